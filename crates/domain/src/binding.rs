@@ -1,0 +1,92 @@
+//! Bindings: how a rule's words meet one focal function.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Arguments, BindingId, Decimal, Driver, Review, RuleId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub id: BindingId,
+    pub rule: RuleId,
+    /// By the name of the rule's input. An input that is missing here is unbound.
+    pub inputs: BTreeMap<String, InputBinding>,
+    /// The value of each of the driver's parameters until an input sets it.
+    pub defaults: Arguments,
+    pub output: OutputBinding,
+    pub driver: Driver,
+    #[serde(default)]
+    pub review: Review,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InputBinding {
+    /// For each member of an enumeration, or for `yes` and `no`. One that is missing is unbound.
+    Choices(BTreeMap<String, Choice>),
+    /// The parameter is the input times `scale`: dollars are cents at 100.
+    Scaled { parameter: String, scale: Decimal, ground: Ground },
+    /// The input is the time of day of an instant.
+    ClockOf { parameter: String, ground: Ground },
+    /// The input is the time from one instant to another.
+    Elapsed { from: String, to: String, ground: Ground },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// Empty when the defaults already say it.
+    pub sets: Arguments,
+    pub ground: Ground,
+}
+
+/// Why a word and a piece of code were taken to mean the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ground {
+    Name,
+    /// Nothing else of that type moves the output.
+    Type,
+    /// The code gives the figure that the document gives for that word.
+    Figure,
+    Person,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OutputBinding {
+    /// The observed value is the output times `scale`.
+    Scaled { scale: Decimal },
+    /// The output is a percentage, and the observed value is that share of a parameter.
+    ShareOf { parameter: String },
+    /// The observed value is a parameter less the output (times `scale`; a percentage is taken of the parameter).
+    TakenFrom { parameter: String, scale: Decimal },
+    /// The same, added.
+    AddedTo { parameter: String, scale: Decimal },
+    /// The observed value for each member of an enumeration, `yes` and `no`, or `accepted` and `rejected`.
+    Choices(BTreeMap<String, crate::CodeValue>),
+    /// Rejected means refused.
+    Refusal,
+    /// The value has no meaning in the rule's terms; only a change in it can be checked.
+    Opaque,
+}
+
+impl InputBinding {
+    pub fn grounds(&self) -> Vec<Ground> {
+        match self {
+            Self::Choices(choices) => choices.values().map(|choice| choice.ground).collect(),
+            Self::Scaled { ground, .. } | Self::ClockOf { ground, .. } | Self::Elapsed { ground, .. } => vec![*ground],
+        }
+    }
+
+    /// The driver's parameters that this input sets.
+    pub fn parameters(&self) -> Vec<&str> {
+        match self {
+            Self::Choices(choices) => {
+                choices.values().flat_map(|choice| choice.sets.keys()).map(String::as_str).collect()
+            }
+            Self::Scaled { parameter, .. } | Self::ClockOf { parameter, .. } => vec![parameter],
+            Self::Elapsed { from, to, .. } => vec![from, to],
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A repository as the pipeline sees it, with nothing that is particular to one language.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::{Decimal, FunctionId};
+
+#[derive(Clone, Debug, Default)]
+pub struct CodeIndex {
+    /// Test code and generated code are left out.
+    pub functions: BTreeMap<FunctionId, Function>,
+    pub types: BTreeMap<Symbol, TypeDef>,
+    pub constants: BTreeMap<Symbol, Constant>,
+    /// Files that could not be read whole, each with its cause.
+    pub warnings: Vec<String>,
+}
+
+/// A name declared at the top of a package or module.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Symbol {
+    /// What other code imports it by.
+    pub package: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CodeType {
+    Bool,
+    /// The language's own name for the width, such as `int64`.
+    Integer(String),
+    Float(String),
+    Text,
+    Instant,
+    Duration,
+    Error,
+    /// A type in the index.
+    Named(Symbol),
+    List(Box<CodeType>),
+    Pointer(Box<CodeType>),
+    /// A value that the adapter supplies by itself, such as a request context.
+    Ambient(String),
+    /// Anything else, as written. A call plan can only leave it empty.
+    Opaque(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeDef {
+    pub doc: String,
+    pub public: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// Another type under a new name, such as an integer that counts cents.
+    Wraps(CodeType),
+    /// The names of its constants, in the order of their declaration.
+    Enum(Vec<String>),
+    Struct(Vec<Variable>),
+    Interface,
+}
+
+/// A parameter, a result or a field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// Empty when the code gives none.
+    pub name: String,
+    pub ty: CodeType,
+    pub doc: String,
+    /// Whether other packages can set it.
+    pub public: bool,
+}
+
+/// A constant, or a package-level variable that has an initial value.
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub doc: String,
+    pub public: bool,
+    /// The folded value, where it is a single number, duration, text or yes/no.
+    pub value: Option<CodeValue>,
+    /// What its definition uses: for a table, everything in it.
+    pub uses: Uses,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub id: FunctionId,
+    pub symbol: Symbol,
+    pub receiver: Option<Variable>,
+    /// A variadic parameter is a list.
+    pub parameters: Vec<Variable>,
+    pub results: Vec<Variable>,
+    pub doc: String,
+    pub listing: Listing,
+    /// The declaration without its body. A binding goes stale when it changes.
+    pub signature: String,
+    /// Why no call plan can call it, such as type parameters.
+    pub uncallable: Option<String>,
+    pub uses: Uses,
+}
+
+/// What a body refers to directly.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    pub calls: BTreeSet<FunctionId>,
+    pub constants: BTreeSet<Symbol>,
+    /// Names of the fields that it selects, on whatever type.
+    pub fields: BTreeSet<String>,
+    /// Its numbers and durations, with constant expressions folded: `14 * day` is one duration.
+    pub figures: BTreeSet<CodeValue>,
+    /// Texts that it compares with, switches on, or uses as the key of a table.
+    pub texts: BTreeSet<String>,
+}
+
+/// A function's source, for showing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    /// Relative to the repository, with forward slashes.
+    pub file: String,
+    pub line: u32,
+    pub source: String,
+}
+
+/// A value in the code's own terms and units.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CodeValue {
+    Bool(bool),
+    Number(Decimal),
+    Text(String),
+    /// The name of one of an enumeration's constants.
+    Member(String),
+    /// In UTC.
+    Instant(DateTime),
+    Seconds(Decimal),
+}
+
+impl CodeIndex {
+    pub fn shape(&self, ty: &CodeType) -> Option<&Shape> {
+        match ty {
+            CodeType::Named(symbol) => self.types.get(symbol).map(|def| &def.shape),
+            _ => None,
+        }
+    }
+
+    /// Looks through types that only rename another.
+    pub fn underlying<'a>(&'a self, mut ty: &'a CodeType) -> &'a CodeType {
+        // Bounded, because code that does not build can hold a cycle.
+        for _ in 0..16 {
+            let Some(Shape::Wraps(inner)) = self.shape(ty) else { break };
+            ty = inner;
+        }
+        ty
+    }
+}
+
+impl CodeValue {
+    /// The magnitude of a number or duration.
+    pub fn amount(&self) -> Option<Decimal> {
+        match self {
+            Self::Number(amount) | Self::Seconds(amount) => Some(*amount),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for CodeValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Number(amount) => write!(f, "{}", amount.normalize()),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Member(name) => f.write_str(name),
+            Self::Instant(instant) => write!(f, "{instant}"),
+            Self::Seconds(seconds) => write!(f, "{}s", seconds.normalize()),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Drivers: the steps that take inputs, call the code and return what was observed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CodeType, CodeValue, FunctionId};
+
+/// A value for each of a driver's parameters.
+pub type Arguments = BTreeMap<String, CodeValue>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Driver {
+    /// The focal function. The driver lives beside it, so it may use what is private there.
+    pub function: FunctionId,
+    pub parameters: Vec<Parameter>,
+    /// The type of the observed value. Like a parameter's, it is one that a `CodeValue` can hold.
+    pub returns: Option<CodeType>,
+    /// Whether it also observes a refusal: a returned error, or an exception.
+    pub can_refuse: bool,
+    pub body: DriverBody,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// In lowerCamelCase. An adapter renames it where its language reserves the word.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: CodeType,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DriverBody {
+    Plan(CallPlan),
+    /// The escape hatch: the body of a function that takes the parameters and returns what is observed.
+    Source(#[serde(with = "crate::knowledge::lines")] String),
+}
+
+/// A driver that every language can render.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallPlan {
+    /// They run in order. The first call that is refused ends the plan, and that refusal is observed.
+    pub steps: Vec<Step>,
+    pub observe: Option<Operand>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Let {
+        name: String,
+        value: Operand,
+    },
+    Call {
+        function: FunctionId,
+        receiver: Option<Operand>,
+        arguments: Vec<Operand>,
+        /// A name for each result that is kept, by position. Errors are not counted.
+        results: Vec<Option<String>>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operand {
+    Parameter(String),
+    /// What an earlier step named.
+    Variable(String),
+    Literal(CodeType, CodeValue),
+    /// The type's empty value, or the adapter's own for an ambient type.
+    Empty(CodeType),
+    /// Fields that are not named stay empty.
+    Struct(CodeType, Vec<(String, Operand)>),
+    /// The list's type, and its items.
+    List(CodeType, Vec<Operand>),
+    /// A list of the given type that holds `item` as many times as the integer `count` says.
+    Repeat {
+        list: CodeType,
+        item: Box<Operand>,
+        count: Box<Operand>,
+    },
+    PointerTo(Box<Operand>),
+    Field(Box<Operand>, String),
+    /// The first number less the second: how much of a result one input accounts for.
+    Difference(Box<Operand>, Box<Operand>),
+}
+
+/// What one call of a driver did.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Observation {
+    /// With the observed value, if the driver returns one.
+    Returned(Option<CodeValue>),
+    /// With the error's message.
+    Refused(String),
+    Crashed {
+        message: String,
+        /// Whether the focal function was on the stack. If not, the driver's own set-up failed.
+        in_focal: bool,
+    },
+    TimedOut,
+    /// An earlier call ran out of time, so this one was not tried.
+    NotRun,
+}
+
+/// What a test asserts, in the code's terms.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Assertion {
+    /// Not refused, and this value. Floating-point values may be off by a billionth of their size.
+    Returns(CodeValue),
+    Accepted,
+    Refused,
+    /// A second call with these arguments gives another value, or only one of the two is refused.
+    DiffersFrom(Arguments),
+    /// The opposite of `DiffersFrom`.
+    SameAs(Arguments),
+}

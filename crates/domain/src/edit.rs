@@ -1,0 +1,109 @@
+//! Everything that a person can do to the knowledge. Pages and the REST API send the same edits.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BindingId, Decision, FindingId, FunctionalityId, Oracle, RequirementId, ReviewState, RuleId, ScenarioId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "edit", rename_all = "snake_case")]
+pub enum Edit {
+    /// Approves, rejects or reopens. Approving a stale item accepts what it now rests on.
+    Decide {
+        item: Item,
+        state: ReviewState,
+    },
+    /// Adds a missed requirement. The quote must stand in the document.
+    AddRequirement {
+        document: String,
+        quote: String,
+    },
+    EditFunctionality {
+        id: FunctionalityId,
+        name: String,
+        intent: String,
+        workflow: Vec<String>,
+    },
+    MergeFunctionalities {
+        from: FunctionalityId,
+        into: FunctionalityId,
+    },
+    SplitFunctionality {
+        id: FunctionalityId,
+        requirements: Vec<RequirementId>,
+        name: String,
+    },
+    /// Without an id, adds a rule.
+    WriteRule {
+        id: Option<RuleId>,
+        text: String,
+    },
+    EditScenario {
+        id: ScenarioId,
+        name: String,
+        preconditions: Vec<String>,
+        action: String,
+        expected_outcome: String,
+        extra_cases: Vec<String>,
+    },
+    /// `driver_source` replaces the driver's body with source text; without it the driver stays as it is.
+    EditBinding {
+        id: BindingId,
+        text: String,
+        driver_source: Option<String>,
+    },
+    /// Without an oracle, undoes the choice.
+    ChooseOracle {
+        scenario: ScenarioId,
+        oracle: Option<Oracle>,
+    },
+    /// The product manager accepts that the scenario departs from the document.
+    ConfirmDrift {
+        scenario: ScenarioId,
+    },
+    /// Without a decision, clears it.
+    Triage {
+        finding: FindingId,
+        decision: Option<Decision>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "id", rename_all = "snake_case")]
+pub enum Item {
+    Requirement(RequirementId),
+    Functionality(FunctionalityId),
+    Rule(RuleId),
+    Binding(BindingId),
+    Scenario(ScenarioId),
+}
+
+/// A rule laid out for reading.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RuleView {
+    pub name: String,
+    /// Each input's name and type.
+    pub inputs: Vec<(String, String)>,
+    pub output: (String, String),
+    pub rows: Vec<RowView>,
+    pub cases: Vec<CaseView>,
+    /// What it leaves open, each with a concrete example.
+    pub questions: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowView {
+    pub label: String,
+    pub when: String,
+    pub then: String,
+    pub overrides: Vec<String>,
+    pub cites: Vec<RequirementId>,
+    /// Its other readings, such as `formerly when … then …`.
+    pub readings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseView {
+    pub row: String,
+    pub inputs: String,
+    pub expected: String,
+}

@@ -1,0 +1,28 @@
+//! Proviso's vocabulary as plain data. Nothing here does I/O, so all of it compiles to WASM.
+
+mod binding;
+mod code;
+mod coverage;
+mod document;
+mod driver;
+mod edit;
+mod id;
+mod knowledge;
+mod progress;
+mod report;
+mod review;
+mod scenario;
+
+pub use binding::*;
+pub use code::*;
+pub use coverage::*;
+pub use document::*;
+pub use driver::*;
+pub use edit::*;
+pub use id::*;
+pub use knowledge::*;
+pub use progress::*;
+pub use report::*;
+pub use review::*;
+pub use rust_decimal::Decimal;
+pub use scenario::*;

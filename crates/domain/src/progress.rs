@@ -1,0 +1,84 @@
+//! The one stream of events that the terminal and the run page both read.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Index,
+    Prepare,
+    Bind,
+    Probe,
+    Test,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum RunEvent {
+    Started {
+        stage: Stage,
+    },
+    Advanced {
+        stage: Stage,
+        done: usize,
+        total: usize,
+    },
+    Finished {
+        stage: Stage,
+        summary: String,
+    },
+    /// A line for the log. It may come from the repository's code, so it is only ever shown as text.
+    Log {
+        line: String,
+    },
+}
+
+/// Takes a run's events, and tells it when to stop.
+#[derive(Clone)]
+pub struct Monitor {
+    listener: Arc<dyn Fn(RunEvent) + Send + Sync>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Stage {
+    pub const ALL: [Self; 5] = [Self::Index, Self::Prepare, Self::Bind, Self::Probe, Self::Test];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Index => "Indexing the code",
+            Self::Prepare => "Preparing the repository",
+            Self::Bind => "Binding rules to functions",
+            Self::Probe => "Probing the cases",
+            Self::Test => "Running the tests",
+        }
+    }
+}
+
+impl Monitor {
+    pub fn new(listener: impl Fn(RunEvent) + Send + Sync + 'static) -> Self {
+        Self { listener: Arc::new(listener), cancelled: Arc::default() }
+    }
+
+    pub fn silent() -> Self {
+        Self::new(|_| {})
+    }
+
+    pub fn emit(&self, event: RunEvent) {
+        (self.listener)(event);
+    }
+
+    pub fn log(&self, line: impl Into<String>) {
+        self.emit(RunEvent::Log { line: line.into() });
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}

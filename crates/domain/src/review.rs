@@ -1,0 +1,53 @@
+//! Who wrote an item, and what people have decided about it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub author: Author,
+    pub state: ReviewState,
+    /// A digest of what the item rested on when it was last written or approved.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub basis: String,
+    /// Why the item needs another look.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Engine,
+    /// The default, because an item that names no author was typed into a knowledge file.
+    #[default]
+    Person,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewState {
+    #[default]
+    Proposed,
+    Approved,
+    Rejected,
+}
+
+impl Review {
+    pub fn proposed_by_engine() -> Self {
+        Self { author: Author::Engine, ..Self::default() }
+    }
+
+    /// A person wrote or ruled on the item, so re-analysis must keep it.
+    pub fn is_curated(&self) -> bool {
+        self.author == Author::Person || self.state != ReviewState::Proposed
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.state == ReviewState::Approved && self.stale.is_none()
+    }
+
+    pub fn is_rejected(&self) -> bool {
+        self.state == ReviewState::Rejected
+    }
+}

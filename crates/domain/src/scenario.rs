@@ -1,0 +1,85 @@
+//! Scenarios, and the choice of what each should expect.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Assertion, BindingId, FunctionalityId, RequirementId, Review, ScenarioId};
+
+/// One behaviour of one focal function: a row of a rule, through a binding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scenario {
+    pub id: ScenarioId,
+    pub binding: BindingId,
+    /// The label of the rule's row.
+    pub row: String,
+    pub name: String,
+    pub functionality: Option<FunctionalityId>,
+    pub requirement: Option<RequirementId>,
+    pub preconditions: Vec<String>,
+    pub action: String,
+    pub expected_outcome: String,
+    pub constraints: Vec<Constraint>,
+    /// Cases that a person added, in the rule's words: `permit = resident, length = 45 minutes`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extra_cases: Vec<String>,
+    /// Until someone chooses, the scenario expects what is documented.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub oracle: Option<OracleChoice>,
+    #[serde(default)]
+    pub review: Review,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Constraint {
+    #[serde(rename = "type")]
+    pub kind: ConstraintKind,
+    pub description: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ConstraintKind {
+    /// On an argument of the call.
+    Parameter,
+    /// On what the call returns.
+    Result,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OracleChoice {
+    pub oracle: Oracle,
+    /// A product manager has accepted this departure from the document.
+    #[serde(default)]
+    pub confirmed: bool,
+}
+
+/// One candidate for what a scenario should expect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Oracle {
+    Documented,
+    /// Another reading of the sentence, as a row: `when length >= 20 minutes then charge = $2`.
+    Reading {
+        row: String,
+    },
+    /// What a probe observed, by case. It is frozen here, or the test could never fail.
+    Implemented {
+        observed: BTreeMap<String, Assertion>,
+    },
+    /// An outcome that a person wrote: `charge = $3`, or `rejected`.
+    Custom {
+        outcome: String,
+    },
+}
+
+impl Scenario {
+    pub fn chosen_oracle(&self) -> &Oracle {
+        self.oracle.as_ref().map_or(&Oracle::Documented, |choice| &choice.oracle)
+    }
+
+    /// It expects something other than the document, and no product manager has agreed.
+    pub fn is_drifted(&self) -> bool {
+        self.oracle.as_ref().is_some_and(|choice| choice.oracle != Oracle::Documented && !choice.confirmed)
+    }
+}

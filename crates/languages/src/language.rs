@@ -1,0 +1,100 @@
+//! What the pipeline needs from a language. Nothing outside this crate asks which language it serves.
+
+use std::path::{Path, PathBuf};
+
+use proviso_domain::{Arguments, Assertion, CodeIndex, Driver, Monitor, Observation, TestFile, TestName, Verdict};
+use proviso_sandbox::Isolation;
+
+pub trait Language: Sync {
+    fn name(&self) -> &'static str;
+
+    fn recognises(&self, repository: &Path) -> bool;
+
+    /// Reads the source and runs nothing. A file that does not parse is a warning.
+    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError>;
+
+    /// Copies the repository, fetches its dependencies and shows that it builds.
+    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub cache_dir: PathBuf,
+    pub isolation: Isolation,
+}
+
+/// A prepared scratch copy of a repository, which is removed when this is dropped.
+pub trait Bench {
+    /// What the prepare step showed, in a line.
+    fn summary(&self) -> String;
+
+    /// The driver's body as source text. Used as a `DriverBody::Source`, it behaves the same.
+    fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String>;
+
+    /// Builds drivers so that they can be called with any arguments. One that does not build gets the
+    /// compiler's message and costs the others nothing.
+    fn build_probes(
+        &mut self,
+        index: &CodeIndex,
+        drivers: &[Driver],
+    ) -> Result<Vec<Result<Probe, String>>, LanguageError>;
+
+    /// One observation for each set of arguments, in order. It builds nothing, so it is quick.
+    fn observe(&self, probe: Probe, calls: &[Arguments]) -> Result<Vec<Observation>, LanguageError>;
+
+    /// Writes the suites as the repository's own kind of test, and runs those very files.
+    fn run_tests(&mut self, index: &CodeIndex, suites: &[Suite]) -> Result<TestRun, LanguageError>;
+}
+
+/// A built driver. It stays valid for as long as its bench.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Probe(pub usize);
+
+/// A driver and a table of cases.
+#[derive(Clone, Debug)]
+pub struct Suite {
+    /// The rule's name. Like every text here it comes from users, and must stay text.
+    pub title: String,
+    pub driver: Driver,
+    pub groups: Vec<CaseGroup>,
+}
+
+/// The cases of one scenario.
+#[derive(Clone, Debug)]
+pub struct CaseGroup {
+    /// The sentences that they check, with their places.
+    pub comments: Vec<String>,
+    pub cases: Vec<TestCase>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    /// In the rule's words. The adapter makes a unique name of it.
+    pub label: String,
+    pub arguments: Arguments,
+    pub assertion: Assertion,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TestRun {
+    /// New files only, which build together. A suite that did not build is left out.
+    pub files: Vec<TestFile>,
+    /// For each suite, its cases' outcomes in order, across its groups.
+    pub outcomes: Vec<Vec<TestOutcome>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestOutcome {
+    pub test: TestName,
+    /// A case that did not pass was run again, and is flaky if it then did.
+    pub verdict: Verdict,
+    pub output: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LanguageError {
+    #[error("{0} holds no code that Proviso supports: it reads Go modules, and found no go.mod there")]
+    Unsupported(PathBuf),
+    #[error("the run was cancelled")]
+    Cancelled,
+}

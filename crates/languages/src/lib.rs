@@ -1,0 +1,15 @@
+//! One adapter for each programming language, behind one trait.
+
+mod language;
+
+use std::path::Path;
+
+pub use language::*;
+
+const LANGUAGES: &[&dyn Language] = &[];
+
+/// The adapter for the code in a folder.
+pub fn detect(repository: &Path) -> Result<&'static dyn Language, LanguageError> {
+    let found = LANGUAGES.iter().find(|language| language.recognises(repository));
+    found.copied().ok_or_else(|| LanguageError::Unsupported(repository.to_owned()))
+}
