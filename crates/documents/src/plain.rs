@@ -1,0 +1,43 @@
+//! Plain text has the same structure as Markdown with looser habits, so it is rewritten line for line.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:[-*+•◦▪‣·–]|(\d{1,3})[.)])\s+").unwrap());
+static SECTION_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\d+(?:\.\d+)*").unwrap());
+
+pub fn as_markdown(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    let blank = |index: usize| lines.get(index).is_none_or(|line| line.is_empty());
+    let mut markdown = String::with_capacity(text.len());
+    for (index, line) in lines.iter().enumerate() {
+        let next = lines.get(index + 1).copied().unwrap_or_default();
+        let underlined = next.len() >= 3 && next.chars().all(|c| c == '=' || c == '-');
+        let set_apart = blank(index.wrapping_sub(1)) && (blank(index + 1) || !line.contains(char::is_lowercase));
+        let escaped = line.replace('\\', "\\\\").replace('<', "\\<");
+        if underlined {
+            markdown += &escaped.replacen(". ", "\\. ", 1);
+        } else if set_apart && is_title(line) {
+            let depth = SECTION_NUMBER.find(line).map_or(1, |number| number.as_str().split('.').count() + 1);
+            markdown += &format!("{} {escaped}", "#".repeat(depth.min(6)));
+        } else if let Some(bullet) = BULLET.captures(&escaped) {
+            let marker = bullet.get(1).map_or("-".into(), |number| format!("{}.", number.as_str()));
+            markdown += &format!("{marker} {}", &escaped[bullet[0].len()..]);
+        } else {
+            markdown += &escaped;
+        }
+        markdown.push('\n');
+    }
+    markdown
+}
+
+/// A few words with no figure and no closing punctuation.
+fn is_title(line: &str) -> bool {
+    let words = SECTION_NUMBER.replace(line, "");
+    let words = words.trim_start_matches(['.', ')', ' ']);
+    words.starts_with(char::is_alphabetic)
+        && words.split_whitespace().count() <= 7
+        && !words.ends_with(['.', ':', ';', ',', '!'])
+        && !words.contains(|c: char| c.is_ascii_digit() || c == '|')
+}
