@@ -150,7 +150,8 @@ impl Reader<'_> {
 }
 
 fn is_inline(event: &Event<'_>) -> bool {
-    let inline = |tag| matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image);
+    let inline =
+        |tag| matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image);
     match event {
         Event::Start(tag) => inline(tag.to_end()),
         Event::End(tag) => inline(*tag),

@@ -39,9 +39,10 @@ fn row(cells: &[Passage]) -> String {
 }
 
 fn prefixed(text: &str, first: &str, rest: &str) -> String {
-    let lines = text.split('\n').enumerate().map(|(index, line)| {
-        format!("{}{line}", if index == 0 { first } else { rest }).trim_end().to_owned()
-    });
+    let lines = text
+        .split('\n')
+        .enumerate()
+        .map(|(index, line)| format!("{}{line}", if index == 0 { first } else { rest }).trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
 }
 
