@@ -55,7 +55,7 @@ impl Space<'_> {
     /// The row's cases, the plainest first. Each is one that this row, and no other, decides.
     pub fn cases(&self, row: &Row) -> Vec<Case> {
         if let Outcome::ChangesWith(input) = &row.clause.then {
-            return self.edge_cases(&row.clause, input);
+            return self.edge_cases(row, input);
         }
         let Some(example) = self.example(row) else { return Vec::new() };
         let pool = self.widened(self.satisfying(&[&row.clause]), &row.clause, &example.inputs);
@@ -112,31 +112,25 @@ impl Space<'_> {
         (decider.label == row.label && !stray_zero).then_some(Case { inputs, expected })
     }
 
-    /// For each edge of the clause, the last value inside it against the first outside.
-    fn edge_cases(&self, clause: &Clause, input: &str) -> Vec<Case> {
-        let pool = self.satisfying(&[clause]);
-        let Some(plain) = self.search(&[clause]).next() else { return Vec::new() };
-        let choices = self.pool.iter().filter(|(name, _)| name == input).flat_map(|(_, values)| values);
-        let adjacent = |inside: &Value, outside: &Value| match (inside.amount().zip(outside.amount()), self.step(input))
-        {
-            (Some((a, b)), Some(step)) => (a - b).abs() == step,
-            _ => true,
-        };
-        let named = clause.when.iter().flat_map(Expr::names).collect_vec();
-        let pool: Pool = pool
-            .into_iter()
-            .filter(|(name, _)| {
-                name != input && named.contains(&name.as_str()) && !self.axes.contains_key(name.as_str())
-            })
-            .collect();
+    /// For each edge of the row, the last value inside it against the first outside. A value that another possible
+    /// reading puts on the other side is stepped over.
+    fn edge_cases(&self, row: &Row, input: &str) -> Vec<Case> {
+        let clauses = [&row.clause].into_iter().chain(row.possible_readings()).collect_vec();
+        let Some(plain) = self.search(&clauses).next() else { return Vec::new() };
+        let named = row.clause.when.iter().flat_map(Expr::names).collect_vec();
+        let mut pool = self.satisfying(&clauses);
+        pool.retain(|(name, _)| name != input && named.contains(&name.as_str()) && self.step(name).is_none());
+        let values = self.pool.iter().filter(|(name, _)| name == input).flat_map(|(_, values)| values).sorted().collect_vec();
         let mut cases = Vec::new();
         for context in vary(&pool, &plain) {
-            for (inside, outside) in choices.clone().cartesian_product(choices.clone()).filter(|(a, b)| adjacent(a, b))
-            {
-                let inputs = with(&context, input, inside.clone());
-                if clause.holds(&inputs) && !clause.holds(&with(&context, input, outside.clone())) {
-                    cases.push(Case { inputs, expected: Expected::DiffersFrom(input.into(), outside.clone()) });
-                }
+            let side = |value: &Value| {
+                clauses.iter().map(|clause| clause.holds(&with(&context, input, value.clone()))).all_equal_value().ok()
+            };
+            let sides = values.iter().filter_map(|value| Some((*value, side(value)?)));
+            for ((low, low_inside), (high, _)) in sides.tuple_windows().filter(|(a, b)| a.1 != b.1) {
+                let (inside, outside) = if low_inside { (low, high) } else { (high, low) };
+                let expected = Expected::DiffersFrom(input.into(), outside.clone());
+                cases.push(Case { inputs: with(&context, input, inside.clone()), expected });
             }
         }
         cases

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proviso_domain::RequirementId;
 
 use crate::cases::Space;
-use crate::{Case, Grains, ReadingKind, Row, Ruling, Table, Type};
+use crate::{Case, Clause, Grains, Inputs, Row, Ruling, Table, Type};
 
 /// More than these say nothing new: the first answers usually settle the rest.
 const MAX_CONFLICTS: usize = 3;
@@ -24,14 +24,8 @@ impl Table {
 
     /// Whether the wording also allows a reading under which this case of the row is wrong or not covered.
     pub fn is_unclear(&self, row: &Row, case: &Case) -> bool {
-        let mut possible = row.readings.iter().filter(|reading| reading.kind == ReadingKind::Possible);
-        possible.any(|reading| {
-            let other = self.reading(&row.label, &reading.clause);
-            match other.row(&row.label).filter(|row| row.clause.is_relation()) {
-                Some(row) => !other.space(&Grains::new()).cases(row).contains(case),
-                None => other.expects(&case.inputs).as_ref() != Some(&case.expected),
-            }
-        })
+        let differs = |clause| self.reading(&row.label, clause).expects(&case.inputs).as_ref() != Some(&case.expected);
+        !row.clause.is_relation() && row.possible_readings().any(differs)
     }
 }
 
@@ -60,15 +54,17 @@ impl Space<'_> {
     }
 
     fn unclear(&self, row: &Row) -> Option<OpenPoint> {
-        row.readings.iter().find(|reading| reading.kind == ReadingKind::Possible)?;
-        let case = self.cases(row).into_iter().find(|case| self.table.is_unclear(row, case))?;
-        Some(OpenPoint {
-            question: format!(
-                "Does the sentence still apply with exactly {}? Its wording does not say on which side the limit itself falls.",
-                self.table.show_inputs(&case.inputs)
-            ),
-            cites: row.clause.cites.clone(),
-        })
+        let (table, stated) = (self.table, &row.clause);
+        let other = row.possible_readings().next()?;
+        let disputed = |inputs: &Inputs| stated.holds(inputs) != other.holds(inputs) || stated.expects(inputs) != other.expects(inputs);
+        let inputs = self.search(&[stated]).chain(self.search(&[other])).find(disputed)?;
+        let outcome = |clause: &Clause| clause.expects(&inputs).map(|expected| table.show_expected(&expected));
+        let example = table.show_inputs(&inputs);
+        let question = match (outcome(stated), outcome(other)) {
+            (Some(a), Some(b)) if a != b => format!("With {example}, is the {} {a} or {b}?", table.output.name),
+            _ => format!("Does the sentence apply with exactly {example}? Its wording allows either answer."),
+        };
+        Some(OpenPoint { question, cites: stated.cites.iter().chain(&other.cites).unique().cloned().collect() })
     }
 
     /// A limit or a single conditional row does not claim to cover everything, so only a schedule has gaps.

@@ -142,12 +142,17 @@ impl Table {
             }
             row.clause.when.clone_from(&clause.when);
             row.clause.then = clause.then.clone();
+            row.readings.retain(|reading| reading.kind == ReadingKind::Former);
         }
         table
     }
 }
 
 impl Row {
+    pub fn possible_readings(&self) -> impl Iterator<Item = &Clause> {
+        self.readings.iter().filter(|reading| reading.kind == ReadingKind::Possible).map(|reading| &reading.clause)
+    }
+
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
         std::iter::once(&self.clause).chain(self.readings.iter().map(|reading| &reading.clause))
     }

@@ -1,0 +1,244 @@
+//! Finds the figures in a sentence, with their units and the words that make them limits.
+
+use proviso_domain::Decimal;
+use proviso_rules::Operator::{self, AtLeast, AtMost, Greater, Less};
+use proviso_rules::{Quantity, TimeUnit, Unit};
+use proviso_words::{FUNCTION_WORDS, WordSet, word_set};
+use text2num::{Language, text2digits};
+
+use crate::tokens::{self, Figure, Role, Token, ends_with, starts_with};
+
+/// Words after which a number points at something rather than measures it.
+static POINTERS: WordSet = word_set!(
+    "annex appendix article articles chapter clause epic figure grade item level no option page paragraph part phase
+     release rule schedule section sections step story table tier v version zone"
+);
+static MONTHS: WordSet = word_set!(
+    "jan january feb february mar march apr april jun june jul july aug august sep sept september oct october nov
+     november dec december"
+);
+static NUMBER_WORDS: WordSet = word_set!(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
+);
+static MEASURES: WordSet = word_set!("cm g gb kb kg km kwh l lb m mb ml mm mph oz tb");
+
+const GREATER: &str = "more|greater|larger|bigger|higher|longer|older|heavier|later";
+const SMALLER: &str = "less|fewer|smaller|lower|shorter|younger|lighter|earlier";
+
+/// The words before a figure that make it a bound, longest first: the comparison, whether it is clear, whether it caps.
+const BEFORE: &[(&str, Operator, bool, bool)] = &[
+    ("up to and including", AtMost, true, false),
+    ("greater|more than or equal to", AtLeast, true, false),
+    ("less than or equal to", AtMost, true, false),
+    ("up to a|the maximum|cap of", AtMost, true, true),
+    ("at|on or above|after|over", AtLeast, true, false),
+    ("at|on or below|before|under", AtMost, true, false),
+    ("in excess of", Greater, true, false),
+    ("minimum|floor of", AtLeast, true, true),
+    ("maximum|ceiling|cap of", AtMost, true, true),
+    ("capped at", AtMost, true, true),
+    ("limited to", AtMost, true, true),
+    ("at least", AtLeast, true, false),
+    ("at most", AtMost, true, false),
+    ("up to", AtMost, true, false),
+    ("minimum|min", AtLeast, true, true),
+    ("maximum|max", AtMost, true, true),
+    ("over|above|exceed|exceeds|exceeding|beyond|>", Greater, true, false),
+    ("under|below|<", Less, true, false),
+    ("reach|reaches|reached|≥", AtLeast, true, false),
+    ("≤", AtMost, true, false),
+];
+/// The same, for times of day and durations only.
+const BEFORE_TIME: &[(&str, Operator, bool)] =
+    &[("before", Less, true), ("after", Greater, false), ("within|by", AtMost, false), ("until|till", Less, false)];
+
+/// Reads text into tokens. `currency` is the document's, for figures in cents.
+pub fn read(text: &str, currency: &str) -> Vec<Token> {
+    let pieces = tokens::split(text);
+    let mut read: Vec<Token> = Vec::new();
+    let mut at = 0;
+    while at < pieces.len() {
+        let Some((quantity, length)) = quantity(&pieces[at..], &read, currency) else {
+            read.push(pieces[at].clone());
+            at += 1;
+            continue;
+        };
+        at += length;
+        if let Some((range, length)) = range(&quantity, &mut read, &pieces[at..], currency) {
+            read.extend(range.map(Token::Figure));
+            at += length;
+            continue;
+        }
+        let after = bound_after(&pieces[at..]);
+        at += after.map_or(0, |(_, length)| length);
+        let role = after.map(|(role, _)| role).or_else(|| take_role(&mut read, &quantity.unit));
+        match role {
+            // Alone, "one" is a pronoun or an article far more often than a figure.
+            None if pieces[at - length].is("one") && matches!(quantity.unit, Unit::Plain | Unit::Named(_)) => {
+                read.extend_from_slice(&pieces[at - length..at]);
+            }
+            _ => read.push(Token::Figure(Figure { quantity, role: role.unwrap_or(Role::Value) })),
+        }
+    }
+    read
+}
+
+pub fn has_figure(text: &str) -> bool {
+    read(text, "$").iter().any(|token| token.figure().is_some())
+}
+
+fn bound(operator: Operator, clear: bool) -> Role {
+    Role::Bound { operator, clear, caps: false }
+}
+
+/// Takes the words that precede a figure off `before`, if they give it a role.
+fn take_role(before: &mut Vec<Token>, unit: &Unit) -> Option<Role> {
+    let timed = matches!(unit, Unit::Clock | Unit::Time(_)) || matches!(unit, Unit::Named(name) if name.starts_with("month") || name.starts_with("year") || name == "workdays");
+    let comparatives = [(format!("{GREATER} than"), Greater), (format!("{SMALLER} than"), Less)];
+    let roles = BEFORE.iter().map(|(phrase, operator, clear, caps)| (*phrase, Role::Bound { operator: *operator, clear: *clear, caps: *caps }));
+    let mut roles = roles
+        .chain(comparatives.iter().map(|(phrase, operator)| (phrase.as_str(), bound(*operator, true))))
+        .chain(BEFORE_TIME.iter().filter(|_| timed).map(|(phrase, operator, clear)| (*phrase, bound(*operator, *clear))))
+        .chain([("from", bound(AtLeast, true))].into_iter().filter(|_| *unit == Unit::Clock))
+        .chain([("multiple|multiples|increments|steps of", Role::Multiple)]);
+    let (length, mut role) = roles.find_map(|(phrase, role)| Some((ends_with(before, phrase)?, role)))?;
+    let comparative = before.last().is_some_and(|last| last.is("than"));
+    before.truncate(before.len() - length);
+    if let Role::Bound { operator, caps, .. } = &mut role
+        && comparative
+        && let Some(negation) = before.pop_if(|last| last.is("no|not|never"))
+    {
+        *operator = operator.opposite()?;
+        *caps = negation.is("never");
+    }
+    Some(role)
+}
+
+fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
+    let upward = starts_with(after, &format!("or|and {GREATER}|over|above|up|upwards")).or_else(|| starts_with(after, "+|onwards"));
+    let downward = starts_with(after, &format!("or|and {SMALLER}|under|below"));
+    let found = upward.map(|length| (AtLeast, length)).or(downward.map(|length| (AtMost, length)));
+    // In "at least $5 and less than $9", the "and less" starts the next bound.
+    let opens_next = |length: usize| after.get(length).is_some_and(|next| next.is("than|to|$|€|£") || next.word().starts_with(|c: char| c.is_ascii_digit()));
+    found.filter(|(_, length)| !opens_next(*length)).map(|(operator, length)| (bound(operator, true), length))
+}
+
+/// "From 5 to 10 kg", "between $5 and $9", "5–10".
+fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &str) -> Option<([Figure; 2], usize)> {
+    let between = ends_with(before, "between").is_some();
+    let joint = starts_with(after, if between { "and" } else { "to|-|–|—|through" })?;
+    let (high, length) = quantity(&after[joint..], &[], currency)?;
+    let low = if low.unit == Unit::Plain { Quantity::new(low.amount(), high.unit.clone()) } else { low.clone() };
+    let words: Vec<&str> = before.iter().rev().take(8).map(Token::word).collect();
+    let changes = words.first() == Some(&"from") && crate::requirements::tells_of_a_change(&words.join(" "));
+    if !low.unit.goes_with(&high.unit) || low.base >= high.base || changes {
+        return None;
+    }
+    before.pop_if(|last| last.is("from|between"));
+    let inclusive = after[joint + length..].iter().take(2).any(|token| token.is("inclusive"));
+    let upper = match high.unit {
+        Unit::Clock if !inclusive => bound(Less, false),
+        _ => bound(AtMost, inclusive || !between),
+    };
+    let lower = bound(AtLeast, inclusive || !between);
+    Some(([Figure { quantity: low, role: lower }, Figure { quantity: high, role: upper }], joint + length))
+}
+
+/// The quantity that starts here, and how many tokens it takes.
+fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quantity, usize)> {
+    let previous = before.last().map_or("", Token::word);
+    if let Some(time) = clock(tokens) {
+        return Some(time);
+    }
+    let symbol = match tokens.first()? {
+        Token::Mark(symbol) if "$€£¥₹₩".contains(*symbol) => Some(symbol.to_string()),
+        first => currency_named(first).filter(|_| first.is("usd|eur|gbp|chf|cad|aud|jpy|inr")),
+    };
+    if let Some(symbol) = symbol {
+        let (amount, length) = number(&tokens[1..])?;
+        let thousands = starts_with(&tokens[1 + length..], "k");
+        let amount = amount * Decimal::from(thousands.map_or(1, |_| 1000));
+        return Some((Quantity::new(amount, Unit::Money(symbol)), 1 + length + thousands.unwrap_or(0)));
+    }
+    if let Some(length) = starts_with(tokens, "a|an minute|hour|day|week|fortnight|month|year") {
+        // "For a week" is a duration, and "$5 a week" a rate.
+        let (unit, size, _) = unit(&tokens[1..], currency)?;
+        let stands_alone = before.last().is_some_and(|last| last.is("is|for|than|within|after|of|least|most|to"));
+        return stands_alone.then(|| (Quantity::new(size, unit), length));
+    }
+    let (amount, length) = number(tokens)?;
+    let next = tokens.get(length).map_or("", Token::word);
+    if MONTHS.has(previous) || MONTHS.has(next) || next == "o'clock" {
+        return None;
+    }
+    let hyphen = starts_with(&tokens[length..], "-").unwrap_or(0);
+    match unit(&tokens[length + hyphen..], currency) {
+        Some((Unit::Named(_), ..)) | None if POINTERS.has(previous) => None,
+        Some((unit, size, more)) => Some((Quantity::new(amount * size, unit), length + hyphen + more)),
+        None if (1900..2100).contains(&tokens[0].word().parse().unwrap_or(0)) && matches!(previous, "in" | "since" | "of") => None,
+        None => Some((Quantity::new(amount, Unit::Plain), length)),
+    }
+}
+
+fn clock(tokens: &[Token]) -> Option<(Quantity, usize)> {
+    let word = tokens.first()?.word();
+    if word == "noon" {
+        return Quantity::clock(12, 0).map(|noon| (noon, 1));
+    }
+    let half = tokens.get(1).filter(|next| next.is("am|pm"));
+    let (hour, minute) = word.split_once(':').or(half.map(|_| (word, "0")))?;
+    let (hour, minute): (u32, u32) = (hour.parse().ok()?, minute.parse().ok()?);
+    let hour = half.map_or(hour, |half| hour % 12 + if half.is("pm") { 12 } else { 0 });
+    Quantity::clock(hour, minute).map(|time| (time, 1 + usize::from(half.is_some())))
+}
+
+fn number(tokens: &[Token]) -> Option<(Decimal, usize)> {
+    let first = tokens.first()?.word();
+    if first.starts_with(|c: char| c.is_ascii_digit()) {
+        let amount = Decimal::from_str_exact(&first.replace(',', "")).ok().filter(|_| first.len() <= 12)?;
+        return Some(match tokens.get(1).map(Token::word) {
+            Some("thousand") => (amount * Decimal::ONE_THOUSAND, 2),
+            Some("million") => (amount * Decimal::from(1_000_000), 2),
+            _ => (amount, 1),
+        });
+    }
+    let in_number = |token: &&Token| NUMBER_WORDS.has(token.word()) || token.is("-");
+    let run = tokens.iter().take(8).take_while(in_number).count();
+    (1..=run).rev().filter(|length| NUMBER_WORDS.has(first) && !tokens[length - 1].is("-")).find_map(|length| {
+        let words: Vec<&str> = tokens[..length].iter().map(Token::word).collect();
+        Some((text2digits(&words.join(" "), &Language::english()).ok()?.parse().ok()?, length))
+    })
+}
+
+fn currency_named(token: &Token) -> Option<String> {
+    let symbols = [("dollar|dollars|usd", "$"), ("euro|euros|eur|€", "€"), ("gbp", "£"), ("yen|jpy", "¥"), ("rupees|inr", "₹")];
+    let symbol = symbols.into_iter().find(|(names, _)| token.is(names)).map(|(_, symbol)| symbol.to_owned());
+    symbol.or_else(|| token.is("chf|cad|aud").then(|| token.word().to_uppercase()))
+}
+
+/// The unit that starts here: what it is, how many of that one of it makes, and how many tokens it takes.
+pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> {
+    let filler = starts_with(tokens, "full|whole|clear|calendar|consecutive|more|further").unwrap_or(0);
+    let tokens = &tokens[filler..];
+    let word = tokens.first()?.word();
+    let percent = ["%|percent", "per cent", "percentage point|points"].iter().find_map(|phrase| starts_with(tokens, phrase));
+    let points = starts_with(tokens, "bps").or_else(|| starts_with(tokens, "basis point|points"));
+    let (unit, size, length) = match word {
+        _ if percent.is_some() => (Unit::Percent, Decimal::ONE, percent?),
+        _ if points.is_some() => (Unit::Percent, Decimal::new(1, 2), points?),
+        _ if starts_with(tokens, "working|business day|days").is_some() => (Unit::Named("workdays".into()), Decimal::ONE, 2),
+        "cent" | "cents" | "pence" | "penny" => (Unit::Money(currency.into()), Decimal::new(1, 2), 1),
+        "pound" | "pounds" if currency == "£" => (Unit::Money(currency.into()), Decimal::ONE, 1),
+        "week" | "weeks" => (Unit::Time(TimeUnit::Day), Decimal::from(7), 1),
+        "fortnight" => (Unit::Time(TimeUnit::Day), Decimal::from(14), 1),
+        "month" | "year" => (Unit::Named(format!("{word}s")), Decimal::ONE, 1),
+        _ => {
+            let counted = MEASURES.has(word) || word.len() > 3 && word.ends_with('s') && !word.ends_with("ss") && !FUNCTION_WORDS.has(word);
+            let named = || (counted && word.chars().all(char::is_alphabetic)).then(|| Unit::Named(word.into()));
+            let unit = currency_named(&tokens[0]).map(Unit::Money).or(TimeUnit::from_word(word).map(Unit::Time)).or_else(named)?;
+            (unit, Decimal::ONE, 1)
+        }
+    };
+    Some((unit, size, filler + length))
+}

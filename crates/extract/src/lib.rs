@@ -1,0 +1,60 @@
+//! The built-in author of requirements, functionalities and rules. It sees documents and never code.
+
+mod amendments;
+mod figures;
+mod functionalities;
+mod glossary;
+mod outline;
+mod requirements;
+mod rules;
+mod sentences;
+mod tokens;
+
+use proviso_domain::{Document, Functionality, Place, Requirement, RequirementId, Rule, Term};
+
+use crate::outline::Statement;
+
+/// The documents of a project, cut into sentences and table rows.
+pub struct Corpus<'a> {
+    statements: Vec<Statement<'a>>,
+    glossary: Vec<Term>,
+}
+
+/// What the engine makes of a set of requirements.
+pub struct Proposal {
+    pub functionalities: Vec<Functionality>,
+    pub rules: Vec<Rule>,
+    /// Each superseded requirement, with the note that changes it.
+    pub superseded: Vec<(RequirementId, RequirementId)>,
+}
+
+impl<'a> Corpus<'a> {
+    pub fn new(documents: &'a [Document]) -> Self {
+        let statements: Vec<_> = documents.iter().flat_map(outline::statements).collect();
+        Self { glossary: glossary::terms(&statements), statements }
+    }
+
+    pub fn glossary(&self) -> &[Term] {
+        &self.glossary
+    }
+
+    /// The statements that promise behaviour. Everything else is background.
+    pub fn requirements(&self) -> Vec<Requirement> {
+        requirements::find(&self.statements)
+    }
+
+    /// Where a quote stands in a document, however it is spaced.
+    pub fn locate(&self, document: &str, quote: &str) -> Option<(String, Place)> {
+        requirements::locate(&self.statements, document, quote)
+    }
+
+    /// Takes the requirements as they stand after review, so that rules cite their lasting ids.
+    pub fn propose(&self, requirements: &[Requirement]) -> Proposal {
+        let mut sentences = sentences::parse(&self.statements, requirements);
+        let amendments = amendments::find(&sentences);
+        let superseded = amendments::superseded(&sentences, &amendments);
+        let functionalities = functionalities::group(&sentences, &amendments, &self.statements, &self.glossary);
+        let rules = rules::write(&mut sentences, &amendments, &self.glossary);
+        Proposal { functionalities, rules, superseded }
+    }
+}

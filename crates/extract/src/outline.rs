@@ -1,0 +1,238 @@
+//! Cuts a document into statements, each knowing the section, list and table around it.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use proviso_domain::{Block, Document, Passage, Place, Span, Style};
+use proviso_words::{WordSet, word_set};
+
+macro_rules! pattern {
+    ($name:ident, $($part:literal)+) => {
+        static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(concat!($($part),+)).unwrap());
+    };
+}
+pub(crate) use pattern;
+
+pattern!(BACKGROUND,
+    r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why|goals?|"
+    r"objectives?|vision|personas?|stakeholders?|audience|who it|scope|not in this|metrics|kpis?|success|roll-?out|"
+    r"timeline|milestones?|roadmap|launch plan|risks|questions|open issues|undecided|for decision|future|ideas|"
+    r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
+);
+pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
+pattern!(HISTORY, r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log)\b|^(history|updates|changes)$");
+pattern!(DISCLAIMER, r"(?i)\b(non-normative|informative only|for information only|not (form )?part of th|not requirements)");
+pattern!(NUMBERING, r"(?i)^\W*((chapter|section|part|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+");
+pattern!(OWN_ID, r"^\[?([A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d+(?:[.-]\d+)*)\]?(?:[:.)]|\s+[-–—]|$|\s)\s*");
+pattern!(ITEM_LABEL, r"^(\(?[a-z]\)|\d+(\.\d+)+\.?)\s+");
+pattern!(SENTENCE_END, r#"[.!?]["”’)]?\s+"#);
+static ABBREVIATIONS: WordSet = word_set!("approx art cf dr e.g etc fig i.e incl max min mr mrs ms no nos para sec st vs");
+
+/// A sentence, or a row of a table.
+pub struct Statement<'a> {
+    pub document: &'a Document,
+    pub section: Rc<Section>,
+    /// One for a sentence, one for each cell of a row.
+    pub parts: Vec<(&'a Passage, Range<usize>)>,
+    /// The header of the row's table.
+    pub header: Option<&'a [Passage]>,
+    /// The id of the first passage of the list or table that it is in, or else of its own paragraph.
+    pub block: u32,
+    /// It is an item of a numbered list.
+    pub numbered: bool,
+    /// The id that the document gives it.
+    pub own_id: Option<String>,
+    /// The label that opens its paragraph, such as `Article 4.2`.
+    pub label: &'a str,
+}
+
+#[derive(Debug, Default)]
+pub struct Section {
+    /// The headings above, outermost first.
+    pub path: Vec<String>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Behaviour,
+    Background,
+    Glossary,
+    History,
+}
+
+impl<'a> Statement<'a> {
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().map(|(passage, range)| &passage.text[range.clone()])
+    }
+
+    pub fn text(&self) -> String {
+        self.cells().collect::<Vec<_>>().join(" | ")
+    }
+
+    pub fn passage(&self) -> &'a Passage {
+        self.parts[0].0
+    }
+
+    pub fn place(&self) -> Place {
+        Place {
+            document: self.document.name.clone(),
+            line: self.passage().line_at(self.parts[0].1.start),
+            section: self.section.path.clone(),
+            spans: self.parts.iter().map(|(passage, range)| passage.span(range.clone())).collect::<Vec<Span>>(),
+        }
+    }
+}
+
+impl Section {
+    /// The innermost heading that names a topic, without its number.
+    pub fn title(&self) -> String {
+        let titles = self.path.iter().rev().map(|heading| bare_title(heading));
+        let mut topical = titles.filter(|title| !FORMAL_HEADING.is_match(title));
+        topical.next().unwrap_or_else(|| "General".into())
+    }
+}
+
+pattern!(FORMAL_HEADING, r"(?i)^(acceptance criteria|(business )?rules|(functional )?requirements|details|notes|behaviou?r|edge cases|)$");
+
+pub fn bare_title(heading: &str) -> String {
+    NUMBERING.replace(heading, "").trim_matches(|c: char| !c.is_alphanumeric() && c != ')').to_owned()
+}
+
+pub fn statements(document: &Document) -> Vec<Statement<'_>> {
+    let mut walk = Walk { document, headings: Vec::new(), section: Rc::default(), statements: Vec::new() };
+    walk.blocks(&document.blocks, None);
+    walk.statements
+}
+
+struct Walk<'a> {
+    document: &'a Document,
+    headings: Vec<(u8, String, Purpose)>,
+    section: Rc<Section>,
+    statements: Vec<Statement<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    /// `list` is the enclosing list's block id, and whether it is numbered.
+    fn blocks(&mut self, blocks: &'a [Block], list: Option<(u32, bool)>) {
+        for block in blocks {
+            match block {
+                Block::Heading { level, text } => self.heading(*level, &text.text),
+                // A short line that is bold throughout is a heading in all but markup.
+                Block::Paragraph(text) if list.is_none() && lead_in(text) == text.text.len() && text.text.len() < 60 => {
+                    self.heading(7, &text.text);
+                }
+                Block::Paragraph(text) => self.prose(text, list.unwrap_or((text.id, false)), None),
+                Block::Quote(inner) => self.blocks(inner, list),
+                Block::List { first_number, items } => {
+                    let first = items.iter().flatten().find_map(|block| match block {
+                        Block::Paragraph(text) => Some(text.id),
+                        _ => None,
+                    });
+                    for item in items {
+                        self.blocks(item, first.map(|id| (id, first_number.is_some())));
+                    }
+                }
+                Block::Table { header, rows } => rows.iter().for_each(|row| self.row(header, row)),
+                Block::Code { .. } => {}
+            }
+        }
+    }
+
+    fn heading(&mut self, level: u8, text: &str) {
+        self.headings.retain(|(above, ..)| *above < level);
+        let title = bare_title(text);
+        let is_document_title = self.statements.is_empty() && level == 1;
+        let purpose = match self.headings.last() {
+            _ if HISTORY.is_match(&title) => Purpose::History,
+            _ if GLOSSARY.is_match(&title) => Purpose::Glossary,
+            _ if FORMAL_HEADING.is_match(&title) && !title.eq_ignore_ascii_case("notes") => Purpose::Behaviour,
+            _ if BACKGROUND.is_match(&title) && !is_document_title => Purpose::Background,
+            Some((_, _, inherited)) => *inherited,
+            None => Purpose::Behaviour,
+        };
+        self.headings.push((level, text.into(), purpose));
+        self.enter(purpose);
+    }
+
+    fn enter(&mut self, purpose: Purpose) {
+        let path = self.headings.iter().map(|(_, text, _)| text.clone()).collect();
+        self.section = Rc::new(Section { path, purpose });
+    }
+
+    fn row(&mut self, header: &'a [Passage], row: &'a [Passage]) {
+        let block = header.first().map_or(0, |cell| cell.id);
+        let own_id = row.first().and_then(|cell| OWN_ID.captures(&cell.text).filter(|id| id[0].len() == cell.text.len()));
+        // A table of ids or of dates only frames sentences.
+        let framed = own_id.is_some() && row.iter().any(|cell| cell.text.split(' ').count() > 4);
+        match row.iter().max_by_key(|cell| cell.text.len()) {
+            Some(cell) if framed || self.section.purpose == Purpose::History => {
+                self.prose(cell, (cell.id, false), own_id.map(|id| id[1].to_owned()));
+            }
+            Some(_) => {
+                let parts = row.iter().map(|cell| (cell, 0..cell.text.len())).collect();
+                self.statements.push(Statement { parts, header: Some(header), ..self.statement(block) });
+            }
+            None => {}
+        }
+    }
+
+    fn prose(&mut self, passage: &'a Passage, (block, numbered): (u32, bool), mut own_id: Option<String>) {
+        if DISCLAIMER.is_match(&passage.text) && self.headings.len() > 1 {
+            self.enter(Purpose::Background);
+        }
+        let lead = Some(lead_in(passage)).filter(|end| *end < passage.text.len() && is_label(&passage.text, *end));
+        let label = passage.text[..lead.unwrap_or(0)].trim();
+        own_id = own_id.or_else(|| OWN_ID.captures(label).map(|id| id[1].to_owned()));
+        for mut range in sentences(passage, lead.unwrap_or(0)) {
+            if let Some(id) = OWN_ID.captures(&passage.text[range.clone()]) {
+                own_id = Some(id[1].to_owned());
+                range.start += id[0].len();
+            }
+            range.start += ITEM_LABEL.find(&passage.text[range.clone()]).map_or(0, |label| label.len());
+            if !range.is_empty() {
+                let parts = vec![(passage, range)];
+                self.statements.push(Statement { parts, numbered, own_id: own_id.take(), label, ..self.statement(block) });
+            }
+        }
+    }
+
+    fn statement(&self, block: u32) -> Statement<'a> {
+        let (document, section) = (self.document, self.section.clone());
+        Statement { document, section, parts: Vec::new(), header: None, block, numbered: false, own_id: None, label: "" }
+    }
+}
+
+/// Where the bold text that opens a passage ends.
+fn lead_in(passage: &Passage) -> usize {
+    let opening = passage.styles.first().filter(|(range, style)| {
+        *style == Style::Strong && !passage.text[..range.start].contains(char::is_alphanumeric)
+    });
+    opening.map_or(0, |(range, _)| range.end)
+}
+
+/// A bold opening is a label when punctuation closes it, and otherwise the start of the sentence.
+fn is_label(text: &str, end: usize) -> bool {
+    end > 0 && (text[..end].ends_with(['.', ':']) || text[end..].trim_start().starts_with([':', '-', '–', '—']) || OWN_ID.is_match(&text[..end]))
+}
+
+fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
+    let text = passage.text.as_str();
+    let ends = SENTENCE_END.find_iter(text).filter(|end| {
+        let word = text[..end.start()].rsplit([' ', '(']).next().unwrap_or_default().to_lowercase();
+        let next = text[end.end()..].chars().next().unwrap_or_default();
+        !next.is_lowercase() && !(ABBREVIATIONS.has(&word) && (word.contains('.') || !next.is_uppercase()))
+    });
+    // A line that opens with an id starts afresh, even if the one above had no full stop.
+    let fresh_lines = passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(|line| OWN_ID.is_match(line)));
+    let mut cuts: Vec<usize> = ends.map(|end| end.end()).chain(fresh_lines).filter(|cut| *cut > from).collect();
+    cuts.extend([from, text.len()]);
+    cuts.sort_unstable();
+    let trimmed = cuts.windows(2).map(|cut| {
+        let sentence = text[cut[0]..cut[1]].trim_end();
+        cut[0] + sentence.len() - sentence.trim_start_matches([' ', ':', '-', '–', '—']).len()..cut[0] + sentence.len()
+    });
+    trimmed.filter(|range| !range.is_empty()).collect()
+}

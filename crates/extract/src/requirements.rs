@@ -1,0 +1,114 @@
+//! Tells promises of behaviour from background.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use proviso_domain::{Place, Requirement, RequirementId, Review};
+
+use crate::outline::{Purpose, Statement, pattern};
+
+pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b");
+pattern!(PROMISE, r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|is|are|has to|have to)\b");
+pattern!(STORY, r"(?i)^\W*as an? .+\bi (want|need|would like|can)\b");
+pattern!(MUSING,
+    r"(?i)\b(we (hope|aim|plan|expect|believe|think|heard|tried|found|learned|want)|(hopes|intends|plans|expects|wants) (to|that|about)|"
+    r"would like|might|perhaps|maybe|probably|one day|in (the )?future|considering|tbd|to be decided|told us|"
+    r"research|survey|feedback|competitors?|which is why|out of scope|not in (scope|this release)|"
+    r"this (section|page|document|chapter) (is about|describes|covers|explains))\b"
+);
+pattern!(NARRATIVE,
+    r"(?i)\b(last (year|quarter|month|spring|summer|autumn|fall|winter)|used to|historically|previously|formerly|until now|"
+    r"in the past|(in|since) (19|20)\d\d|ha(ve|s) been \w+ing|legacy|the (old|former))\b"
+);
+pattern!(PAST, r"(?i)\b(was|were|had)\b");
+pattern!(EXAMPLE, r"(?i)^\W*(for )?(example|instance|e\.g\.|rationale|background|why)\b");
+pattern!(LEAD_IN, r"(?i)(:|\b(as follows|are these|the following|below)\.)$");
+pattern!(CHANGE,
+    r"(?i)\b(now|no longer|instead of|replac\w+|supersed\w+|from now|effective|going forward|"
+    r"(chang|rais|increas|reduc|lower|decreas|extend|shorten|halv|doubl|revis|amend|updat|mov)(e|es|ed|s)?|"
+    r"(goes|go|went|comes|come|came) (up|down)|rises?|rose|falls?|fell|drops?|cut|becomes?)\b"
+);
+pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
+pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");
+
+pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
+    let mut taken = HashSet::new();
+    // What comes before the first section of a sectioned document is about the document.
+    let sectioned: HashSet<&str> =
+        statements.iter().filter(|statement| depth(statement) > 1).map(|statement| statement.document.name.as_str()).collect();
+    let mut begun = HashSet::new();
+    let promises = statements.iter().filter(|statement| {
+        let name = statement.document.name.as_str();
+        if depth(statement) > 1 {
+            begun.insert(name);
+        }
+        is_promise(statement, sectioned.contains(name) && !begun.contains(name) && is_front_matter(statement))
+    });
+    let requirement = |statement: &Statement<'_>| {
+        let quote = statement.text();
+        let derived = (0_u32..).map(|copy| RequirementId::derive([quote.to_lowercase(), copy.to_string()]));
+        let mut ids = statement.own_id.iter().map(RequirementId::from).chain(derived);
+        let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+        Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
+    };
+    promises.map(requirement).collect()
+}
+
+pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Option<(String, Place)> {
+    let squeezed = |text: &str| text.split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty()).join(" ");
+    let (words, quote) = (squeezed(quote), quote.split_whitespace().join(" "));
+    let mut statements = statements.iter().filter(|statement| statement.document.name == document && !words.is_empty());
+    statements.find_map(|statement| {
+        if squeezed(&statement.text()) == words {
+            return Some((statement.text(), statement.place()));
+        }
+        // Part of a sentence, or several: found from the statement in which it starts.
+        statement.parts.iter().find_map(|(passage, range)| {
+            let reach = passage.text.floor_char_boundary(range.end + quote.len());
+            let start = range.start + passage.text[range.start..reach].find(&quote)?;
+            let spans = vec![passage.span(start..start + quote.len())];
+            (start < range.end).then(|| (quote.clone(), Place { line: passage.line_at(start), spans, ..statement.place() }))
+        })
+    })
+}
+
+/// Whether a sentence says that something is different from before.
+pub fn tells_of_a_change(text: &str) -> bool {
+    CHANGE.is_match(text)
+}
+
+pub fn is_story(text: &str) -> bool {
+    STORY.is_match(text)
+}
+
+fn depth(statement: &Statement<'_>) -> usize {
+    statement.section.path.len()
+}
+
+fn is_front_matter(statement: &Statement<'_>) -> bool {
+    !statement.text().contains(['$', '€', '£', '%'])
+}
+
+fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
+    let text = statement.text();
+    let purpose = if front_matter { Purpose::Background } else { statement.section.purpose };
+    if statement.header.is_some() {
+        return purpose == Purpose::Behaviour && !statement.cells().any(|cell| ABOUT_THE_DOCUMENT.is_match(cell));
+    }
+    if text.ends_with('?') || text.split(' ').count() < 3 || EXAMPLE.is_match(&text) || EXAMPLE.is_match(statement.label) {
+        return false;
+    }
+    let binding = BINDING.is_match(&text) && !MUSING.is_match(&text);
+    match purpose {
+        Purpose::Background => binding && !is_story(&text),
+        Purpose::Glossary => binding || ROUNDED.is_match(&text),
+        Purpose::History => binding || tells_of_a_change(&text) && crate::figures::has_figure(&text),
+        Purpose::Behaviour if binding || statement.own_id.is_some() => true,
+        Purpose::Behaviour => {
+            let narrative = NARRATIVE.is_match(&text) || PAST.is_match(&text) && !PROMISE.is_match(&text) && statement.block == statement.passage().id;
+            let aside = is_story(&text) || LEAD_IN.is_match(&text) && !crate::figures::has_figure(&text);
+            let musing = MUSING.find(&text).is_some_and(|cue| cue.as_str() != "which is why" || !PROMISE.is_match(&text[..cue.start()]));
+            !(narrative || aside || musing)
+        }
+    }
+}

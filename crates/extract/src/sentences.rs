@@ -1,0 +1,83 @@
+//! Pairs each requirement with its statement, read into tokens.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use proviso_domain::Requirement;
+
+use crate::figures;
+use crate::outline::Statement;
+use crate::tokens::{Figure, Token};
+
+/// A longer run of text is a dump of data, not a sentence, and gets no rule.
+const MAX_SENTENCE_BYTES: usize = 1500;
+
+pub struct Sentence<'a> {
+    pub requirement: &'a Requirement,
+    pub statement: &'a Statement<'a>,
+    /// One list for prose, one for each cell of a row.
+    pub cells: Vec<Vec<Token>>,
+    /// The document's currency symbol.
+    pub currency: &'static str,
+}
+
+/// Where a figure stands: the sentence, its cell and its token.
+pub type Address = (usize, usize, usize);
+
+impl Sentence<'_> {
+    pub fn is_row(&self) -> bool {
+        self.statement.header.is_some()
+    }
+
+    /// Each figure with its cell and position.
+    pub fn figures(&self) -> impl Iterator<Item = (usize, usize, &Figure)> {
+        let cells = self.cells.iter().enumerate();
+        cells.flat_map(|(cell, tokens)| tokens.iter().enumerate().filter_map(move |(at, token)| Some((cell, at, token.figure()?))))
+    }
+
+    pub fn shares_block_with(&self, other: &Self) -> bool {
+        std::ptr::eq(self.statement.document, other.statement.document) && self.statement.block == other.statement.block
+    }
+
+    pub fn shares_passage_with(&self, other: &Self) -> bool {
+        std::ptr::eq(self.statement.passage(), other.statement.passage())
+    }
+}
+
+/// In document order. Rejected requirements, and those that have left their document, are passed over.
+pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement]) -> Vec<Sentence<'a>> {
+    let standing = requirements.iter().filter(|requirement| !requirement.review.is_rejected());
+    let placed = standing.filter_map(|requirement| Some((requirement, requirement.place.spans.first()?)));
+    let mut by_passage = placed
+        .map(|(requirement, span)| ((requirement.place.document.as_str(), span.passage), (span.start, requirement)))
+        .into_group_map();
+    by_passage.values_mut().for_each(|found| found.sort_by_key(|(start, _)| *start));
+    let currencies = currencies(statements);
+    let mut sentences = Vec::new();
+    for statement in statements {
+        let name = statement.document.name.as_str();
+        let currency = currencies.get(name).copied().unwrap_or("$");
+        for (passage, range) in &statement.parts {
+            let found = by_passage.get(&(name, passage.id)).map_or(&[][..], Vec::as_slice);
+            let from = found.partition_point(|(start, _)| *start < range.start);
+            for (_, requirement) in found[from..].iter().take_while(|(start, _)| *start < range.end.max(1)) {
+                let texts = if statement.header.is_some() { statement.cells().collect() } else { vec![requirement.quote.as_str()] };
+                let read = |text: &str| figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency);
+                sentences.push(Sentence { requirement, statement, cells: texts.into_iter().map(read).collect(), currency });
+            }
+        }
+    }
+    sentences
+}
+
+/// The first currency symbol in each document.
+fn currencies<'a>(statements: &[Statement<'a>]) -> HashMap<&'a str, &'static str> {
+    let mut found = HashMap::new();
+    for statement in statements {
+        let mut symbols = ["$", "€", "£", "¥", "₹"].into_iter();
+        if let Some(symbol) = symbols.find(|symbol| statement.cells().any(|cell| cell.contains(symbol))) {
+            found.entry(statement.document.name.as_str()).or_insert(symbol);
+        }
+    }
+    found
+}
