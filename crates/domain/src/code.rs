@@ -93,6 +93,8 @@ pub struct Function {
     pub receiver: Option<Variable>,
     /// A variadic parameter is a list.
     pub parameters: Vec<Variable>,
+    /// Whether the last parameter is variadic.
+    pub variadic: bool,
     pub results: Vec<Variable>,
     pub doc: String,
     pub listing: Listing,
