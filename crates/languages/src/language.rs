@@ -95,6 +95,18 @@ pub struct TestOutcome {
 pub enum LanguageError {
     #[error("{0} holds no code that Proviso supports: it reads Go modules, and found no go.mod there")]
     Unsupported(PathBuf),
+    #[error("{0} holds no {1} code to check, apart from tests and generated files")]
+    NoCode(PathBuf, &'static str),
+    #[error("{0} is not valid: {1}")]
+    Manifest(PathBuf, String),
+    #[error("cannot use {0}: {1}")]
+    Io(PathBuf, #[source] std::io::Error),
     #[error("the run was cancelled")]
     Cancelled,
+}
+
+impl LanguageError {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |cause| Self::Io(path.to_owned(), cause)
+    }
 }

@@ -1,12 +1,13 @@
 //! One adapter for each programming language, behind one trait.
 
+mod go;
 mod language;
 
 use std::path::Path;
 
 pub use language::*;
 
-const LANGUAGES: &[&dyn Language] = &[];
+const LANGUAGES: &[&dyn Language] = &[&go::Go];
 
 /// The adapter for the code in a folder.
 pub fn detect(repository: &Path) -> Result<&'static dyn Language, LanguageError> {

@@ -1,0 +1,153 @@
+//! What names mean at the top of a file, and the types that they spell.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use proviso_domain::{CodeType, Symbol, Variable};
+
+use crate::go::module::Module;
+use crate::go::syntax::{SourceFile, Syntax, is_exported, likely_name};
+
+/// Bounds aliases of aliases, which can form a cycle in code that does not build.
+const MAX_TYPE_DEPTH: usize = 32;
+
+/// A file's package and imports.
+pub struct FileScope<'a> {
+    pub file: &'a SourceFile,
+    pub package: String,
+    /// Import paths by qualifier.
+    imports: HashMap<&'a str, &'a str>,
+    dot_imports: Vec<&'a str>,
+}
+
+/// Every type specification and alias in the module.
+#[derive(Default)]
+pub struct TypeNames<'a>(pub HashMap<Symbol, (Syntax<'a>, &'a FileScope<'a>)>);
+
+impl<'a> FileScope<'a> {
+    pub fn of_each(module: &Module, files: &'a [SourceFile]) -> Vec<Self> {
+        let package = |file: &SourceFile| module.import_path(file.folder());
+        let names: HashMap<String, &str> =
+            files.iter().filter_map(|file| Some((package(file), file.package_name()?))).collect();
+        let scope = |file: &'a SourceFile| {
+            let (mut imports, mut dot_imports) = (HashMap::new(), Vec::new());
+            for import in file.imports() {
+                match import.alias.or(names.get(import.path).copied()).unwrap_or(likely_name(import.path)) {
+                    "." => dot_imports.push(import.path),
+                    qualifier => _ = imports.insert(qualifier, import.path),
+                }
+            }
+            Self { file, package: package(file), imports, dot_imports }
+        };
+        files.iter().map(scope).collect()
+    }
+
+    pub fn symbol(&self, name: &str) -> Symbol {
+        Symbol { package: self.package.clone(), name: name.to_owned() }
+    }
+
+    /// What a bare name may stand for.
+    pub fn unqualified(&self, name: &str) -> impl Iterator<Item = Symbol> {
+        let packages = std::iter::once(self.package.as_str()).chain(self.dot_imports.iter().copied());
+        packages.map(move |package| Symbol { package: package.to_owned(), name: name.to_owned() })
+    }
+
+    pub fn qualified(&self, qualifier: &str, name: &str) -> Option<Symbol> {
+        self.imports.get(qualifier).map(|&package| Symbol { package: package.to_owned(), name: name.to_owned() })
+    }
+}
+
+impl TypeNames<'_> {
+    pub fn resolve(&self, node: Syntax, scope: &FileScope) -> CodeType {
+        self.resolve_within(node, scope, MAX_TYPE_DEPTH)
+    }
+
+    /// The type that a node names, if it names one. In a conversion the grammar takes it for an expression.
+    pub fn named(&self, node: Syntax, scope: &FileScope) -> Option<CodeType> {
+        self.named_within(node, scope, MAX_TYPE_DEPTH)
+    }
+
+    /// The variables of a list of parameters, results or fields.
+    pub fn variables(&self, list: Syntax, scope: &FileScope) -> Vec<Variable> {
+        let mut variables = Vec::new();
+        for declaration in list.children() {
+            let Some(written) = declaration.field("type") else { continue };
+            let is_field = declaration.kind() == "field_declaration";
+            let mut ty = self.resolve(written, scope);
+            let mut names = declaration.names();
+            if names.is_empty() {
+                names.push(if is_field { base_name(written) } else { "" });
+            }
+            if declaration.kind() == "variadic_parameter_declaration" {
+                ty = CodeType::List(ty.into());
+            } else if declaration.has_token("*") {
+                ty = CodeType::Pointer(ty.into());
+            }
+            // Comments around the line on which a list opens belong to the declaration that holds the list.
+            let doc = if declaration.line() > list.line() { declaration.doc() } else { String::new() };
+            variables.extend(names.into_iter().map(|name| Variable {
+                name: if name == "_" { "" } else { name }.to_owned(),
+                ty: ty.clone(),
+                doc: doc.clone(),
+                public: !is_field || is_exported(name),
+            }));
+        }
+        variables
+    }
+
+    fn resolve_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> CodeType {
+        let inner = || Some(self.resolve_within(node.children().next()?, scope, depth.checked_sub(1)?));
+        let known = match node.kind() {
+            "pointer_type" => inner().map(|ty| CodeType::Pointer(ty.into())),
+            "slice_type" => inner().map(|ty| CodeType::List(ty.into())),
+            "parenthesized_type" => inner(),
+            _ => self.named_within(node, scope, depth),
+        };
+        known.unwrap_or_else(|| CodeType::Opaque(node.text().lines().map(str::trim).join("\n")))
+    }
+
+    fn named_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> Option<CodeType> {
+        let symbol = match node.kind() {
+            "type_identifier" | "identifier" => {
+                let declared = scope.unqualified(node.text()).find(|symbol| self.0.contains_key(symbol));
+                let Some(symbol) = declared else { return predeclared(node.text()) };
+                symbol
+            }
+            "qualified_type" => scope.qualified(node.field_text("package"), node.field_text("name"))?,
+            "selector_expression" => {
+                let qualifier = node.field("operand").filter(|operand| operand.kind() == "identifier")?;
+                scope.qualified(qualifier.text(), node.field_text("field"))?
+            }
+            _ => return None,
+        };
+        match (symbol.package.as_str(), symbol.name.as_str()) {
+            ("time", "Time") => Some(CodeType::Instant),
+            ("time", "Duration") => Some(CodeType::Duration),
+            ("context", "Context") => Some(CodeType::Ambient("context.Context".into())),
+            _ => match self.0.get(&symbol)? {
+                (alias, scope) if alias.kind() == "type_alias" => {
+                    Some(self.resolve_within(alias.field("type")?, scope, depth.checked_sub(1)?))
+                }
+                _ => Some(CodeType::Named(symbol)),
+            },
+        }
+    }
+}
+
+/// `Queue` for `*jobs.Queue[T]`.
+pub fn base_name(ty: Syntax<'_>) -> &str {
+    let name = ty.text().split('[').next().unwrap_or_default();
+    name.rsplit(['.', '*', '(']).next().unwrap_or(name).trim_matches([' ', ')'])
+}
+
+fn predeclared(name: &str) -> Option<CodeType> {
+    Some(match name {
+        "bool" => CodeType::Bool,
+        "string" => CodeType::Text,
+        "error" => CodeType::Error,
+        "float32" | "float64" => CodeType::Float(name.to_owned()),
+        "int" | "int8" | "int16" | "int32" | "int64" | "uint" | "uint8" | "uint16" | "uint32" | "uint64" | "byte"
+        | "rune" => CodeType::Integer(name.to_owned()),
+        _ => return None,
+    })
+}
