@@ -51,13 +51,14 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 let (target, near) = (&sentences[*other], words_near(&sentences[*other], *cell, *at));
                 let shared = words[index].iter().filter(|word| word.starts_with(char::is_alphabetic)).map(|word| {
                     let closeness = f64::from(u8::from(words[*other].contains(word)) + u8::from(near.contains(word))) / 2.0;
-                    closeness * weight(word) * if excluded.contains(word) { -1.0 } else { 1.0 }
+                    closeness * weight(word)
                 });
                 let pointed_at = references.iter().any(|reference| is_called(target, reference));
                 let quoted = old.iter().any(|old| old.quantity.base == stated.quantity.base);
+                let spared = near.iter().any(|word| excluded.contains(word)) && !EXCLUDED.is_match(&target.requirement.quote);
                 let same_role = (figure.role == Role::Value) == (stated.role == Role::Value);
                 // Summed in order, so that ties do not hang on the order of a hash set.
-                shared.sorted_by(f64::total_cmp).sum::<f64>() * if same_role { 1.0 } else { 0.8 } + 2.0 * f64::from(u8::from(pointed_at) + u8::from(quoted))
+                shared.sorted_by(f64::total_cmp).sum::<f64>() * if spared { 0.3 } else if same_role { 1.0 } else { 0.8 } + 2.0 * f64::from(u8::from(pointed_at) + u8::from(quoted))
             };
             let ranked = candidates.map(|candidate| (score(&candidate), candidate)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
             let best = ranked.first().map_or(0.0, |(score, _)| *score);

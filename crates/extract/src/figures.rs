@@ -72,7 +72,9 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
         }
         let after = bound_after(&pieces[at..]);
         at += after.map_or(0, |(_, length)| length);
-        let role = after.map(|(role, _)| role).or_else(|| take_role(&mut read, &quantity.unit));
+        let role = after.map(|(role, _)| role).or_else(|| take_role(&mut read, &quantity.unit)).or_else(|| named_limit(&mut read));
+        let or_multiple = tokens::position(&pieces[at..], "or a|any").is_some_and(|or| or < 4 && tokens::has_any(&pieces[at + or..], &["multiple"]));
+        let role = role.or(or_multiple.then_some(Role::Multiple));
         match role {
             // Alone, "one" is a pronoun or an article far more often than a figure.
             None if pieces[at - length].is("one") && matches!(quantity.unit, Unit::Plain | Unit::Named(_)) => {
@@ -105,14 +107,22 @@ fn take_role(before: &mut Vec<Token>, unit: &Unit) -> Option<Role> {
     let (length, mut role) = roles.find_map(|(phrase, role)| Some((ends_with(before, phrase)?, role)))?;
     let comparative = before.last().is_some_and(|last| last.is("than"));
     before.truncate(before.len() - length);
-    if let Role::Bound { operator, caps, .. } = &mut role
+    if let Role::Bound { operator, .. } = &mut role
         && comparative
-        && let Some(negation) = before.pop_if(|last| last.is("no|not|never"))
+        && before.pop_if(|last| last.is("no|not|never")).is_some()
     {
         *operator = operator.opposite()?;
-        *caps = negation.is("never");
     }
     Some(role)
+}
+
+/// "The minimum stay is 10 minutes", "a daily limit of $50".
+fn named_limit(before: &mut Vec<Token>) -> Option<Role> {
+    before.last().filter(|last| last.is("is|are|be|of|:"))?;
+    let near = before.iter().rev().take(9).take_while(|token| token.figure().is_none() && !token.is(",|;"));
+    let at = before.len() - 1 - near.into_iter().position(|token| token.is("minimum|maximum|limit"))?;
+    let operator = if before.remove(at).is("minimum") { AtLeast } else { AtMost };
+    Some(Role::Bound { operator, clear: true, caps: true })
 }
 
 fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
@@ -160,6 +170,10 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
         let thousands = starts_with(&tokens[1 + length..], "k");
         let amount = amount * Decimal::from(thousands.map_or(1, |_| 1000));
         return Some((Quantity::new(amount, Unit::Money(symbol)), 1 + length + thousands.unwrap_or(0)));
+    }
+    if let Some(length) = starts_with(tokens, "half a|an") {
+        let (unit, size, more) = unit(&tokens[length..], currency)?;
+        return Some((Quantity::new(size / Decimal::TWO, unit), length + more));
     }
     if let Some(length) = starts_with(tokens, "a|an minute|hour|day|week|fortnight|month|year") {
         // "For a week" is a duration, and "$5 a week" a rate.

@@ -18,7 +18,7 @@ pattern!(ARTICLE, r"(?i)^(?:(?:and|or|a|an|the|either|one of) )+");
 pub fn terms(statements: &[Statement<'_>]) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::new();
     for statement in statements.iter().filter(|statement| statement.section.purpose != Purpose::History) {
-        let Some(mut term) = definition(statement).or_else(|| enumeration(statement)) else { continue };
+        let Some(mut term) = enumeration(statement).or_else(|| definition(statement)) else { continue };
         if let Some(left_out) = ALL_BUT.captures(&term.meaning).map(|found| stems(&found[1])) {
             let family = terms.iter().rev().find(|family| family.members.iter().any(|member| stems(member) == left_out));
             let members = family.into_iter().flat_map(|family| &family.members);

@@ -28,6 +28,11 @@ pub struct Proposal {
     pub superseded: Vec<(RequirementId, RequirementId)>,
 }
 
+/// Every figure in a text, whether or not a rule can use it.
+pub fn figures_in(text: &str) -> Vec<proviso_rules::Quantity> {
+    figures::read(text, "$").iter().filter_map(tokens::Token::figure).map(|figure| figure.quantity.clone()).collect()
+}
+
 impl<'a> Corpus<'a> {
     pub fn new(documents: &'a [Document]) -> Self {
         let statements: Vec<_> = documents.iter().flat_map(outline::statements).collect();

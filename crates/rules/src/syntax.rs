@@ -6,6 +6,8 @@ use crate::{Quantity, Unit};
 
 pub const YES: &str = "yes";
 pub const NO: &str = "no";
+/// By convention, the member of an enumeration that stands for every kind that the rule does not name.
+pub const OTHER: &str = "other";
 
 /// A rule's decision table.
 #[derive(Clone, Debug, PartialEq)]
@@ -248,6 +250,18 @@ impl Expr {
             _ => None,
         });
         itertools::Itertools::unique(names).collect()
+    }
+
+    /// The same expression with one figure in the place of another.
+    pub fn replacing(&self, old: &Quantity, new: &Quantity) -> Self {
+        let replaced = |inner: &Self| inner.replacing(old, new);
+        match self {
+            Self::Literal(figure) if figure == old => Self::Literal(new.clone()),
+            Self::Not(inner) => Self::Not(Box::new(replaced(inner))),
+            Self::Binary(operator, left, right) => Self::binary(*operator, replaced(left), replaced(right)),
+            Self::Call(builtin, arguments) => Self::Call(*builtin, arguments.iter().map(replaced).collect()),
+            _ => self.clone(),
+        }
     }
 
     pub fn literal(&self) -> Option<&Quantity> {

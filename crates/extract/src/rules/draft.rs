@@ -2,11 +2,9 @@
 
 use itertools::Itertools;
 use proviso_domain::RequirementId;
-use proviso_rules::{Clause, Expr, Field, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit};
+use proviso_rules::{Clause, Expr, Field, OTHER, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit};
 use proviso_words::capitalised;
 
-/// The member that stands for every kind that the text does not name.
-const OTHER: &str = "other";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {

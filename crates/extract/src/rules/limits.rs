@@ -5,12 +5,15 @@ use proviso_domain::Decimal;
 use proviso_rules::{Field, Operator, Outcome, Quantity, Table, Type, Unit};
 
 use super::draft::{Condition, Draft, DraftRow};
-use super::phrases::{Lexicon, phrases, without_measuring_words};
+use super::phrases::{AUXILIARIES, Lexicon, is_verb, phrases, without_measuring_words};
 use crate::sentences::Sentence;
 use crate::tokens::{Role, Token, has_any};
 
-const REFUSAL: [&str; 2] = [
-    "refused|rejected|declined|denied|blocked|forbidden|prohibited|ineligible|invalid|error|reject|rejects|refuse|refuses",
+const REFUSAL: [&str; 5] = [
+    "is|are|be|gets|get refused|rejected|declined|denied|blocked|forbidden|prohibited|ineligible|invalid",
+    "must|shall|will|should|we reject|refuse|decline|deny|block",
+    "rejects|refuses|declines|denies",
+    "an error",
     "not allowed|accepted|permitted|eligible|valid",
 ];
 const MODALS: &str = "must|shall|should|can|may|needs|need|requires";
@@ -23,8 +26,9 @@ pub fn read(sentence: &Sentence<'_>, lexicon: &Lexicon<'_>) -> Vec<Table> {
 fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>) -> Vec<Table> {
     let positions = tokens.iter().positions(|token| token.figure().is_some_and(|figure| matches!(figure.role, Role::Bound { .. }))).collect_vec();
     let (bounds, taken) = lexicon.bounds(tokens, |_| true);
-    // What follows a "but" or "unless" qualifies something else.
-    let reach = positions.last().and_then(|last| tokens[*last..].iter().position(|token| token.is(",|but|until")).map(|end| last + end));
+    // Past the next verb or comma come the consequences, which are not conditions.
+    let ends = |at: &usize| tokens[*at].is(",|but|until") || tokens[*at].is(AUXILIARIES) || is_verb(tokens, *at);
+    let reach = positions.last().and_then(|last| (*last..tokens.len()).find(ends));
     let conditions = lexicon.conditions(&without_measuring_words(&tokens[..reach.unwrap_or(tokens.len())]), &taken);
     let cites = || vec![sentence.requirement.id.clone()];
     let row = |condition: Condition, outcome| DraftRow::new([conditions.clone(), vec![condition]].concat(), outcome, cites());
@@ -34,7 +38,7 @@ fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>)
         let own = bounds.iter().zip(&positions).filter(|(bound, _)| bound.input() == input).collect_vec();
         let Condition::Bound { figure: first, .. } = own[0].0 else { continue };
         let senses: Option<Vec<bool>> = own.iter().map(|(_, at)| allowed(tokens, **at)).collect();
-        let hedged = has_any(tokens, &["unless|except|only if|when|where", "save that"]) || bounds.len() > own.len() && has_any(tokens, &REFUSAL);
+        let hedged = has_any(tokens, &["unless|except", "only if|when|where", "save that"]) || bounds.len() > own.len() && has_any(tokens, &REFUSAL);
         let (kind, ty, rows) = match senses.filter(|_| first.unit != Unit::Clock && !hedged) {
             Some(senses) => {
                 let multiple = tokens.iter().filter_map(Token::figure).find(|figure| figure.role == Role::Multiple && figure.quantity.unit.goes_with(&first.unit));
@@ -60,7 +64,7 @@ fn allowed(tokens: &[Token], at: usize) -> Option<bool> {
     }
     let Role::Bound { operator, clear: true, caps } = tokens[at].figure()?.role else { return None };
     let modal = tokens[..at].iter().rposition(|token| token.is(MODALS));
-    let Some(modal) = modal else { return (caps && has_any(&tokens[..at], &["is|are"])).then_some(true) };
+    let Some(modal) = modal else { return (caps && has_any(&tokens[..at], &["is|are|has|have"])).then_some(true) };
     // In "must approve claims over $5" the bound picks out the claims; it is not what "must" demands.
     if !phrases(tokens).iter().all(|phrase| phrase.range.end <= modal || phrase.range.start >= at) {
         return None;

@@ -24,8 +24,8 @@ static VERBS: WordSet = word_set!(
 static NOUN_VERBS: WordSet = word_set!("charge charges cost last offer offers save saves use uses");
 /// Nouns that name no kind by themselves.
 static GENERIC: WordSet = word_set!(
-    "account application case client custom everyon item kind member peopl person product request servic system thing
-     time type user way"
+    "abl account applic case client custom date day given item kind made member peopl person possibl product request
+     servic system thing time type use user way"
 );
 /// Words that say how much rather than which.
 static DEGREE: WordSet = word_set!("additional extra first flat full fixed normal single total usual whole");
@@ -93,7 +93,7 @@ impl<'a> Lexicon<'a> {
             }
         }
         let all = sentences.iter().map(|sentence| &sentence.statement.section.path).unique().count();
-        let common = sections.into_iter().filter(|(_, found)| found.len() >= 4 && found.len() * 5 >= all * 2);
+        let common = sections.into_iter().filter(|(_, found)| found.len() >= 3 && found.len() * 3 >= all);
         let words = |name: &str| proviso_words::words(name).iter().map(|word| stem(word)).collect();
         Self {
             glossary: glossary.iter().map(|term| (words(&term.name), term)).collect(),
@@ -143,11 +143,14 @@ impl<'a> Lexicon<'a> {
             return None;
         }
         let within = |term: &[String]| !term.is_empty() && words.windows(term.len()).any(|window| window == term);
-        let distinctive = |word: &String| !GENERIC.has(word) && !self.common.contains(word) && !DEGREE.has(word) && !FUNCTION_WORDS.has(word);
-        let term = self.glossary.iter().filter(|(term, _)| within(term) && term.iter().any(distinctive)).max_by_key(|(term, _)| term.len());
+        let specific = |word: &String| !GENERIC.has(word) && !DEGREE.has(word) && !FUNCTION_WORDS.has(word);
+        let distinctive = |word: &String| specific(word) && !self.common.contains(word) && !word.contains('.');
+        let term = self.glossary.iter().filter(|(term, _)| within(term) && term.iter().any(specific)).max_by_key(|(term, _)| term.len());
         let name = match term {
             Some((term, defined)) if words.iter().all(|word| term.contains(word) || !distinctive(word)) => defined.name.to_lowercase(),
-            _ if words.iter().any(distinctive) && words.len() <= 4 => phrase.text(),
+            // "Bookings made" is the start of a clause about bookings, not a kind of booking.
+            _ if is_participle(phrase) && words.len() > 1 && !words[..words.len() - 1].iter().any(distinctive) => return None,
+            _ if words.iter().any(distinctive) && words.len() <= 4 && !phrase.text().contains('.') => phrase.text(),
             _ => return None,
         };
         Some(Condition::Flag(name, holds))
@@ -170,7 +173,9 @@ impl<'a> Lexicon<'a> {
         let first = (0..at).rev().take_while(|at| tokens[*at].figure().is_some_and(|other| other.role != Role::Value) || tokens[*at].is("and|but")).filter(|at| tokens[*at].figure().is_some()).last().unwrap_or(at);
         let named_after = all.iter().find(|phrase| phrase.range.start == at + 2 && starts_with(&tokens[at + 1..], "of").is_some());
         let linked = |phrase: &&Phrase| phrase.range.end <= first && tokens[phrase.range.end..first].iter().all(|token| token.is(AUXILIARIES) || token.is("of|not|to|never"));
-        let named_before = all.iter().rfind(linked);
+        // In "the length of a stay is over", it is the length that is measured.
+        let owner = |phrase: &Phrase| all.iter().find(|head| head.range.end + 2 == phrase.range.start && tokens[head.range.end].is("of"));
+        let named_before = all.iter().rfind(linked).map(|phrase| owner(phrase).unwrap_or(phrase));
         let plain = match &figure.quantity.unit {
             Unit::Clock => return ("time".into(), None),
             Unit::Named(name) if name.len() > 3 && name != "years" => return (name.clone(), None),
@@ -183,7 +188,7 @@ impl<'a> Lexicon<'a> {
         let aged = tokens.iter().any(|token| token.is("aged|age|old|older|younger"));
         match named_after.or(named_before) {
             _ if aged && matches!(plain, "count" | "years") => ("age".into(), None),
-            Some(phrase) if phrase.words.len() <= 3 && !is_participle(phrase) => {
+            Some(phrase) if phrase.words.len() <= 3 && !is_participle(phrase) && (named_after.is_some() || plain != "duration" || phrase.range.end < first) => {
                 let nouns = phrase.words.iter().filter(|word| !MEASURING.has(word)).join(" ");
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
                 let thing = nouns.ends_with('s') || phrase.words.iter().any(|word| MEASURING.has(word));

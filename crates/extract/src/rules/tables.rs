@@ -13,7 +13,7 @@ use crate::sentences::Sentence;
 use crate::tokens::{Figure, Role, Token, has_any};
 
 pattern!(IN_BRACKETS, r"\s*\(.*\)");
-pattern!(ALTERNATIVES, r",? or |, (?:and )?|/");
+pattern!(ALTERNATIVES, r",? (?:or|and) |, |/");
 
 /// The rule language's own limit on rows.
 const MAX_ROWS: usize = 200;
@@ -101,7 +101,9 @@ impl Column {
         match &self.cells[row] {
             Cell::Words(text) => {
                 let parts = ALTERNATIVES.split(text).collect_vec();
-                let parts = if parts.iter().all(|part| part.split(' ').count() <= 3) { parts } else { vec![text.as_str()] };
+                // A lone "and" more often joins the words of one name.
+                let listed = text.contains([',', '/']) || !text.contains(" and ");
+                let parts = if listed && parts.iter().all(|part| part.split(' ').count() <= 3) { parts } else { vec![text.as_str()] };
                 vec![Condition::Kind(self.input(), parts.iter().map(|part| words(part).join(" ")).collect())]
             }
             Cell::Nothing => vec![Condition::Kind(self.input(), vec!["none".into()])],

@@ -1,0 +1,212 @@
+//! The built-in author of bindings.
+//!
+//! Names bind first. What they leave open is settled by probing the function on one ordinary example of each row,
+//! never on the boundaries and overlaps that the tests will then judge it by.
+
+mod edges;
+mod landmarks;
+mod schedules;
+mod survey;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use proviso_domain::{
+    Arguments, Binding, BindingId, Choice, CodeIndex, CodeValue, Decimal, Driver, Ground, InputBinding, Observation,
+    OutputBinding, Review, RuleId,
+};
+use proviso_rules::{Field, NO, OTHER, Quantity, Table, Type, Unit, YES};
+
+use self::survey::Survey;
+use crate::harness::{Harness, Kind, Output, Slot, defaults};
+use crate::names::{Word, named_choices, names_amount};
+use crate::translate::Translator;
+use crate::units::{announced_scale, scales};
+
+/// Ways to bind a rule's amounts that are tried for one function.
+const MAX_AMOUNT_BINDINGS: usize = 8;
+
+/// Calls a harness's driver.
+pub trait Prober {
+    fn observe(&mut self, calls: &[Arguments]) -> Vec<Observation>;
+}
+
+/// A rule, and what is known around it.
+pub struct Subject<'a> {
+    pub index: &'a CodeIndex,
+    pub id: &'a RuleId,
+    pub table: &'a Table,
+    /// The text of its requirements.
+    pub prose: &'a str,
+    /// Every figure that the documents state anywhere.
+    pub documented: &'a [Quantity],
+}
+
+#[derive(Debug)]
+pub struct Fit {
+    pub binding: Binding,
+    /// The labels of the rows that the function was seen to implement.
+    pub rows: Vec<String>,
+}
+
+/// The error says why the function does not seem to implement the rule.
+pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, prober: &mut dyn Prober) -> Result<Fit, String> {
+    let mut survey = Survey::new(prober);
+    match subject.table.output.ty {
+        Type::Verdict | Type::Any => edges::fit(subject, harness, output, &mut survey),
+        _ => schedules::fit(subject, harness, output, &mut survey),
+    }
+}
+
+/// What names and types alone suggest, for a person to finish.
+pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
+    let wants_value = !matches!(subject.table.output.ty, Type::Verdict);
+    let output = harness.outputs.iter().find_or_first(|output| output.slot.is_some() == wants_value).expect("a harness has an output");
+    let mut sketch = Sketch::new(subject, &harness.slots, harness.driver(output));
+    sketch.binding.inputs.extend(sketch.amount_bindings().into_iter().next().unwrap_or_default());
+    sketch.binding.output = schedules::forms(&sketch, output).into_iter().chain(edges::forms(&sketch, output)).next().unwrap_or(OutputBinding::Opaque);
+    sketch.close();
+    sketch.binding
+}
+
+/// Other values for the parameters that the rule does not speak of. If the code agrees under one of them, a
+/// disagreement may only mean that the binding chose the wrong one.
+pub fn other_settings(translator: &Translator<'_>, set_by_case: &Arguments) -> Vec<Arguments> {
+    let (index, binding) = (translator.index, translator.binding);
+    let Some(harness) = index.functions.get(&binding.driver.function).and_then(|function| Harness::new(index, function).ok()) else {
+        return Vec::new();
+    };
+    let sketch = Sketch { index, table: translator.table, slots: &harness.slots, binding: binding.clone() };
+    let mut open = sketch.open_switches(set_by_case);
+    let free = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
+    open.extend(free.map(|slot| (slot.name(), [0, 1, 50, 10_000, 1_000_000].map(|level| CodeValue::Number(level.into())).into())));
+    let texts = sketch.free_slots().filter(|slot| slot.kind == Kind::Text);
+    let same_texts = texts.map(|slot| (slot.name().to_owned(), CodeValue::Text("same".into()))).collect();
+    survey::variations(&binding.defaults, &open).into_iter().chain([same_texts]).collect()
+}
+
+/// A binding in the making.
+#[derive(Clone)]
+struct Sketch<'a> {
+    index: &'a CodeIndex,
+    table: &'a Table,
+    slots: &'a [Slot],
+    binding: Binding,
+}
+
+impl<'a> Sketch<'a> {
+    fn new(subject: &Subject<'a>, slots: &'a [Slot], driver: Driver) -> Self {
+        let binding = Binding {
+            id: BindingId::derive([subject.id.as_str(), driver.function.as_str()]),
+            rule: subject.id.clone(),
+            inputs: BTreeMap::new(),
+            defaults: defaults(slots),
+            output: OutputBinding::Opaque,
+            driver,
+            review: Review::proposed_by_engine(),
+        };
+        let mut sketch = Self { index: subject.index, table: subject.table, slots, binding };
+        for (word, sets) in named_choices(subject.table, slots) {
+            sketch.bind(&word, sets, Ground::Name);
+        }
+        // A default must not already be what some word means.
+        for slot in slots.iter().filter(|slot| sketch.is_claimed(slot.name(), &slot.default)).collect_vec() {
+            let unclaimed = slot.values().iter().find(|value| !sketch.is_claimed(slot.name(), value)).cloned();
+            sketch.binding.defaults.extend(unclaimed.map(|value| (slot.name().to_owned(), value)));
+        }
+        sketch
+    }
+
+    fn translator(&self) -> Translator<'_> {
+        Translator { index: self.index, table: self.table, binding: &self.binding }
+    }
+
+    fn bind(&mut self, (input, choice): &Word, sets: Arguments, ground: Ground) {
+        if let InputBinding::Choices(choices) = self.binding.inputs.entry(input.clone()).or_insert(InputBinding::Choices(BTreeMap::new())) {
+            choices.insert(choice.clone(), Choice { sets, ground });
+        }
+    }
+
+    fn choices(&self, input: &str) -> impl Iterator<Item = (&String, &Choice)> {
+        let choices = if let Some(InputBinding::Choices(choices)) = self.binding.inputs.get(input) { Some(choices) } else { None };
+        choices.into_iter().flatten()
+    }
+
+    fn sets(&self, (input, choice): &Word) -> Option<&Arguments> {
+        self.choices(input).find(|(own, _)| *own == choice).map(|(_, choice)| &choice.sets)
+    }
+
+    fn is_claimed(&self, parameter: &str, value: &CodeValue) -> bool {
+        self.binding.inputs.keys().flat_map(|input| self.choices(input)).any(|(_, choice)| choice.sets.get(parameter) == Some(value))
+    }
+
+    /// The slots that no input and no output speaks of.
+    fn free_slots(&self) -> impl Iterator<Item = &'a Slot> {
+        let mut used = self.binding.inputs.values().flat_map(InputBinding::parameters).collect_vec();
+        if let OutputBinding::ShareOf { parameter } | OutputBinding::TakenFrom { parameter, .. } | OutputBinding::AddedTo { parameter, .. } = &self.binding.output {
+            used.push(parameter);
+        }
+        self.slots.iter().filter(move |slot| !used.contains(&slot.name()) && self.binding.defaults.contains_key(slot.name()))
+    }
+
+    /// For each switch that is not pinned, the values that no word means.
+    fn open_switches(&self, pinned: &Arguments) -> Vec<(&'a str, Vec<CodeValue>)> {
+        let open = self.slots.iter().filter(|slot| !pinned.contains_key(slot.name()) && self.binding.defaults.contains_key(slot.name()));
+        open.map(|slot| (slot.name(), slot.values().iter().filter(|value| !self.is_claimed(slot.name(), value)).cloned().collect())).collect()
+    }
+
+    /// Binds "no" and "other" to the defaults, wherever the defaults are known not to mean something else.
+    fn close(&mut self) {
+        for input in &self.table.inputs {
+            let rest = if input.ty == Type::YesNo { NO } else { OTHER };
+            let at_default = |sets: &Arguments| sets.iter().all(|(parameter, value)| self.binding.defaults.get(parameter) == Some(value));
+            let taken = self.choices(&input.name).any(|(choice, bound)| choice == rest || at_default(&bound.sets));
+            if input.ty.choices().contains(&rest) && !taken {
+                let ground = self.choices(&input.name).find(|(choice, _)| *choice == YES).map_or(Ground::Type, |(_, yes)| yes.ground);
+                self.bind(&(input.name.clone(), rest.into()), Arguments::new(), ground);
+            }
+        }
+    }
+
+    /// The ways to give each of the rule's amounts a parameter of its own, the likeliest first.
+    fn amount_bindings(&self) -> Vec<BTreeMap<String, InputBinding>> {
+        let amounts = self.table.inputs.iter().filter_map(|input| Some((input, input.ty.unit()?)));
+        let ways = amounts.map(|(input, unit)| self.ways_to_bind(input, unit).into_iter().map(|way| (input.name.clone(), way)).collect_vec());
+        let combined = ways.filter(|ways| !ways.is_empty()).multi_cartesian_product().take(MAX_AMOUNT_BINDINGS * 8);
+        let distinct = combined.filter(|ways| ways.iter().flat_map(|(_, way)| way.parameters()).all_unique());
+        distinct.map(BTreeMap::from_iter).take(MAX_AMOUNT_BINDINGS).collect()
+    }
+
+    fn ways_to_bind(&self, input: &Field, unit: &Unit) -> Vec<InputBinding> {
+        let money = matches!(unit, Unit::Money(_));
+        let slots = self.slots.iter().sorted_by_key(|slot| (!names_amount(&input.name, slot), slot.holds_money() != money));
+        let mut ways = Vec::new();
+        for slot in slots {
+            let ground = if names_amount(&input.name, slot) { Ground::Name } else { Ground::Type };
+            let parameter = || slot.name().to_owned();
+            ways.extend(slot_scales(slot, unit).into_iter().map(|scale| InputBinding::Scaled { parameter: parameter(), scale, ground }));
+            match (&slot.kind, unit) {
+                (Kind::Instant, Unit::Clock) => ways.push(InputBinding::ClockOf { parameter: parameter(), ground }),
+                (Kind::Instant, Unit::Time(_)) => {
+                    let others = self.slots.iter().filter(|other| other.kind == Kind::Instant && other.name() != slot.name());
+                    ways.extend(others.map(|to| InputBinding::Elapsed { from: parameter(), to: to.name().into(), ground: Ground::Type }));
+                }
+                _ => {}
+            }
+        }
+        ways
+    }
+}
+
+/// The scales at which a slot could hold an amount in `unit`.
+fn slot_scales(slot: &Slot, unit: &Unit) -> Vec<Decimal> {
+    match (&slot.kind, unit, announced_scale(unit, &slot.words)) {
+        (Kind::Duration, Unit::Time(_) | Unit::Clock, _) => vec![unit.size()],
+        (Kind::Number { .. }, _, Some(scale)) => vec![scale],
+        // Something that says that it is in cents is no count and no duration.
+        (Kind::Number { .. }, Unit::Time(_) | Unit::Clock | Unit::Named(_) | Unit::Percent, _) if announced_scale(&Unit::Money(String::new()), &slot.words).is_some_and(|scale| scale > Decimal::ONE) => Vec::new(),
+        (Kind::Number { whole: false }, Unit::Money(_), _) => vec![Decimal::ONE, Decimal::ONE_HUNDRED],
+        (Kind::Number { whole }, ..) => scales(unit).into_iter().filter(|scale| !whole || scale.is_integer()).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,282 @@
+//! The call plan that reaches a function, with a slot for every value that can move its result.
+
+use itertools::Itertools;
+use jiff::civil::{DateTime, datetime};
+use proviso_domain::{
+    Arguments, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, Operand, Parameter, Shape,
+    Step, Variable,
+};
+use proviso_words::{capitalised, words};
+
+use crate::reach::Reach;
+
+/// A Wednesday morning in the middle of a month, far from every calendar's edges.
+const PLAIN_INSTANT: DateTime = datetime(2025, 1, 15, 10, 0, 0, 0);
+const MAX_NESTING: usize = 4;
+const MAX_SLOTS: usize = 24;
+const MAX_OUTPUTS: usize = 6;
+const MAX_TEXTS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub struct Harness<'a> {
+    pub function: &'a Function,
+    pub(crate) slots: Vec<Slot>,
+    pub outputs: Vec<Output>,
+    receiver: Option<Operand>,
+    arguments: Vec<Operand>,
+}
+
+/// One of a driver's parameters.
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub parameter: Parameter,
+    pub kind: Kind,
+    pub default: CodeValue,
+    /// The name that the code gives it.
+    pub own_name: String,
+    pub comment: String,
+    /// The words of its name, its type's name and their comments.
+    pub words: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// A yes/no, an enumeration, or a text that the code compares with known values.
+    Switch(Vec<CodeValue>),
+    Number { whole: bool },
+    Duration,
+    Instant,
+    /// An id or a label.
+    Text,
+}
+
+/// Something that a call lets a driver observe.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// `None` for a function that only accepts or refuses.
+    pub(crate) slot: Option<Slot>,
+    result: usize,
+    field: Option<String>,
+}
+
+/// A switch whose part in the result is observed, by calling once with each of two values.
+#[derive(Clone, Debug)]
+pub(crate) struct Contrast {
+    pub parameter: Parameter,
+    pub greater: CodeValue,
+    pub lesser: CodeValue,
+}
+
+impl<'a> Harness<'a> {
+    /// The error says why no call plan can exercise the function.
+    pub fn new(index: &'a CodeIndex, function: &'a Function) -> Result<Self, String> {
+        if let Some(reason) = &function.uncallable {
+            return Err(format!("it cannot be called: {reason}"));
+        }
+        let mut builder = Builder { index, function, reach: Reach::of(index, function), slots: Vec::new() };
+        let receiver = function.receiver.as_ref().map(|receiver| builder.operand(receiver, &receiver.ty, "", 0)).transpose()?;
+        let arguments = function.parameters.iter().map(|parameter| builder.operand(parameter, &parameter.ty, "", 0)).try_collect()?;
+        let outputs = builder.outputs();
+        if outputs.is_empty() {
+            return Err("it returns nothing that a test could compare".into());
+        }
+        Ok(Self { function, slots: builder.slots, outputs, receiver, arguments })
+    }
+
+    pub fn driver(&self, output: &Output) -> Driver {
+        let (step, observe) = self.call(output, "result", &|operand| operand.clone());
+        self.finish(output, CallPlan { steps: vec![step], observe }, None)
+    }
+
+    pub(crate) fn contrasting_driver(&self, output: &Output, contrast: &Contrast) -> Driver {
+        let call = |name, value: &CodeValue| {
+            let literal = Operand::Literal(contrast.parameter.ty.clone(), value.clone());
+            self.call(output, name, &|operand| substituted(operand, &contrast.parameter.name, &literal))
+        };
+        let ((first, greater), (second, lesser)) = (call("greater", &contrast.greater), call("lesser", &contrast.lesser));
+        let observe = greater.zip(lesser).map(|(greater, lesser)| Operand::Difference(greater.into(), lesser.into()));
+        self.finish(output, CallPlan { steps: vec![first, second], observe }, Some(&contrast.parameter))
+    }
+
+    pub(crate) fn can_refuse(&self) -> bool {
+        self.function.results.iter().any(|result| result.ty == CodeType::Error)
+    }
+
+    fn call(&self, output: &Output, name: &str, map: &dyn Fn(&Operand) -> Operand) -> (Step, Option<Operand>) {
+        let values = self.function.results.iter().filter(|result| result.ty != CodeType::Error).count();
+        let step = Step::Call {
+            function: self.function.id.clone(),
+            receiver: self.receiver.as_ref().map(map),
+            arguments: self.arguments.iter().map(map).collect(),
+            results: (0..values).map(|at| (at == output.result && output.slot.is_some()).then(|| name.into())).collect(),
+        };
+        let result = Operand::Variable(name.into());
+        let observed = output.field.clone().map_or(result.clone(), |field| Operand::Field(result.into(), field));
+        (step, output.slot.as_ref().map(|_| observed))
+    }
+
+    fn finish(&self, output: &Output, plan: CallPlan, fixed: Option<&Parameter>) -> Driver {
+        Driver {
+            function: self.function.id.clone(),
+            parameters: self.slots.iter().map(|slot| &slot.parameter).filter(|own| Some(*own) != fixed).cloned().collect(),
+            returns: output.slot.as_ref().map(|slot| slot.parameter.ty.clone()),
+            can_refuse: self.can_refuse(),
+            body: DriverBody::Plan(plan),
+        }
+    }
+}
+
+impl Slot {
+    pub fn name(&self) -> &str {
+        &self.parameter.name
+    }
+
+    pub fn values(&self) -> &[CodeValue] {
+        if let Kind::Switch(values) = &self.kind { values } else { &[] }
+    }
+
+    pub fn holds_money(&self) -> bool {
+        let money = ["money", "cents", "amount", "price", "total", "subtotal", "cost", "balance", "value"];
+        self.words.iter().any(|word| money.contains(&word.as_str()))
+    }
+}
+
+pub(crate) fn defaults(slots: &[Slot]) -> Arguments {
+    slots.iter().map(|slot| (slot.name().to_owned(), slot.default.clone())).collect()
+}
+
+struct Builder<'a> {
+    index: &'a CodeIndex,
+    function: &'a Function,
+    reach: Reach<'a>,
+    slots: Vec<Slot>,
+}
+
+impl Builder<'_> {
+    /// `owner` is the name of the value that holds the variable, for telling two fields of one name apart.
+    fn operand(&mut self, variable: &Variable, ty: &CodeType, owner: &str, depth: usize) -> Result<Operand, String> {
+        if depth > MAX_NESTING || self.slots.len() >= MAX_SLOTS {
+            return Ok(Operand::Empty(ty.clone()));
+        }
+        if let Some(slot) = self.slot(variable, ty, owner) {
+            return Ok(self.add(slot));
+        }
+        match (self.index.underlying(ty), self.index.shape(self.index.underlying(ty))) {
+            (CodeType::Pointer(inner), _) => Ok(match self.operand(variable, inner, owner, depth + 1)? {
+                Operand::Empty(_) => Operand::Empty(ty.clone()),
+                value => Operand::PointerTo(value.into()),
+            }),
+            (CodeType::List(item), _) => {
+                let item = self.operand(variable, item, owner, depth + 1)?.into();
+                let count = Variable { name: format!("{}Count", variable.name), ty: CodeType::Integer("int".into()), ..variable.clone() };
+                let count = self.slot(&count, &count.ty, owner).map(|slot| self.add(Slot { default: CodeValue::Number(Decimal::ONE), ..slot }));
+                Ok(Operand::Repeat { list: ty.clone(), item, count: count.ok_or("a list has no length")?.into() })
+            }
+            (CodeType::Named(symbol), Some(Shape::Struct(fields))) => {
+                let local = symbol.package == self.function.symbol.package;
+                let embedded = |field: &Variable| matches!(&field.ty, CodeType::Named(own) if own.name == field.name);
+                let read = fields.iter().filter(|field| (field.public || local) && (self.reach.fields.contains(field.name.as_str()) || embedded(field)));
+                let mut set = Vec::new();
+                for field in read.collect_vec() {
+                    match self.operand(field, &field.ty, &symbol.name, depth + 1)? {
+                        Operand::Empty(_) => {}
+                        Operand::Struct(_, inner) if inner.is_empty() => {}
+                        value => set.push((field.name.clone(), value)),
+                    }
+                }
+                Ok(Operand::Struct(ty.clone(), set))
+            }
+            (CodeType::Named(symbol), Some(Shape::Interface)) => {
+                Err(format!("it needs a {}, and the built-in engine builds no fakes", symbol.name))
+            }
+            _ => Ok(Operand::Empty(ty.clone())),
+        }
+    }
+
+    fn add(&mut self, slot: Slot) -> Operand {
+        let operand = Operand::Parameter(slot.name().into());
+        self.slots.push(slot);
+        operand
+    }
+
+    fn slot(&self, variable: &Variable, ty: &CodeType, owner: &str) -> Option<Slot> {
+        let def = if let CodeType::Named(symbol) = ty { self.index.types.get(symbol).map(|def| (symbol, def)) } else { None };
+        if def.is_some_and(|(symbol, def)| !def.public && symbol.package != self.function.symbol.package) {
+            return None;
+        }
+        let (type_name, type_doc) = def.map_or(("", ""), |(symbol, def)| (&symbol.name, &def.doc));
+        let own_name = if variable.name.len() > 1 || type_name.is_empty() { variable.name.as_str() } else { type_name };
+        let (kind, default) = self.kind(ty, own_name)?;
+        let names = [camel(own_name), camel(&format!("{owner} {own_name}"))].into_iter().chain((2..).map(|copy| format!("{}{copy}", camel(own_name))));
+        let name = names.into_iter().find(|name| self.slots.iter().all(|slot| slot.name() != name))?;
+        let words = [own_name, type_name, &variable.doc, type_doc].into_iter().flat_map(words).collect();
+        let parameter = Parameter { name, ty: ty.clone() };
+        let mut slot = Slot { parameter, kind, default, own_name: own_name.into(), comment: variable.doc.clone(), words };
+        if let (Kind::Number { whole }, true) = (&slot.kind, slot.holds_money()) {
+            slot.default = CodeValue::Number(Decimal::from(if *whole { 10_000 } else { 100 }));
+        }
+        Some(slot)
+    }
+
+    fn kind(&self, ty: &CodeType, name: &str) -> Option<(Kind, CodeValue)> {
+        let switch = |values: Vec<CodeValue>, plain: usize| Some((Kind::Switch(values.clone()), values.get(plain)?.clone()));
+        let ty = self.index.underlying(ty);
+        if let (CodeType::Named(symbol), Some(Shape::Enum(members))) = (ty, self.index.shape(ty)) {
+            let mentioned = |member: &String| self.reach.constants.iter().any(|used| used.name == *member && used.package == symbol.package);
+            let blank = |member: &String| words(member).iter().any(|word| ["unknown", "unspecified", "invalid", "undefined"].contains(&word.as_str()));
+            // A member that the code never names takes its default branch, which is the plainest.
+            let plain = members.iter().position(|member| !mentioned(member) && !blank(member)).or(members.iter().position(|member| !blank(member)));
+            return switch(members.iter().cloned().map(CodeValue::Member).collect(), plain.unwrap_or(0));
+        }
+        let label = CodeValue::Text(words(name).join("-"));
+        match ty {
+            CodeType::Bool => switch(vec![CodeValue::Bool(false), CodeValue::Bool(true)], 0),
+            CodeType::Integer(_) => Some((Kind::Number { whole: true }, CodeValue::Number(Decimal::ONE))),
+            CodeType::Float(_) => Some((Kind::Number { whole: false }, CodeValue::Number(Decimal::ONE))),
+            CodeType::Duration => Some((Kind::Duration, CodeValue::Seconds(Decimal::from(3600)))),
+            CodeType::Instant => Some((Kind::Instant, CodeValue::Instant(PLAIN_INSTANT))),
+            CodeType::Text => {
+                let known = self.reach.texts.iter().filter(|text| !text.is_empty()).take(MAX_TEXTS).map(|text| CodeValue::Text((*text).into()));
+                let values = [CodeValue::Text("other".into())].into_iter().chain(known).unique().collect_vec();
+                if values.len() > 1 && !words(name).contains(&"id".into()) { switch(values, 0) } else { Some((Kind::Text, label)) }
+            }
+            _ => None,
+        }
+    }
+
+    fn outputs(&self) -> Vec<Output> {
+        let mut outputs = Vec::new();
+        for (at, result) in self.function.results.iter().filter(|result| result.ty != CodeType::Error).enumerate() {
+            let name = format!("{} {}", self.function.symbol.name, result.name);
+            let whole = Variable { name, doc: self.function.doc.clone(), ..result.clone() };
+            outputs.extend(self.slot(&whole, &result.ty, "").map(|slot| Output { slot: Some(slot), result: at, field: None }));
+            let record = if let CodeType::Pointer(inner) = &result.ty { inner } else { &result.ty };
+            if let (CodeType::Named(symbol), Some(Shape::Struct(fields))) = (record, self.index.shape(record)) {
+                let visible = fields.iter().filter(|field| field.public || symbol.package == self.function.symbol.package);
+                let slots = visible.filter_map(|field| Some((self.slot(field, &field.ty, "")?, field.name.clone())));
+                outputs.extend(slots.filter(|(slot, _)| slot.kind != Kind::Text).map(|(slot, field)| Output { slot: Some(slot), result: at, field: Some(field) }));
+            }
+        }
+        outputs.truncate(MAX_OUTPUTS);
+        if self.function.results.iter().any(|result| result.ty == CodeType::Error) {
+            outputs.insert(0, Output { slot: None, result: 0, field: None });
+        }
+        outputs
+    }
+}
+
+fn camel(name: &str) -> String {
+    let words = words(name).into_iter().enumerate().map(|(at, word)| if at == 0 { word } else { capitalised(&word) });
+    Some(words.collect::<String>()).filter(|name| name.starts_with(char::is_alphabetic)).unwrap_or_else(|| "value".into())
+}
+
+fn substituted(operand: &Operand, parameter: &str, value: &Operand) -> Operand {
+    let inner = |operand: &Operand| substituted(operand, parameter, value);
+    match operand {
+        Operand::Parameter(name) if name == parameter => value.clone(),
+        Operand::Struct(ty, fields) => Operand::Struct(ty.clone(), fields.iter().map(|(name, field)| (name.clone(), inner(field))).collect()),
+        Operand::Repeat { list, item, count } => Operand::Repeat { list: list.clone(), item: inner(item).into(), count: count.clone() },
+        Operand::PointerTo(target) => Operand::PointerTo(inner(target).into()),
+        _ => operand.clone(),
+    }
+}

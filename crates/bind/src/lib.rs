@@ -1,0 +1,16 @@
+//! Links rules to focal functions, and writes and applies bindings and drivers.
+
+mod fit;
+mod harness;
+mod link;
+mod names;
+mod reach;
+mod text;
+mod translate;
+mod units;
+
+pub use fit::{Fit, Prober, Subject, draft, fit, other_settings};
+pub use harness::{Harness, Output};
+pub use link::{Lead, Linker};
+pub use text::{binding_text, parse_binding};
+pub use translate::{Call, Gap, Translator, meets, show_arguments};

@@ -1,0 +1,107 @@
+//! Ranks the functions that may implement a rule, by the figures and words that they share with it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use itertools::Itertools;
+use proviso_domain::{CodeIndex, CodeType, CodeValue, Decimal, Function, FunctionId};
+use proviso_rules::{Quantity, Table};
+use proviso_words::stems;
+
+use crate::reach::Reach;
+use crate::units::spellings;
+
+const MAX_LEADS: usize = 5;
+/// A word or figure in more functions than this singles none out, and would make linking quadratic.
+const MAX_POSTINGS: usize = 300;
+/// A shared word counts for less than a shared figure, because prose and code agree on words by chance.
+const WORD_WEIGHT: f64 = 0.3;
+
+/// A function that may implement a rule.
+#[derive(Clone, Debug)]
+pub struct Lead<'a> {
+    pub function: &'a Function,
+    score: f64,
+    pub figures: BTreeSet<String>,
+    pub words: BTreeSet<String>,
+}
+
+pub struct Linker<'a> {
+    index: &'a CodeIndex,
+    /// Each function with how much the match counts for it.
+    by_figure: HashMap<&'a CodeValue, Vec<(&'a Function, f64)>>,
+    by_word: HashMap<String, Vec<(&'a Function, f64)>>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(index: &'a CodeIndex) -> Self {
+        let mut linker = Self { index, by_figure: HashMap::new(), by_word: HashMap::new() };
+        for function in index.functions.values() {
+            for (figure, depth) in Reach::within(index, function, 1).figures {
+                linker.by_figure.entry(figure).or_default().push((function, if depth == 0 { 1.0 } else { 0.6 }));
+            }
+            let title = stems(&function.symbol.name);
+            for word in vocabulary(index, function) {
+                let weight = if title.contains(&word) { 2.5 } else { 1.0 };
+                linker.by_word.entry(word).or_default().push((function, weight));
+            }
+        }
+        linker
+    }
+
+    /// The best first. `prose` is the text of the rule's requirements.
+    pub fn leads(&self, table: &Table, prose: &str) -> Vec<Lead<'a>> {
+        let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
+        let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
+        let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
+        for figure in table.figures().into_iter().filter(|figure| !figure.base.is_zero()) {
+            for spelling in spellings(figure) {
+                let functions = self.by_figure.get(&spelling).filter(|functions| functions.len() <= MAX_POSTINGS);
+                for (function, weight) in functions.into_iter().flatten() {
+                    let lead = leads.entry(&function.id).or_insert_with(|| blank(function));
+                    if lead.figures.insert(figure.to_string()) {
+                        lead.score += weight * distinctness(figure, &spelling) * rarity(functions.map_or(1, Vec::len));
+                    }
+                }
+            }
+        }
+        for word in proviso_words::words(&format!("{} {prose}", table.name)).into_iter().unique_by(|word| stems(word)) {
+            let functions = stems(&word).pop().and_then(|stem| self.by_word.get(&stem));
+            for (function, weight) in functions.filter(|functions| functions.len() <= MAX_POSTINGS).into_iter().flatten() {
+                let lead = leads.entry(&function.id).or_insert_with(|| blank(function));
+                lead.score += WORD_WEIGHT * weight * rarity(functions.map_or(1, Vec::len));
+                lead.words.insert(word.clone());
+            }
+        }
+        let plausible = leads.into_values().filter(|lead| !lead.figures.is_empty() || lead.words.len() >= 2);
+        plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(MAX_LEADS).collect()
+    }
+}
+
+impl Lead<'_> {
+    pub fn reason(&self) -> String {
+        let listed = |kind: &str, items: &BTreeSet<String>| {
+            let plural = if items.len() == 1 { "" } else { "s" };
+            (!items.is_empty()).then(|| format!("the {kind}{plural} {}", items.iter().take(6).join(", ")))
+        };
+        format!("shares {}", listed("figure", &self.figures).into_iter().chain(listed("word", &self.words)).join(" and "))
+    }
+}
+
+/// Code is full of 1, 2 and 100 that stand for nothing in any document.
+fn distinctness(figure: &Quantity, spelling: &CodeValue) -> f64 {
+    let everyday = |number: &Decimal| [1, 2, 10, 100].map(Decimal::from).contains(number) || figure.amount() == Decimal::ONE;
+    if matches!(spelling, CodeValue::Number(number) if everyday(number)) { 0.25 } else { 1.0 }
+}
+
+/// The stems of the names and comments in and around a function.
+pub fn vocabulary(index: &CodeIndex, function: &Function) -> BTreeSet<String> {
+    let variables = function.parameters.iter().chain(&function.results).chain(&function.receiver);
+    let variables = variables.flat_map(|variable| match &variable.ty {
+        CodeType::Named(symbol) => vec![variable.name.as_str(), symbol.name.as_str()],
+        _ => vec![variable.name.as_str()],
+    });
+    let reach = Reach::within(index, function, 0);
+    let constants = reach.constants.iter().map(|symbol| symbol.name.as_str());
+    let texts = [function.id.as_str(), &function.doc].into_iter().chain(variables).chain(constants);
+    texts.chain(reach.fields).chain(reach.texts).flat_map(stems).filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric)).collect()
+}
