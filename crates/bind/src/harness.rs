@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use jiff::civil::{DateTime, datetime};
 use proviso_domain::{
-    Arguments, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, Operand, Parameter, Shape,
-    Step, Variable,
+    Arguments, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, Operand, Parameter,
+    Shape, Step, Variable,
 };
 use proviso_words::{capitalised, words};
 
@@ -24,6 +24,8 @@ pub struct Harness<'a> {
     pub outputs: Vec<Output>,
     receiver: Option<Operand>,
     arguments: Vec<Operand>,
+    /// The first interface that the function uses and no plan can build.
+    collaborator: Option<String>,
 }
 
 /// One of a driver's parameters.
@@ -43,7 +45,9 @@ pub(crate) struct Slot {
 pub(crate) enum Kind {
     /// A yes/no, an enumeration, or a text that the code compares with known values.
     Switch(Vec<CodeValue>),
-    Number { whole: bool },
+    Number {
+        whole: bool,
+    },
     Duration,
     Instant,
     /// An id or a label.
@@ -70,17 +74,28 @@ pub(crate) struct Contrast {
 impl<'a> Harness<'a> {
     /// The error says why no call plan can exercise the function.
     pub fn new(index: &'a CodeIndex, function: &'a Function) -> Result<Self, String> {
+        let harness = Self::lenient(index, function)?;
+        match &harness.collaborator {
+            Some(name) => Err(format!("it needs a {name}, and the built-in engine builds no fakes")),
+            None => Ok(harness),
+        }
+    }
+
+    /// Leaves collaborators empty, for a person to supply in the driver's source.
+    pub fn lenient(index: &'a CodeIndex, function: &'a Function) -> Result<Self, String> {
         if let Some(reason) = &function.uncallable {
             return Err(format!("it cannot be called: {reason}"));
         }
-        let mut builder = Builder { index, function, reach: Reach::of(index, function), slots: Vec::new() };
-        let receiver = function.receiver.as_ref().map(|receiver| builder.operand(receiver, &receiver.ty, "", 0)).transpose()?;
-        let arguments = function.parameters.iter().map(|parameter| builder.operand(parameter, &parameter.ty, "", 0)).try_collect()?;
+        let mut builder =
+            Builder { index, function, reach: Reach::of(index, function), slots: Vec::new(), collaborator: None };
+        let receiver = function.receiver.as_ref().map(|receiver| builder.operand(receiver, &receiver.ty, "", 0));
+        let arguments =
+            function.parameters.iter().map(|parameter| builder.operand(parameter, &parameter.ty, "", 0)).collect();
         let outputs = builder.outputs();
         if outputs.is_empty() {
             return Err("it returns nothing that a test could compare".into());
         }
-        Ok(Self { function, slots: builder.slots, outputs, receiver, arguments })
+        Ok(Self { function, slots: builder.slots, collaborator: builder.collaborator, outputs, receiver, arguments })
     }
 
     pub fn driver(&self, output: &Output) -> Driver {
@@ -93,7 +108,8 @@ impl<'a> Harness<'a> {
             let literal = Operand::Literal(contrast.parameter.ty.clone(), value.clone());
             self.call(output, name, &|operand| substituted(operand, &contrast.parameter.name, &literal))
         };
-        let ((first, greater), (second, lesser)) = (call("greater", &contrast.greater), call("lesser", &contrast.lesser));
+        let ((first, greater), (second, lesser)) =
+            (call("greater", &contrast.greater), call("lesser", &contrast.lesser));
         let observe = greater.zip(lesser).map(|(greater, lesser)| Operand::Difference(greater.into(), lesser.into()));
         self.finish(output, CallPlan { steps: vec![first, second], observe }, Some(&contrast.parameter))
     }
@@ -108,7 +124,9 @@ impl<'a> Harness<'a> {
             function: self.function.id.clone(),
             receiver: self.receiver.as_ref().map(map),
             arguments: self.arguments.iter().map(map).collect(),
-            results: (0..values).map(|at| (at == output.result && output.slot.is_some()).then(|| name.into())).collect(),
+            results: (0..values)
+                .map(|at| (at == output.result && output.slot.is_some()).then(|| name.into()))
+                .collect(),
         };
         let result = Operand::Variable(name.into());
         let observed = output.field.clone().map_or(result.clone(), |field| Operand::Field(result.into(), field));
@@ -118,7 +136,13 @@ impl<'a> Harness<'a> {
     fn finish(&self, output: &Output, plan: CallPlan, fixed: Option<&Parameter>) -> Driver {
         Driver {
             function: self.function.id.clone(),
-            parameters: self.slots.iter().map(|slot| &slot.parameter).filter(|own| Some(*own) != fixed).cloned().collect(),
+            parameters: self
+                .slots
+                .iter()
+                .map(|slot| &slot.parameter)
+                .filter(|own| Some(*own) != fixed)
+                .cloned()
+                .collect(),
             returns: output.slot.as_ref().map(|slot| slot.parameter.ty.clone()),
             can_refuse: self.can_refuse(),
             body: DriverBody::Plan(plan),
@@ -150,46 +174,60 @@ struct Builder<'a> {
     function: &'a Function,
     reach: Reach<'a>,
     slots: Vec<Slot>,
+    collaborator: Option<String>,
 }
 
 impl Builder<'_> {
     /// `owner` is the name of the value that holds the variable, for telling two fields of one name apart.
-    fn operand(&mut self, variable: &Variable, ty: &CodeType, owner: &str, depth: usize) -> Result<Operand, String> {
+    fn operand(&mut self, variable: &Variable, ty: &CodeType, owner: &str, depth: usize) -> Operand {
         if depth > MAX_NESTING || self.slots.len() >= MAX_SLOTS {
-            return Ok(Operand::Empty(ty.clone()));
+            return Operand::Empty(ty.clone());
         }
         if let Some(slot) = self.slot(variable, ty, owner) {
-            return Ok(self.add(slot));
+            return self.add(slot);
         }
         match (self.index.underlying(ty), self.index.shape(self.index.underlying(ty))) {
-            (CodeType::Pointer(inner), _) => Ok(match self.operand(variable, inner, owner, depth + 1)? {
+            (CodeType::Pointer(inner), _) => match self.operand(variable, inner, owner, depth + 1) {
                 Operand::Empty(_) => Operand::Empty(ty.clone()),
                 value => Operand::PointerTo(value.into()),
-            }),
+            },
             (CodeType::List(item), _) => {
-                let item = self.operand(variable, item, owner, depth + 1)?.into();
-                let count = Variable { name: format!("{}Count", variable.name), ty: CodeType::Integer("int".into()), ..variable.clone() };
-                let count = self.slot(&count, &count.ty, owner).map(|slot| self.add(Slot { default: CodeValue::Number(Decimal::ONE), ..slot }));
-                Ok(Operand::Repeat { list: ty.clone(), item, count: count.ok_or("a list has no length")?.into() })
+                let item = self.operand(variable, item, owner, depth + 1).into();
+                let count = Variable {
+                    name: format!("{}Count", variable.name),
+                    ty: CodeType::Integer("int".into()),
+                    ..variable.clone()
+                };
+                let count = self
+                    .slot(&count, &count.ty, owner)
+                    .map(|slot| self.add(Slot { default: CodeValue::Number(Decimal::ONE), ..slot }));
+                count.map_or(Operand::Empty(ty.clone()), |count| Operand::Repeat {
+                    list: ty.clone(),
+                    item,
+                    count: count.into(),
+                })
             }
             (CodeType::Named(symbol), Some(Shape::Struct(fields))) => {
                 let local = symbol.package == self.function.symbol.package;
                 let embedded = |field: &Variable| matches!(&field.ty, CodeType::Named(own) if own.name == field.name);
-                let read = fields.iter().filter(|field| (field.public || local) && (self.reach.fields.contains(field.name.as_str()) || embedded(field)));
+                let read = fields.iter().filter(|field| {
+                    (field.public || local) && (self.reach.fields.contains(field.name.as_str()) || embedded(field))
+                });
                 let mut set = Vec::new();
                 for field in read.collect_vec() {
-                    match self.operand(field, &field.ty, &symbol.name, depth + 1)? {
+                    match self.operand(field, &field.ty, &symbol.name, depth + 1) {
                         Operand::Empty(_) => {}
                         Operand::Struct(_, inner) if inner.is_empty() => {}
                         value => set.push((field.name.clone(), value)),
                     }
                 }
-                Ok(Operand::Struct(ty.clone(), set))
+                Operand::Struct(ty.clone(), set)
             }
             (CodeType::Named(symbol), Some(Shape::Interface)) => {
-                Err(format!("it needs a {}, and the built-in engine builds no fakes", symbol.name))
+                self.collaborator.get_or_insert_with(|| symbol.name.clone());
+                Operand::Empty(ty.clone())
             }
-            _ => Ok(Operand::Empty(ty.clone())),
+            _ => Operand::Empty(ty.clone()),
         }
     }
 
@@ -200,18 +238,22 @@ impl Builder<'_> {
     }
 
     fn slot(&self, variable: &Variable, ty: &CodeType, owner: &str) -> Option<Slot> {
-        let def = if let CodeType::Named(symbol) = ty { self.index.types.get(symbol).map(|def| (symbol, def)) } else { None };
+        let def =
+            if let CodeType::Named(symbol) = ty { self.index.types.get(symbol).map(|def| (symbol, def)) } else { None };
         if def.is_some_and(|(symbol, def)| !def.public && symbol.package != self.function.symbol.package) {
             return None;
         }
         let (type_name, type_doc) = def.map_or(("", ""), |(symbol, def)| (&symbol.name, &def.doc));
         let own_name = if variable.name.len() > 1 || type_name.is_empty() { variable.name.as_str() } else { type_name };
         let (kind, default) = self.kind(ty, own_name)?;
-        let names = [camel(own_name), camel(&format!("{owner} {own_name}"))].into_iter().chain((2..).map(|copy| format!("{}{copy}", camel(own_name))));
+        let names = [camel(own_name), camel(&format!("{owner} {own_name}"))]
+            .into_iter()
+            .chain((2..).map(|copy| format!("{}{copy}", camel(own_name))));
         let name = names.into_iter().find(|name| self.slots.iter().all(|slot| slot.name() != name))?;
         let words = [own_name, type_name, &variable.doc, type_doc].into_iter().flat_map(words).collect();
         let parameter = Parameter { name, ty: ty.clone() };
-        let mut slot = Slot { parameter, kind, default, own_name: own_name.into(), comment: variable.doc.clone(), words };
+        let mut slot =
+            Slot { parameter, kind, default, own_name: own_name.into(), comment: variable.doc.clone(), words };
         if let (Kind::Number { whole }, true) = (&slot.kind, slot.holds_money()) {
             slot.default = CodeValue::Number(Decimal::from(if *whole { 10_000 } else { 100 }));
         }
@@ -219,13 +261,23 @@ impl Builder<'_> {
     }
 
     fn kind(&self, ty: &CodeType, name: &str) -> Option<(Kind, CodeValue)> {
-        let switch = |values: Vec<CodeValue>, plain: usize| Some((Kind::Switch(values.clone()), values.get(plain)?.clone()));
+        let switch =
+            |values: Vec<CodeValue>, plain: usize| Some((Kind::Switch(values.clone()), values.get(plain)?.clone()));
         let ty = self.index.underlying(ty);
         if let (CodeType::Named(symbol), Some(Shape::Enum(members))) = (ty, self.index.shape(ty)) {
-            let mentioned = |member: &String| self.reach.constants.iter().any(|used| used.name == *member && used.package == symbol.package);
-            let blank = |member: &String| words(member).iter().any(|word| ["unknown", "unspecified", "invalid", "undefined"].contains(&word.as_str()));
+            let mentioned = |member: &String| {
+                self.reach.constants.iter().any(|used| used.name == *member && used.package == symbol.package)
+            };
+            let blank = |member: &String| {
+                words(member)
+                    .iter()
+                    .any(|word| ["unknown", "unspecified", "invalid", "undefined"].contains(&word.as_str()))
+            };
             // A member that the code never names takes its default branch, which is the plainest.
-            let plain = members.iter().position(|member| !mentioned(member) && !blank(member)).or(members.iter().position(|member| !blank(member)));
+            let plain = members
+                .iter()
+                .position(|member| !mentioned(member) && !blank(member))
+                .or(members.iter().position(|member| !blank(member)));
             return switch(members.iter().cloned().map(CodeValue::Member).collect(), plain.unwrap_or(0));
         }
         let label = CodeValue::Text(words(name).join("-"));
@@ -236,9 +288,19 @@ impl Builder<'_> {
             CodeType::Duration => Some((Kind::Duration, CodeValue::Seconds(Decimal::from(3600)))),
             CodeType::Instant => Some((Kind::Instant, CodeValue::Instant(PLAIN_INSTANT))),
             CodeType::Text => {
-                let known = self.reach.texts.iter().filter(|text| !text.is_empty()).take(MAX_TEXTS).map(|text| CodeValue::Text((*text).into()));
+                let known = self
+                    .reach
+                    .texts
+                    .iter()
+                    .filter(|text| !text.is_empty())
+                    .take(MAX_TEXTS)
+                    .map(|text| CodeValue::Text((*text).into()));
                 let values = [CodeValue::Text("other".into())].into_iter().chain(known).unique().collect_vec();
-                if values.len() > 1 && !words(name).contains(&"id".into()) { switch(values, 0) } else { Some((Kind::Text, label)) }
+                if values.len() > 1 && !words(name).contains(&"id".into()) {
+                    switch(values, 0)
+                } else {
+                    Some((Kind::Text, label))
+                }
             }
             _ => None,
         }
@@ -249,12 +311,21 @@ impl Builder<'_> {
         for (at, result) in self.function.results.iter().filter(|result| result.ty != CodeType::Error).enumerate() {
             let name = format!("{} {}", self.function.symbol.name, result.name);
             let whole = Variable { name, doc: self.function.doc.clone(), ..result.clone() };
-            outputs.extend(self.slot(&whole, &result.ty, "").map(|slot| Output { slot: Some(slot), result: at, field: None }));
+            outputs.extend(self.slot(&whole, &result.ty, "").map(|slot| Output {
+                slot: Some(slot),
+                result: at,
+                field: None,
+            }));
             let record = if let CodeType::Pointer(inner) = &result.ty { inner } else { &result.ty };
             if let (CodeType::Named(symbol), Some(Shape::Struct(fields))) = (record, self.index.shape(record)) {
-                let visible = fields.iter().filter(|field| field.public || symbol.package == self.function.symbol.package);
+                let visible =
+                    fields.iter().filter(|field| field.public || symbol.package == self.function.symbol.package);
                 let slots = visible.filter_map(|field| Some((self.slot(field, &field.ty, "")?, field.name.clone())));
-                outputs.extend(slots.filter(|(slot, _)| slot.kind != Kind::Text).map(|(slot, field)| Output { slot: Some(slot), result: at, field: Some(field) }));
+                outputs.extend(slots.filter(|(slot, _)| slot.kind != Kind::Text).map(|(slot, field)| Output {
+                    slot: Some(slot),
+                    result: at,
+                    field: Some(field),
+                }));
             }
         }
         outputs.truncate(MAX_OUTPUTS);
@@ -267,15 +338,21 @@ impl Builder<'_> {
 
 fn camel(name: &str) -> String {
     let words = words(name).into_iter().enumerate().map(|(at, word)| if at == 0 { word } else { capitalised(&word) });
-    Some(words.collect::<String>()).filter(|name| name.starts_with(char::is_alphabetic)).unwrap_or_else(|| "value".into())
+    Some(words.collect::<String>())
+        .filter(|name| name.starts_with(char::is_alphabetic))
+        .unwrap_or_else(|| "value".into())
 }
 
 fn substituted(operand: &Operand, parameter: &str, value: &Operand) -> Operand {
     let inner = |operand: &Operand| substituted(operand, parameter, value);
     match operand {
         Operand::Parameter(name) if name == parameter => value.clone(),
-        Operand::Struct(ty, fields) => Operand::Struct(ty.clone(), fields.iter().map(|(name, field)| (name.clone(), inner(field))).collect()),
-        Operand::Repeat { list, item, count } => Operand::Repeat { list: list.clone(), item: inner(item).into(), count: count.clone() },
+        Operand::Struct(ty, fields) => {
+            Operand::Struct(ty.clone(), fields.iter().map(|(name, field)| (name.clone(), inner(field))).collect())
+        }
+        Operand::Repeat { list, item, count } => {
+            Operand::Repeat { list: list.clone(), item: inner(item).into(), count: count.clone() }
+        }
         Operand::PointerTo(target) => Operand::PointerTo(inner(target).into()),
         _ => operand.clone(),
     }

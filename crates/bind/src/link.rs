@@ -66,7 +66,9 @@ impl<'a> Linker<'a> {
         }
         for word in proviso_words::words(&format!("{} {prose}", table.name)).into_iter().unique_by(|word| stems(word)) {
             let functions = stems(&word).pop().and_then(|stem| self.by_word.get(&stem));
-            for (function, weight) in functions.filter(|functions| functions.len() <= MAX_POSTINGS).into_iter().flatten() {
+            for (function, weight) in
+                functions.filter(|functions| functions.len() <= MAX_POSTINGS).into_iter().flatten()
+            {
                 let lead = leads.entry(&function.id).or_insert_with(|| blank(function));
                 lead.score += WORD_WEIGHT * weight * rarity(functions.map_or(1, Vec::len));
                 lead.words.insert(word.clone());
@@ -83,13 +85,17 @@ impl Lead<'_> {
             let plural = if items.len() == 1 { "" } else { "s" };
             (!items.is_empty()).then(|| format!("the {kind}{plural} {}", items.iter().take(6).join(", ")))
         };
-        format!("shares {}", listed("figure", &self.figures).into_iter().chain(listed("word", &self.words)).join(" and "))
+        format!(
+            "shares {}",
+            listed("figure", &self.figures).into_iter().chain(listed("word", &self.words)).join(" and ")
+        )
     }
 }
 
 /// Code is full of 1, 2 and 100 that stand for nothing in any document.
 fn distinctness(figure: &Quantity, spelling: &CodeValue) -> f64 {
-    let everyday = |number: &Decimal| [1, 2, 10, 100].map(Decimal::from).contains(number) || figure.amount() == Decimal::ONE;
+    let everyday =
+        |number: &Decimal| [1, 2, 10, 100].map(Decimal::from).contains(number) || figure.amount() == Decimal::ONE;
     if matches!(spelling, CodeValue::Number(number) if everyday(number)) { 0.25 } else { 1.0 }
 }
 
@@ -103,5 +109,10 @@ pub fn vocabulary(index: &CodeIndex, function: &Function) -> BTreeSet<String> {
     let reach = Reach::within(index, function, 0);
     let constants = reach.constants.iter().map(|symbol| symbol.name.as_str());
     let texts = [function.id.as_str(), &function.doc].into_iter().chain(variables).chain(constants);
-    texts.chain(reach.fields).chain(reach.texts).flat_map(stems).filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric)).collect()
+    texts
+        .chain(reach.fields)
+        .chain(reach.texts)
+        .flat_map(stems)
+        .filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric))
+        .collect()
 }

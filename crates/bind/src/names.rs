@@ -19,7 +19,8 @@ pub fn named_choices(table: &Table, slots: &[Slot]) -> BTreeMap<Word, Arguments>
     let mut named = BTreeMap::new();
     for input in &table.inputs {
         for (choice, phrase) in phrases(input) {
-            let sets: Arguments = slots.iter().filter_map(|slot| Some((slot.name().to_owned(), value_named(&phrase, slot)?))).collect();
+            let sets: Arguments =
+                slots.iter().filter_map(|slot| Some((slot.name().to_owned(), value_named(&phrase, slot)?))).collect();
             if !sets.is_empty() {
                 named.insert((input.name.clone(), choice), sets);
             }
@@ -40,12 +41,18 @@ pub fn value_named(phrase: &str, slot: &Slot) -> Option<CodeValue> {
         return matches.then(|| CodeValue::Bool(negated(phrase) == negated(&slot.own_name)));
     }
     let type_words = if let CodeType::Named(symbol) = &slot.parameter.ty { terms(&symbol.name) } else { Vec::new() };
-    let bare = |text: &str| terms(text).into_iter().filter(|word| !type_words.contains(word) && *word != stem(&slot.own_name.to_lowercase())).collect_vec();
+    let bare = |text: &str| {
+        terms(text)
+            .into_iter()
+            .filter(|word| !type_words.contains(word) && *word != stem(&slot.own_name.to_lowercase()))
+            .collect_vec()
+    };
     let said = bare(phrase);
     let matching = slot.values().iter().filter_map(|value| {
         let (CodeValue::Member(name) | CodeValue::Text(name)) = value else { return None };
         let own = bare(name);
-        (negated(phrase) == negated(name) && name != OTHER && (covers(&said, &own) || covers(&own, &said))).then_some((own.len().abs_diff(said.len()), value))
+        (negated(phrase) == negated(name) && name != OTHER && (covers(&said, &own) || covers(&own, &said)))
+            .then_some((own.len().abs_diff(said.len()), value))
     });
     matching.min_set_by_key(|(distance, _)| *distance).into_iter().exactly_one().ok().map(|(_, value)| value.clone())
 }
@@ -70,7 +77,9 @@ fn terms(text: &str) -> Vec<String> {
 fn phrases(input: &Field) -> Vec<(String, String)> {
     match &input.ty {
         Type::YesNo => vec![(YES.into(), input.name.clone())],
-        Type::Enumeration(members) => members.iter().filter(|member| *member != OTHER).map(|member| (member.clone(), member.clone())).collect(),
+        Type::Enumeration(members) => {
+            members.iter().filter(|member| *member != OTHER).map(|member| (member.clone(), member.clone())).collect()
+        }
         _ => Vec::new(),
     }
 }

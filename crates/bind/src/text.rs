@@ -24,20 +24,36 @@ pub fn binding_text(binding: &Binding) -> String {
     for (input, bound) in &binding.inputs {
         match bound {
             InputBinding::Choices(choices) => lines.extend(choices.iter().map(|(choice, Choice { sets, ground })| {
-                line(&format!("{input} is {choice}"), if sets.is_empty() { DEFAULTS.into() } else { show_arguments(sets) }, ground)
+                line(
+                    &format!("{input} is {choice}"),
+                    if sets.is_empty() { DEFAULTS.into() } else { show_arguments(sets) },
+                    ground,
+                )
             })),
-            InputBinding::Scaled { parameter, scale, ground } => lines.push(line(input, times(parameter, *scale), ground)),
-            InputBinding::ClockOf { parameter, ground } => lines.push(line(input, format!("time of {parameter}"), ground)),
-            InputBinding::Elapsed { from, to, ground } => lines.push(line(input, format!("time from {from} to {to}"), ground)),
+            InputBinding::Scaled { parameter, scale, ground } => {
+                lines.push(line(input, times(parameter, *scale), ground))
+            }
+            InputBinding::ClockOf { parameter, ground } => {
+                lines.push(line(input, format!("time of {parameter}"), ground))
+            }
+            InputBinding::Elapsed { from, to, ground } => {
+                lines.push(line(input, format!("time from {from} to {to}"), ground))
+            }
         }
     }
     lines.extend(binding.defaults.iter().map(|(parameter, value)| format!("default {parameter} = {value}")));
     match &binding.output {
-        OutputBinding::Choices(values) => lines.extend(values.iter().map(|(choice, value)| format!("output is {choice} -> {value}"))),
+        OutputBinding::Choices(values) => {
+            lines.extend(values.iter().map(|(choice, value)| format!("output is {choice} -> {value}")))
+        }
         OutputBinding::Scaled { scale } => lines.push(format!("output -> {}", times("result", *scale))),
         OutputBinding::ShareOf { parameter } => lines.push(format!("output -> share of {parameter}")),
-        OutputBinding::TakenFrom { parameter, scale } => lines.push(format!("output -> taken from {}", times(parameter, *scale))),
-        OutputBinding::AddedTo { parameter, scale } => lines.push(format!("output -> added to {}", times(parameter, *scale))),
+        OutputBinding::TakenFrom { parameter, scale } => {
+            lines.push(format!("output -> taken from {}", times(parameter, *scale)))
+        }
+        OutputBinding::AddedTo { parameter, scale } => {
+            lines.push(format!("output -> added to {}", times(parameter, *scale)))
+        }
         OutputBinding::Refusal => lines.push("output -> refusal".into()),
         OutputBinding::Opaque => lines.push("output -> any".into()),
     }
@@ -50,7 +66,8 @@ fn times(name: &str, scale: Decimal) -> String {
 
 /// `binding` with what the text says in place of its words. The error names the line.
 pub fn parse_binding(text: &str, table: &Table, binding: &Binding) -> Result<Binding, String> {
-    let mut reader = Reader { table, before: binding, inputs: BTreeMap::new(), defaults: binding.defaults.clone(), output: None };
+    let mut reader =
+        Reader { table, before: binding, inputs: BTreeMap::new(), defaults: binding.defaults.clone(), output: None };
     for (number, line) in (1..).zip(text.lines()) {
         let content = split_outside_quotes(line, '#')[0].trim();
         if !content.is_empty() {
@@ -72,7 +89,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn line(&mut self, line: &str) -> Result<(), String> {
         let Some((word, code)) = line.split_once("->").map(|(word, code)| (word.trim(), code.trim())) else {
-            let settings = line.strip_prefix("default ").ok_or("expected `word -> code` or `default parameter = value`")?;
+            let settings =
+                line.strip_prefix("default ").ok_or("expected `word -> code` or `default parameter = value`")?;
             return self.settings(settings).map(|settings| self.defaults.extend(settings));
         };
         if word == "output" {
@@ -125,7 +143,9 @@ impl Reader<'_> {
 
     fn output(&self, code: &str) -> Result<OutputBinding, String> {
         let (form, scale) = scaled(code)?;
-        let parameter = |prefix: &str| form.strip_prefix(prefix).map(|name| self.default(name).map(|_| name.to_owned())).transpose();
+        let parameter = |prefix: &str| {
+            form.strip_prefix(prefix).map(|name| self.default(name).map(|_| name.to_owned())).transpose()
+        };
         let output = match (form, parameter("share of ")?, parameter("taken from ")?, parameter("added to ")?) {
             ("any", ..) => return Ok(OutputBinding::Opaque),
             ("refusal", ..) if self.before.driver.can_refuse => return Ok(OutputBinding::Refusal),
@@ -136,7 +156,12 @@ impl Reader<'_> {
             (.., Some(parameter)) => OutputBinding::AddedTo { parameter, scale },
             _ => return Err("expected `result`, `share of …`, `taken from …`, `added to …`, `refusal` or `any`".into()),
         };
-        self.table.output.ty.unit().map(|_| output).ok_or(format!("the rule's output is {}, not an amount", self.table.output.ty))
+        self.table
+            .output
+            .ty
+            .unit()
+            .map(|_| output)
+            .ok_or(format!("the rule's output is {}, not an amount", self.table.output.ty))
     }
 
     fn output_choice(&mut self, choice: &str, code: &str) -> Result<(), String> {
@@ -144,7 +169,8 @@ impl Reader<'_> {
         if !known.contains(&choice) || self.table.output.ty == Type::Any {
             return Err(format!("the rule's output is never `{choice}`"));
         }
-        let mut values = if let Some(OutputBinding::Choices(values)) = self.output.take() { values } else { BTreeMap::new() };
+        let mut values =
+            if let Some(OutputBinding::Choices(values)) = self.output.take() { values } else { BTreeMap::new() };
         values.insert(choice.into(), value(code)?);
         self.output = Some(OutputBinding::Choices(values));
         Ok(())
@@ -152,7 +178,8 @@ impl Reader<'_> {
 
     fn settings(&self, code: &str) -> Result<Arguments, String> {
         let setting = |setting: &str| {
-            let (name, written) = setting.split_once('=').ok_or(format!("expected `parameter = value` or `{DEFAULTS}`"))?;
+            let (name, written) =
+                setting.split_once('=').ok_or(format!("expected `parameter = value` or `{DEFAULTS}`"))?;
             let (name, value) = (name.trim(), value(written.trim())?);
             match self.default(name)? {
                 like if std::mem::discriminant(like) == std::mem::discriminant(&value) => Ok((name.to_owned(), value)),
@@ -164,7 +191,9 @@ impl Reader<'_> {
 
     fn default(&self, parameter: &str) -> Result<&CodeValue, String> {
         let known = &self.before.defaults;
-        known.get(parameter).ok_or_else(|| format!("the driver has no parameter `{parameter}`; it has {}", known.keys().join(", ")))
+        known
+            .get(parameter)
+            .ok_or_else(|| format!("the driver has no parameter `{parameter}`; it has {}", known.keys().join(", ")))
     }
 }
 
@@ -177,11 +206,21 @@ fn scaled(code: &str) -> Result<(&str, Decimal), String> {
 fn value(text: &str) -> Result<CodeValue, String> {
     let quoted = || serde_json::from_str(text).ok().map(CodeValue::Text);
     let seconds = || text.strip_suffix('s')?.parse().ok().map(CodeValue::Seconds);
-    let member = || (text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_')).then(|| CodeValue::Member(text.into()));
-    let plain = text.parse().map(CodeValue::Bool).or(text.parse().map(CodeValue::Number)).or(text.parse().map(CodeValue::Instant));
-    plain.ok().or_else(quoted).or_else(seconds).or_else(member).ok_or(format!(
-        "`{text}` is no value; write true, 42, \"text\", a member's name, 90s or 2025-01-15T10:00:00"
-    ))
+    let member = || {
+        (text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || c == '_'))
+            .then(|| CodeValue::Member(text.into()))
+    };
+    let plain = text
+        .parse()
+        .map(CodeValue::Bool)
+        .or(text.parse().map(CodeValue::Number))
+        .or(text.parse().map(CodeValue::Instant));
+    plain
+        .ok()
+        .or_else(quoted)
+        .or_else(seconds)
+        .or_else(member)
+        .ok_or(format!("`{text}` is no value; write true, 42, \"text\", a member's name, 90s or 2025-01-15T10:00:00"))
 }
 
 fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {

@@ -63,20 +63,27 @@ impl Translator<'_> {
     /// What one input's value sets.
     pub fn settings(&self, input: &Field, value: &Value) -> Result<Arguments, Gap> {
         let unbound = || Gap::Unbound(word(input, value));
-        let one = |parameter: &String, value: Option<CodeValue>| Ok(Arguments::from([(parameter.clone(), value.ok_or(Gap::Inexpressible)?)]));
+        let one = |parameter: &String, value: Option<CodeValue>| {
+            Ok(Arguments::from([(parameter.clone(), value.ok_or(Gap::Inexpressible)?)]))
+        };
         let instant = |parameter: &String| match self.binding.defaults.get(parameter) {
             Some(CodeValue::Instant(instant)) => Some(*instant),
             _ => None,
         };
         match (self.binding.inputs.get(&input.name).ok_or_else(unbound)?, value, input.ty.unit()) {
-            (InputBinding::Choices(choices), Value::Choice(choice), _) => Ok(choices.get(choice).ok_or_else(unbound)?.sets.clone()),
-            (InputBinding::Scaled { parameter, scale, .. }, Value::Amount(base), Some(unit)) => {
-                one(parameter, scaled(*base, unit, *scale).and_then(|amount| self.number(self.type_of(parameter)?, amount)))
+            (InputBinding::Choices(choices), Value::Choice(choice), _) => {
+                Ok(choices.get(choice).ok_or_else(unbound)?.sets.clone())
             }
+            (InputBinding::Scaled { parameter, scale, .. }, Value::Amount(base), Some(unit)) => one(
+                parameter,
+                scaled(*base, unit, *scale).and_then(|amount| self.number(self.type_of(parameter)?, amount)),
+            ),
             (InputBinding::ClockOf { parameter, .. }, Value::Amount(seconds), _) => {
                 one(parameter, instant(parameter).and_then(|day| later(day.start_of_day(), *seconds)))
             }
-            (InputBinding::Elapsed { from, to, .. }, Value::Amount(seconds), _) => one(to, instant(from).and_then(|start| later(start, *seconds))),
+            (InputBinding::Elapsed { from, to, .. }, Value::Amount(seconds), _) => {
+                one(to, instant(from).and_then(|start| later(start, *seconds)))
+            }
             _ => Err(unbound()),
         }
     }
@@ -91,14 +98,23 @@ impl Translator<'_> {
         match expected {
             Expected::Accepted => choice(ACCEPTED).or(refusal(Assertion::Accepted)).ok_or_else(|| unbound(ACCEPTED)),
             Expected::Rejected => choice(REJECTED).or(refusal(Assertion::Refused)).ok_or_else(|| unbound(REJECTED)),
-            Expected::Value(Value::Choice(name)) if self.binding.output == OutputBinding::Refusal && self.table.output.ty == Type::YesNo => {
+            Expected::Value(Value::Choice(name))
+                if self.binding.output == OutputBinding::Refusal && self.table.output.ty == Type::YesNo =>
+            {
                 Ok(if name == YES { Assertion::Accepted } else { Assertion::Refused })
             }
             Expected::Value(Value::Choice(name)) => choice(name).ok_or_else(|| unbound(name)),
-            Expected::Value(_) if matches!(self.binding.output, OutputBinding::Choices(_) | OutputBinding::Refusal | OutputBinding::Opaque) => {
+            Expected::Value(_)
+                if matches!(
+                    self.binding.output,
+                    OutputBinding::Choices(_) | OutputBinding::Refusal | OutputBinding::Opaque
+                ) =>
+            {
                 Err(unbound(&self.table.output.name))
             }
-            Expected::Value(Value::Amount(base)) => self.result(*base, arguments).map(Assertion::Returns).ok_or(Gap::Inexpressible),
+            Expected::Value(Value::Amount(base)) => {
+                self.result(*base, arguments).map(Assertion::Returns).ok_or(Gap::Inexpressible)
+            }
             Expected::DiffersFrom(..) => Err(Gap::Inexpressible),
         }
     }
@@ -106,7 +122,9 @@ impl Translator<'_> {
     /// The finest step of each input that whole numbers in the code can express.
     pub fn grains(&self) -> Grains {
         let grain = |input: &Field| {
-            let InputBinding::Scaled { parameter, scale, .. } = self.binding.inputs.get(&input.name)? else { return None };
+            let InputBinding::Scaled { parameter, scale, .. } = self.binding.inputs.get(&input.name)? else {
+                return None;
+            };
             let whole = matches!(self.index.underlying(self.type_of(parameter)?), CodeType::Integer(_));
             Some((input.name.clone(), input.ty.unit()?.size().checked_div(*scale).filter(|_| whole)?))
         };
@@ -118,7 +136,9 @@ impl Translator<'_> {
         let mut words = Vec::new();
         for input in &self.table.inputs {
             match self.binding.inputs.get(&input.name) {
-                Some(InputBinding::Choices(choices)) if input.ty == Type::YesNo && !choices.contains_key(YES) => words.push(input.name.clone()),
+                Some(InputBinding::Choices(choices)) if input.ty == Type::YesNo && !choices.contains_key(YES) => {
+                    words.push(input.name.clone())
+                }
                 Some(InputBinding::Choices(choices)) if input.ty != Type::YesNo => {
                     let missing = input.ty.choices().into_iter().filter(|member| !choices.contains_key(*member));
                     words.extend(missing.map(|member| word(input, &Value::Choice(member.into()))));
@@ -144,7 +164,9 @@ impl Translator<'_> {
 
     pub fn show_value(&self, value: &CodeValue, arguments: &Arguments) -> String {
         match self.meaning(value, arguments) {
-            Some(meaning) if meaning != value.to_string() && !matches!(value, CodeValue::Seconds(_)) => format!("{meaning} ({value})"),
+            Some(meaning) if meaning != value.to_string() && !matches!(value, CodeValue::Seconds(_)) => {
+                format!("{meaning} ({value})")
+            }
             Some(meaning) => meaning,
             None => value.to_string(),
         }
@@ -168,7 +190,9 @@ impl Translator<'_> {
     fn raw_result(&self, base: Decimal, arguments: &Arguments) -> Option<Decimal> {
         let unit = self.table.output.ty.unit()?;
         let whole = |parameter: &String| magnitude(arguments.get(parameter)?);
-        let part = |parameter, scale| if *unit == Unit::Percent { whole(parameter)?.checked_mul(base) } else { scaled(base, unit, scale) };
+        let part = |parameter, scale| {
+            if *unit == Unit::Percent { whole(parameter)?.checked_mul(base) } else { scaled(base, unit, scale) }
+        };
         match &self.binding.output {
             OutputBinding::Scaled { scale } => scaled(base, unit, *scale),
             OutputBinding::ShareOf { parameter } => whole(parameter)?.checked_mul(base),
@@ -197,12 +221,15 @@ impl Translator<'_> {
 
 /// Whether observations satisfy an assertion. `other` is the second call of a comparison.
 pub fn meets(assertion: &Assertion, observed: &Observation, other: Option<&Observation>) -> bool {
-    let answered = |observation: &Observation| matches!(observation, Observation::Returned(_) | Observation::Refused(_));
+    let answered =
+        |observation: &Observation| matches!(observation, Observation::Returned(_) | Observation::Refused(_));
     match assertion {
         Assertion::Returns(expected) => same(&Observation::Returned(Some(expected.clone())), observed),
         Assertion::Accepted => matches!(observed, Observation::Returned(_)),
         Assertion::Refused => matches!(observed, Observation::Refused(_)),
-        Assertion::DiffersFrom(_) => other.is_some_and(|other| answered(observed) && answered(other) && !same(observed, other)),
+        Assertion::DiffersFrom(_) => {
+            other.is_some_and(|other| answered(observed) && answered(other) && !same(observed, other))
+        }
         Assertion::SameAs(_) => other.is_some_and(|other| same(observed, other)),
     }
 }
@@ -210,7 +237,9 @@ pub fn meets(assertion: &Assertion, observed: &Observation, other: Option<&Obser
 /// Refusals are alike whatever their message, and fractions may differ by what floating point loses.
 pub(crate) fn same(a: &Observation, b: &Observation) -> bool {
     match (a, b) {
-        (Observation::Returned(Some(CodeValue::Number(a))), Observation::Returned(Some(CodeValue::Number(b)))) if !(a.is_integer() && b.is_integer()) => {
+        (Observation::Returned(Some(CodeValue::Number(a))), Observation::Returned(Some(CodeValue::Number(b))))
+            if !(a.is_integer() && b.is_integer()) =>
+        {
             a.checked_sub(*b).is_some_and(|gap| gap.abs() <= a.abs().max(b.abs()) * Decimal::new(1, 9))
         }
         (Observation::Returned(a), Observation::Returned(b)) => a == b,

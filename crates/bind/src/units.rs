@@ -10,10 +10,15 @@ pub fn scales(unit: &Unit) -> Vec<Decimal> {
         Unit::Money(_) => whole(&[100, 1, 1000]),
         Unit::Percent => [whole(&[1, 100, 10_000]), vec![Decimal::new(1, 2)]].concat(),
         Unit::Clock => whole(&[1, 60]),
-        Unit::Time(own) => {
-            TimeUnit::ALL.into_iter().rev().filter(|other| other <= own).map(|other| own.seconds() / other.seconds()).collect()
+        Unit::Time(own) => TimeUnit::ALL
+            .into_iter()
+            .rev()
+            .filter(|other| other <= own)
+            .map(|other| own.seconds() / other.seconds())
+            .collect(),
+        Unit::Named(name) if matches!(name.as_str(), "kg" | "km" | "l" | "kilos" | "kilograms" | "litres") => {
+            whole(&[1, 1000])
         }
-        Unit::Named(name) if matches!(name.as_str(), "kg" | "km" | "l" | "kilos" | "kilograms" | "litres") => whole(&[1, 1000]),
         Unit::Named(name) if name == "years" => whole(&[1, 12]),
         Unit::Named(_) | Unit::Plain => whole(&[1]),
     }
@@ -25,7 +30,9 @@ pub fn announced_scale(unit: &Unit, words: &[String]) -> Option<Decimal> {
         (Unit::Money(_), "cent" | "cents" | "pence" | "pennies" | "minor") => Some(Decimal::ONE_HUNDRED),
         (Unit::Money(_), "dollars" | "euros" | "pounds") | (Unit::Percent, "percent" | "pct") => Some(Decimal::ONE),
         (Unit::Percent, "bps" | "basis") => Some(Decimal::ONE_HUNDRED),
-        (Unit::Time(_) | Unit::Clock, word) if word.len() > 3 => Some(unit.size() / TimeUnit::from_word(word)?.seconds()),
+        (Unit::Time(_) | Unit::Clock, word) if word.len() > 3 => {
+            Some(unit.size() / TimeUnit::from_word(word)?.seconds())
+        }
         _ => None,
     };
     words.iter().find_map(|word| scale(word)).filter(|scale| scale.scale() < 10)
@@ -47,9 +54,10 @@ pub fn spellings(figure: &Quantity) -> Vec<CodeValue> {
 pub fn read_as(value: &CodeValue, like: &Quantity) -> Option<Quantity> {
     let readings: Vec<Quantity> = match (value, &like.unit) {
         (CodeValue::Seconds(seconds), Unit::Time(_) | Unit::Clock) => vec![like.unit.of(*seconds)],
-        (CodeValue::Number(number), unit) => {
-            scales(unit).into_iter().filter_map(|scale| Some(Quantity::new(number.checked_div(scale)?, unit.clone()))).collect()
-        }
+        (CodeValue::Number(number), unit) => scales(unit)
+            .into_iter()
+            .filter_map(|scale| Some(Quantity::new(number.checked_div(scale)?, unit.clone())))
+            .collect(),
         _ => Vec::new(),
     };
     let spread = Decimal::from(3);

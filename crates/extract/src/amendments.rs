@@ -11,7 +11,10 @@ use crate::requirements::tells_of_a_change;
 use crate::sentences::{Address, Sentence};
 use crate::tokens::{Figure, Role, Token, ends_with};
 
-pattern!(NOTE, r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum)\b|\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b");
+pattern!(
+    NOTE,
+    r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum)\b|\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b"
+);
 pattern!(REFERENCE, r"\b\d+(\.\d+)+\b|\b[A-Z]+-\d+\b");
 pattern!(EXCLUDED, r"(?i)\b(?:without|except|non-?|other than|excluding) ?(\w+)");
 
@@ -32,45 +35,77 @@ pub struct Amendment {
 
 /// In document order, so a figure changed twice ends at the later value.
 pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
-    let words: Vec<HashSet<String>> = sentences.iter().map(|sentence| stems(&sentence.requirement.quote).into_iter().collect()).collect();
+    let words: Vec<HashSet<String>> =
+        sentences.iter().map(|sentence| stems(&sentence.requirement.quote).into_iter().collect()).collect();
     let frequency: HashMap<&String, usize> = words.iter().flatten().counts();
-    let weight = |word: &String| 1.0 / (frequency.get(word).copied().unwrap_or(2).saturating_sub(1).max(1) as f64).sqrt();
+    let weight =
+        |word: &String| 1.0 / (frequency.get(word).copied().unwrap_or(2).saturating_sub(1).max(1) as f64).sqrt();
     let mut amendments = Vec::new();
     for (index, note) in sentences.iter().enumerate().filter(|(_, sentence)| is_note(sentence)) {
-        let excluded: HashSet<String> = EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
+        let excluded: HashSet<String> =
+            EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
         let references = REFERENCE.find_iter(&note.statement.passage().text).map(|found| found.as_str()).collect_vec();
         let (old, new) = old_and_new(&note.cells[0]);
         for figure in new {
             let candidates = sentences.iter().enumerate().filter(|(other, sentence)| {
-                *other != index && sentence.statement.section.purpose != Purpose::History && (*other < index || is_logged(note))
+                *other != index
+                    && sentence.statement.section.purpose != Purpose::History
+                    && (*other < index || is_logged(note))
             });
             let candidates = candidates.flat_map(|(other, sentence)| {
-                sentence.figures().filter(|(.., stated)| can_replace(figure, stated)).map(move |(cell, at, stated)| ((other, cell, at), stated))
+                sentence
+                    .figures()
+                    .filter(|(.., stated)| can_replace(figure, stated))
+                    .map(move |(cell, at, stated)| ((other, cell, at), stated))
             });
             let score = |((other, cell, at), stated): &(Address, &Figure)| {
                 let (target, near) = (&sentences[*other], words_near(&sentences[*other], *cell, *at));
                 let shared = words[index].iter().filter(|word| word.starts_with(char::is_alphabetic)).map(|word| {
-                    let closeness = f64::from(u8::from(words[*other].contains(word)) + u8::from(near.contains(word))) / 2.0;
+                    let closeness =
+                        f64::from(u8::from(words[*other].contains(word)) + u8::from(near.contains(word))) / 2.0;
                     closeness * weight(word)
                 });
                 let pointed_at = references.iter().any(|reference| is_called(target, reference));
                 let quoted = old.iter().any(|old| old.quantity.base == stated.quantity.base);
-                let spared = near.iter().any(|word| excluded.contains(word)) && !EXCLUDED.is_match(&target.requirement.quote);
+                let spared =
+                    near.iter().any(|word| excluded.contains(word)) && !EXCLUDED.is_match(&target.requirement.quote);
                 let same_role = (figure.role == Role::Value) == (stated.role == Role::Value);
                 // Summed in order, so that ties do not hang on the order of a hash set.
-                shared.sorted_by(f64::total_cmp).sum::<f64>() * if spared { 0.3 } else if same_role { 1.0 } else { 0.8 } + 2.0 * f64::from(u8::from(pointed_at) + u8::from(quoted))
+                shared.sorted_by(f64::total_cmp).sum::<f64>()
+                    * if spared {
+                        0.3
+                    } else if same_role {
+                        1.0
+                    } else {
+                        0.8
+                    }
+                    + 2.0 * f64::from(u8::from(pointed_at) + u8::from(quoted))
             };
-            let ranked = candidates.map(|candidate| (score(&candidate), candidate)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+            let ranked = candidates
+                .map(|candidate| (score(&candidate), candidate))
+                .sorted_by(|a, b| b.0.total_cmp(&a.0))
+                .collect_vec();
             let best = ranked.first().map_or(0.0, |(score, _)| *score);
             let fitting = ranked.iter().take_while(|(score, _)| best >= ENOUGH && *score >= best * TIE).collect_vec();
             // A note that repeats a figure changes nothing.
             if fitting.iter().any(|(_, (_, stated))| stated.quantity.base == figure.quantity.base) {
                 continue;
             }
-            let certain = fitting.iter().map(|(_, (_, stated))| stated.quantity.base).all_equal() && (fitting.len() == 1 || !old.is_empty());
+            let certain = fitting.iter().map(|(_, (_, stated))| stated.quantity.base).all_equal()
+                && (fitting.len() == 1 || !old.is_empty());
             amendments.extend(fitting.iter().map(|(_, (target, stated))| {
-                let role = if matches!((figure.role, stated.role), (Role::Bound { .. }, Role::Bound { caps: false, .. })) { figure.role } else { stated.role };
-                Amendment { note: index, target: *target, figure: Figure { quantity: figure.quantity.clone(), role }, certain }
+                let role =
+                    if matches!((figure.role, stated.role), (Role::Bound { .. }, Role::Bound { caps: false, .. })) {
+                        figure.role
+                    } else {
+                        stated.role
+                    };
+                Amendment {
+                    note: index,
+                    target: *target,
+                    figure: Figure { quantity: figure.quantity.clone(), role },
+                    certain,
+                }
             }));
         }
     }
@@ -79,7 +114,11 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
 
 pub fn superseded(sentences: &[Sentence<'_>], amendments: &[Amendment]) -> Vec<(RequirementId, RequirementId)> {
     let id = |index: usize| sentences[index].requirement.id.clone();
-    amendments.iter().filter(|amendment| amendment.certain).map(|amendment| (id(amendment.target.0), id(amendment.note))).collect()
+    amendments
+        .iter()
+        .filter(|amendment| amendment.certain)
+        .map(|amendment| (id(amendment.target.0), id(amendment.note)))
+        .collect()
 }
 
 fn is_logged(sentence: &Sentence<'_>) -> bool {
@@ -99,14 +138,20 @@ fn is_called(sentence: &Sentence<'_>, reference: &str) -> bool {
 }
 
 fn can_replace(new: &Figure, stated: &Figure) -> bool {
-    new.quantity.unit.goes_with(&stated.quantity.unit) && (new.role == Role::Multiple) == (stated.role == Role::Multiple)
+    new.quantity.unit.goes_with(&stated.quantity.unit)
+        && (new.role == Role::Multiple) == (stated.role == Role::Multiple)
 }
 
 /// "From $5 to $6", "$6 instead of $5", "$6 (was $5)".
 fn old_and_new(tokens: &[Token]) -> (Vec<&Figure>, Vec<&Figure>) {
     let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?)));
     figures.partition_map(|(at, figure)| {
-        let marks = ["from|was|were|previously|formerly|not|proposed", "instead|place of", "rather than", "the old|former|previous"];
+        let marks = [
+            "from|was|were|previously|formerly|not|proposed",
+            "instead|place of",
+            "rather than",
+            "the old|former|previous",
+        ];
         match marks.iter().any(|mark| ends_with(&tokens[..at], mark).is_some()) {
             true => itertools::Either::Left(figure),
             false => itertools::Either::Right(figure),
@@ -117,7 +162,11 @@ fn old_and_new(tokens: &[Token]) -> (Vec<&Figure>, Vec<&Figure>) {
 /// The words that speak of this figure rather than of another in the same sentence or row.
 fn words_near(sentence: &Sentence<'_>, cell: usize, at: usize) -> HashSet<String> {
     let tokens = &sentence.cells[cell];
-    let alone = sentence.figures().filter(|(.., other)| tokens[at].figure().is_some_and(|own| own.quantity.unit.goes_with(&other.quantity.unit))).count() == 1;
+    let alone = sentence
+        .figures()
+        .filter(|(.., other)| tokens[at].figure().is_some_and(|own| own.quantity.unit.goes_with(&other.quantity.unit)))
+        .count()
+        == 1;
     let text = match sentence.statement.header {
         Some(header) => format!("{} {}", sentence.requirement.quote, header.get(cell).map_or("", |title| &title.text)),
         None if alone => sentence.requirement.quote.clone(),

@@ -72,8 +72,12 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
         }
         let after = bound_after(&pieces[at..]);
         at += after.map_or(0, |(_, length)| length);
-        let role = after.map(|(role, _)| role).or_else(|| take_role(&mut read, &quantity.unit)).or_else(|| named_limit(&mut read));
-        let or_multiple = tokens::position(&pieces[at..], "or a|any").is_some_and(|or| or < 4 && tokens::has_any(&pieces[at + or..], &["multiple"]));
+        let role = after
+            .map(|(role, _)| role)
+            .or_else(|| take_role(&mut read, &quantity.unit))
+            .or_else(|| named_limit(&mut read));
+        let or_multiple = tokens::position(&pieces[at..], "or a|any")
+            .is_some_and(|or| or < 4 && tokens::has_any(&pieces[at + or..], &["multiple"]));
         let role = role.or(or_multiple.then_some(Role::Multiple));
         match role {
             // Alone, "one" is a pronoun or an article far more often than a figure.
@@ -96,12 +100,17 @@ fn bound(operator: Operator, clear: bool) -> Role {
 
 /// Takes the words that precede a figure off `before`, if they give it a role.
 fn take_role(before: &mut Vec<Token>, unit: &Unit) -> Option<Role> {
-    let timed = matches!(unit, Unit::Clock | Unit::Time(_)) || matches!(unit, Unit::Named(name) if name.starts_with("month") || name.starts_with("year") || name == "workdays");
+    let timed = matches!(unit, Unit::Clock | Unit::Time(_))
+        || matches!(unit, Unit::Named(name) if name.starts_with("month") || name.starts_with("year") || name == "workdays");
     let comparatives = [(format!("{GREATER} than"), Greater), (format!("{SMALLER} than"), Less)];
-    let roles = BEFORE.iter().map(|(phrase, operator, clear, caps)| (*phrase, Role::Bound { operator: *operator, clear: *clear, caps: *caps }));
+    let roles = BEFORE.iter().map(|(phrase, operator, clear, caps)| {
+        (*phrase, Role::Bound { operator: *operator, clear: *clear, caps: *caps })
+    });
     let mut roles = roles
         .chain(comparatives.iter().map(|(phrase, operator)| (phrase.as_str(), bound(*operator, true))))
-        .chain(BEFORE_TIME.iter().filter(|_| timed).map(|(phrase, operator, clear)| (*phrase, bound(*operator, *clear))))
+        .chain(
+            BEFORE_TIME.iter().filter(|_| timed).map(|(phrase, operator, clear)| (*phrase, bound(*operator, *clear))),
+        )
         .chain([("from", bound(AtLeast, true))].into_iter().filter(|_| *unit == Unit::Clock))
         .chain([("multiple|multiples|increments|steps of", Role::Multiple)]);
     let (length, mut role) = roles.find_map(|(phrase, role)| Some((ends_with(before, phrase)?, role)))?;
@@ -126,11 +135,16 @@ fn named_limit(before: &mut Vec<Token>) -> Option<Role> {
 }
 
 fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
-    let upward = starts_with(after, &format!("or|and {GREATER}|over|above|up|upwards")).or_else(|| starts_with(after, "+|onwards"));
+    let upward = starts_with(after, &format!("or|and {GREATER}|over|above|up|upwards"))
+        .or_else(|| starts_with(after, "+|onwards"));
     let downward = starts_with(after, &format!("or|and {SMALLER}|under|below"));
     let found = upward.map(|length| (AtLeast, length)).or(downward.map(|length| (AtMost, length)));
     // In "at least $5 and less than $9", the "and less" starts the next bound.
-    let opens_next = |length: usize| after.get(length).is_some_and(|next| next.is("than|to|$|€|£") || next.word().starts_with(|c: char| c.is_ascii_digit()));
+    let opens_next = |length: usize| {
+        after
+            .get(length)
+            .is_some_and(|next| next.is("than|to|$|€|£") || next.word().starts_with(|c: char| c.is_ascii_digit()))
+    };
     found.filter(|(_, length)| !opens_next(*length)).map(|(operator, length)| (bound(operator, true), length))
 }
 
@@ -190,7 +204,11 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
     match unit(&tokens[length + hyphen..], currency) {
         Some((Unit::Named(_), ..)) | None if POINTERS.has(previous) => None,
         Some((unit, size, more)) => Some((Quantity::new(amount * size, unit), length + hyphen + more)),
-        None if (1900..2100).contains(&tokens[0].word().parse().unwrap_or(0)) && matches!(previous, "in" | "since" | "of") => None,
+        None if (1900..2100).contains(&tokens[0].word().parse().unwrap_or(0))
+            && matches!(previous, "in" | "since" | "of") =>
+        {
+            None
+        }
         None => Some((Quantity::new(amount, Unit::Plain), length)),
     }
 }
@@ -226,7 +244,8 @@ fn number(tokens: &[Token]) -> Option<(Decimal, usize)> {
 }
 
 fn currency_named(token: &Token) -> Option<String> {
-    let symbols = [("dollar|dollars|usd", "$"), ("euro|euros|eur|€", "€"), ("gbp", "£"), ("yen|jpy", "¥"), ("rupees|inr", "₹")];
+    let symbols =
+        [("dollar|dollars|usd", "$"), ("euro|euros|eur|€", "€"), ("gbp", "£"), ("yen|jpy", "¥"), ("rupees|inr", "₹")];
     let symbol = symbols.into_iter().find(|(names, _)| token.is(names)).map(|(_, symbol)| symbol.to_owned());
     symbol.or_else(|| token.is("chf|cad|aud").then(|| token.word().to_uppercase()))
 }
@@ -236,21 +255,28 @@ pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> 
     let filler = starts_with(tokens, "full|whole|clear|calendar|consecutive|more|further").unwrap_or(0);
     let tokens = &tokens[filler..];
     let word = tokens.first()?.word();
-    let percent = ["%|percent", "per cent", "percentage point|points"].iter().find_map(|phrase| starts_with(tokens, phrase));
+    let percent =
+        ["%|percent", "per cent", "percentage point|points"].iter().find_map(|phrase| starts_with(tokens, phrase));
     let points = starts_with(tokens, "bps").or_else(|| starts_with(tokens, "basis point|points"));
     let (unit, size, length) = match word {
         _ if percent.is_some() => (Unit::Percent, Decimal::ONE, percent?),
         _ if points.is_some() => (Unit::Percent, Decimal::new(1, 2), points?),
-        _ if starts_with(tokens, "working|business day|days").is_some() => (Unit::Named("workdays".into()), Decimal::ONE, 2),
+        _ if starts_with(tokens, "working|business day|days").is_some() => {
+            (Unit::Named("workdays".into()), Decimal::ONE, 2)
+        }
         "cent" | "cents" | "pence" | "penny" => (Unit::Money(currency.into()), Decimal::new(1, 2), 1),
         "pound" | "pounds" if currency == "£" => (Unit::Money(currency.into()), Decimal::ONE, 1),
         "week" | "weeks" => (Unit::Time(TimeUnit::Day), Decimal::from(7), 1),
         "fortnight" => (Unit::Time(TimeUnit::Day), Decimal::from(14), 1),
         "month" | "year" => (Unit::Named(format!("{word}s")), Decimal::ONE, 1),
         _ => {
-            let counted = MEASURES.has(word) || word.len() > 3 && word.ends_with('s') && !word.ends_with("ss") && !FUNCTION_WORDS.has(word);
+            let counted = MEASURES.has(word)
+                || word.len() > 3 && word.ends_with('s') && !word.ends_with("ss") && !FUNCTION_WORDS.has(word);
             let named = || (counted && word.chars().all(char::is_alphabetic)).then(|| Unit::Named(word.into()));
-            let unit = currency_named(&tokens[0]).map(Unit::Money).or(TimeUnit::from_word(word).map(Unit::Time)).or_else(named)?;
+            let unit = currency_named(&tokens[0])
+                .map(Unit::Money)
+                .or(TimeUnit::from_word(word).map(Unit::Time))
+                .or_else(named)?;
             (unit, Decimal::ONE, 1)
         }
     };

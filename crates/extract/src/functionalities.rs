@@ -30,8 +30,11 @@ pub fn group(
     glossary: &[Term],
 ) -> Vec<Functionality> {
     // A note belongs with what it changes, not with the other notes.
-    let homes: HashMap<usize, usize> = amendments.iter().map(|amendment| (amendment.note, amendment.target.0)).collect();
-    let keys = (0..sentences.len()).map(|index| key(sentences[homes.get(&index).copied().unwrap_or(index)].statement)).collect_vec();
+    let homes: HashMap<usize, usize> =
+        amendments.iter().map(|amendment| (amendment.note, amendment.target.0)).collect();
+    let keys = (0..sentences.len())
+        .map(|index| key(sentences[homes.get(&index).copied().unwrap_or(index)].statement))
+        .collect_vec();
     let groups = keys.iter().zip(sentences).into_group_map();
     let stories = statements.iter().rev().filter(|statement| is_story(&statement.text()));
     let stories: HashMap<Key<'_>, String> = stories.map(|story| (key(story), story.text())).collect();
@@ -42,7 +45,8 @@ pub fn group(
         let name = path.last().map_or_else(|| "General".into(), |title| capitalised(title));
         let story = (1..=path.len()).rev().find_map(|depth| stories.get(&(*document, path[..depth].to_vec())));
         let used: HashSet<String> = members.iter().flat_map(|sentence| stems(&sentence.requirement.quote)).collect();
-        let terms = glossary.iter().filter(|(_, words)| !words.is_empty() && words.iter().all(|word| used.contains(word)));
+        let terms =
+            glossary.iter().filter(|(_, words)| !words.is_empty() && words.iter().all(|word| used.contains(word)));
         Functionality {
             id: FunctionalityId::derive([*document].into_iter().chain(path.iter().map(String::as_str))),
             intent: story.cloned().unwrap_or_else(|| plain_intent(path, &members[0].requirement.quote)),
@@ -70,18 +74,21 @@ fn evidence(statement: &Statement<'_>) -> Evidence {
     const MAX_EXCERPT: usize = 1200;
     let passage = statement.passage();
     let whole = statement.header.is_none() && passage.text.len() <= MAX_EXCERPT;
-    let (line, excerpt) = if whole { (passage.line, passage.text.clone()) } else { (statement.place().line, statement.text()) };
+    let (line, excerpt) =
+        if whole { (passage.line, passage.text.clone()) } else { (statement.place().line, statement.text()) };
     Evidence { document: statement.document.name.clone(), line, excerpt }
 }
 
 /// The moves of a from/to table, or the items of a numbered list that speaks of an order.
 fn workflow(members: &[&Sentence<'_>]) -> Vec<String> {
     let moves = members.iter().filter_map(|sentence| {
-        let column = |name: &str| sentence.statement.header?.iter().position(|cell| cell.text.eq_ignore_ascii_case(name));
+        let column =
+            |name: &str| sentence.statement.header?.iter().position(|cell| cell.text.eq_ignore_ascii_case(name));
         let cells = sentence.statement.cells().collect_vec();
         Some(format!("{} → {}", cells.get(column("from")?)?, cells.get(column("to")?)?))
     });
-    let items = members.iter().filter(|sentence| sentence.statement.numbered).map(|sentence| &sentence.requirement.quote);
+    let items =
+        members.iter().filter(|sentence| sentence.statement.numbered).map(|sentence| &sentence.requirement.quote);
     let ordered = items.clone().filter(|quote| SEQUENCE.is_match(quote)).count() >= 2;
     moves.chain(items.filter(|_| ordered).cloned()).collect()
 }

@@ -8,9 +8,7 @@ use crate::outline::{Purpose, Statement, pattern};
 
 pattern!(QUOTED, r#"["“]([^"”]{2,40})["”] (?:means|is|are|refers to) (.+)"#);
 pattern!(LABELLED, r"^([\w -]{2,40}?)(?::| [-–—]| means) (.+)");
-pattern!(LISTED,
-    r"(?i)\b(?:two|three|four|five|six|seven|eight|\d) ((?:[\w-]+ ){0,2}[\w-]+)(?::| [-–—]| \() ?(.+)"
-);
+pattern!(LISTED, r"(?i)\b(?:two|three|four|five|six|seven|eight|\d) ((?:[\w-]+ ){0,2}[\w-]+)(?::| [-–—]| \() ?(.+)");
 pattern!(ALL_BUT, r"(?i)^(?:all|any|every)\b.*?\b(?:except|but|other than|apart from) ([\w -]+)");
 pattern!(SEPARATOR, r",? \b(?:and|or)\b |, ");
 pattern!(ARTICLE, r"(?i)^(?:(?:and|or|a|an|the|either|one of) )+");
@@ -20,7 +18,8 @@ pub fn terms(statements: &[Statement<'_>]) -> Vec<Term> {
     for statement in statements.iter().filter(|statement| statement.section.purpose != Purpose::History) {
         let Some(mut term) = enumeration(statement).or_else(|| definition(statement)) else { continue };
         if let Some(left_out) = ALL_BUT.captures(&term.meaning).map(|found| stems(&found[1])) {
-            let family = terms.iter().rev().find(|family| family.members.iter().any(|member| stems(member) == left_out));
+            let family =
+                terms.iter().rev().find(|family| family.members.iter().any(|member| stems(member) == left_out));
             let members = family.into_iter().flat_map(|family| &family.members);
             term.members = members.filter(|member| stems(member) != left_out).cloned().collect();
         }
@@ -35,7 +34,9 @@ fn definition(statement: &Statement<'_>) -> Option<Term> {
     let opens_passage = statement.parts[0].1.start <= statement.label.len() + 3;
     let (name, meaning) = match (statement.cells().collect_tuple(), QUOTED.captures(&text), LABELLED.captures(&text)) {
         (Some((name, meaning)), ..) if in_glossary => (name.to_owned(), meaning.to_owned()),
-        (_, Some(found), _) if in_glossary || found[0].contains(" means ") => (found[1].to_owned(), found[2].to_owned()),
+        (_, Some(found), _) if in_glossary || found[0].contains(" means ") => {
+            (found[1].to_owned(), found[2].to_owned())
+        }
         _ if !in_glossary || !opens_passage => return None,
         _ if !statement.label.is_empty() && !statement.label.contains(|c: char| c.is_ascii_digit()) => {
             (statement.label.trim_end_matches(['.', ':']).to_owned(), text.clone())

@@ -21,13 +21,23 @@ pattern!(BACKGROUND,
     r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
 );
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
-pattern!(HISTORY, r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log)\b|^(history|updates|changes)$");
-pattern!(DISCLAIMER, r"(?i)\b(non-normative|informative only|for information only|not (form )?part of th|not requirements)");
-pattern!(NUMBERING, r"(?i)^\W*((chapter|section|part|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+");
+pattern!(
+    HISTORY,
+    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log)\b|^(history|updates|changes)$"
+);
+pattern!(
+    DISCLAIMER,
+    r"(?i)\b(non-normative|informative only|for information only|not (form )?part of th|not requirements)"
+);
+pattern!(
+    NUMBERING,
+    r"(?i)^\W*((chapter|section|part|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+"
+);
 pattern!(OWN_ID, r"^\[?([A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d+(?:[.-]\d+)*)\]?(?:[:.)]|\s+[-–—]|$|\s)\s*");
 pattern!(ITEM_LABEL, r"^(\(?[a-z]\)|\d+(\.\d+)+\.?)\s+");
 pattern!(SENTENCE_END, r#"[.!?]["”’)]?\s+"#);
-static ABBREVIATIONS: WordSet = word_set!("approx art cf dr e.g etc fig i.e incl max min mr mrs ms no nos para sec st vs");
+static ABBREVIATIONS: WordSet =
+    word_set!("approx art cf dr e.g etc fig i.e incl max min mr mrs ms no nos para sec st vs");
 
 /// A sentence, or a row of a table.
 pub struct Statement<'a> {
@@ -95,7 +105,10 @@ impl Section {
     }
 }
 
-pattern!(FORMAL_HEADING, r"(?i)^(acceptance criteria|(business )?rules|(functional )?requirements|details|notes|behaviou?r|edge cases|)$");
+pattern!(
+    FORMAL_HEADING,
+    r"(?i)^(acceptance criteria|(business )?rules|(functional )?requirements|details|notes|behaviou?r|edge cases|)$"
+);
 
 pub fn bare_title(heading: &str) -> String {
     NUMBERING.replace(heading, "").trim_matches(|c: char| !c.is_alphanumeric() && c != ')').to_owned()
@@ -121,7 +134,9 @@ impl<'a> Walk<'a> {
             match block {
                 Block::Heading { level, text } => self.heading(*level, &text.text),
                 // A short line that is bold throughout is a heading in all but markup.
-                Block::Paragraph(text) if list.is_none() && lead_in(text) == text.text.len() && text.text.len() < 60 => {
+                Block::Paragraph(text)
+                    if list.is_none() && lead_in(text) == text.text.len() && text.text.len() < 60 =>
+                {
                     self.heading(7, &text.text);
                 }
                 Block::Paragraph(text) => self.prose(text, list.unwrap_or((text.id, false)), None),
@@ -164,7 +179,8 @@ impl<'a> Walk<'a> {
 
     fn row(&mut self, header: &'a [Passage], row: &'a [Passage]) {
         let block = header.first().map_or(0, |cell| cell.id);
-        let own_id = row.first().and_then(|cell| OWN_ID.captures(&cell.text).filter(|id| id[0].len() == cell.text.len()));
+        let own_id =
+            row.first().and_then(|cell| OWN_ID.captures(&cell.text).filter(|id| id[0].len() == cell.text.len()));
         // A table of ids or of dates only frames sentences.
         let framed = own_id.is_some() && row.iter().any(|cell| cell.text.split(' ').count() > 4);
         match row.iter().max_by_key(|cell| cell.text.len()) {
@@ -194,14 +210,29 @@ impl<'a> Walk<'a> {
             range.start += ITEM_LABEL.find(&passage.text[range.clone()]).map_or(0, |label| label.len());
             if !range.is_empty() {
                 let parts = vec![(passage, range)];
-                self.statements.push(Statement { parts, numbered, own_id: own_id.take(), label, ..self.statement(block) });
+                self.statements.push(Statement {
+                    parts,
+                    numbered,
+                    own_id: own_id.take(),
+                    label,
+                    ..self.statement(block)
+                });
             }
         }
     }
 
     fn statement(&self, block: u32) -> Statement<'a> {
         let (document, section) = (self.document, self.section.clone());
-        Statement { document, section, parts: Vec::new(), header: None, block, numbered: false, own_id: None, label: "" }
+        Statement {
+            document,
+            section,
+            parts: Vec::new(),
+            header: None,
+            block,
+            numbered: false,
+            own_id: None,
+            label: "",
+        }
     }
 }
 
@@ -215,7 +246,10 @@ fn lead_in(passage: &Passage) -> usize {
 
 /// A bold opening is a label when punctuation closes it, and otherwise the start of the sentence.
 fn is_label(text: &str, end: usize) -> bool {
-    end > 0 && (text[..end].ends_with(['.', ':']) || text[end..].trim_start().starts_with([':', '-', '–', '—']) || OWN_ID.is_match(&text[..end]))
+    end > 0
+        && (text[..end].ends_with(['.', ':'])
+            || text[end..].trim_start().starts_with([':', '-', '–', '—'])
+            || OWN_ID.is_match(&text[..end]))
 }
 
 fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
@@ -226,7 +260,8 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
         !next.is_lowercase() && !(ABBREVIATIONS.has(&word) && (word.contains('.') || !next.is_uppercase()))
     });
     // A line that opens with an id starts afresh, even if the one above had no full stop.
-    let fresh_lines = passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(|line| OWN_ID.is_match(line)));
+    let fresh_lines =
+        passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(|line| OWN_ID.is_match(line)));
     let mut cuts: Vec<usize> = ends.map(|end| end.end()).chain(fresh_lines).filter(|cut| *cut > from).collect();
     cuts.extend([from, text.len()]);
     cuts.sort_unstable();

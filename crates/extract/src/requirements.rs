@@ -8,7 +8,10 @@ use proviso_domain::{Place, Requirement, RequirementId, Review};
 use crate::outline::{Purpose, Statement, pattern};
 
 pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b");
-pattern!(PROMISE, r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|is|are|has to|have to)\b");
+pattern!(
+    PROMISE,
+    r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|is|are|has to|have to)\b"
+);
 pattern!(STORY, r"(?i)^\W*as an? .+\bi (want|need|would like|can)\b");
 pattern!(MUSING,
     r"(?i)\b(we (hope|aim|plan|expect|believe|think|heard|tried|found|learned|want)|(hopes|intends|plans|expects|wants) (to|that|about)|"
@@ -34,8 +37,11 @@ pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?
 pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
     let mut taken = HashSet::new();
     // What comes before the first section of a sectioned document is about the document.
-    let sectioned: HashSet<&str> =
-        statements.iter().filter(|statement| depth(statement) > 1).map(|statement| statement.document.name.as_str()).collect();
+    let sectioned: HashSet<&str> = statements
+        .iter()
+        .filter(|statement| depth(statement) > 1)
+        .map(|statement| statement.document.name.as_str())
+        .collect();
     let mut begun = HashSet::new();
     let promises = statements.iter().filter(|statement| {
         let name = statement.document.name.as_str();
@@ -55,7 +61,8 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
 }
 
 pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Option<(String, Place)> {
-    let squeezed = |text: &str| text.split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty()).join(" ");
+    let squeezed =
+        |text: &str| text.split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty()).join(" ");
     let (words, quote) = (squeezed(quote), quote.split_whitespace().join(" "));
     let mut statements = statements.iter().filter(|statement| statement.document.name == document && !words.is_empty());
     statements.find_map(|statement| {
@@ -67,7 +74,8 @@ pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Opti
             let reach = passage.text.floor_char_boundary(range.end + quote.len());
             let start = range.start + passage.text[range.start..reach].find(&quote)?;
             let spans = vec![passage.span(start..start + quote.len())];
-            (start < range.end).then(|| (quote.clone(), Place { line: passage.line_at(start), spans, ..statement.place() }))
+            (start < range.end)
+                .then(|| (quote.clone(), Place { line: passage.line_at(start), spans, ..statement.place() }))
         })
     })
 }
@@ -95,7 +103,11 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
     if statement.header.is_some() {
         return purpose == Purpose::Behaviour && !statement.cells().any(|cell| ABOUT_THE_DOCUMENT.is_match(cell));
     }
-    if text.ends_with('?') || text.split(' ').count() < 3 || EXAMPLE.is_match(&text) || EXAMPLE.is_match(statement.label) {
+    if text.ends_with('?')
+        || text.split(' ').count() < 3
+        || EXAMPLE.is_match(&text)
+        || EXAMPLE.is_match(statement.label)
+    {
         return false;
     }
     let binding = BINDING.is_match(&text) && !MUSING.is_match(&text);
@@ -105,9 +117,12 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         Purpose::History => binding || tells_of_a_change(&text) && crate::figures::has_figure(&text),
         Purpose::Behaviour if binding || statement.own_id.is_some() => true,
         Purpose::Behaviour => {
-            let narrative = NARRATIVE.is_match(&text) || PAST.is_match(&text) && !PROMISE.is_match(&text) && statement.block == statement.passage().id;
+            let narrative = NARRATIVE.is_match(&text)
+                || PAST.is_match(&text) && !PROMISE.is_match(&text) && statement.block == statement.passage().id;
             let aside = is_story(&text) || LEAD_IN.is_match(&text) && !crate::figures::has_figure(&text);
-            let musing = MUSING.find(&text).is_some_and(|cue| cue.as_str() != "which is why" || !PROMISE.is_match(&text[..cue.start()]));
+            let musing = MUSING
+                .find(&text)
+                .is_some_and(|cue| cue.as_str() != "which is why" || !PROMISE.is_match(&text[..cue.start()]));
             !(narrative || aside || musing)
         }
     }

@@ -32,7 +32,9 @@ impl Sentence<'_> {
     /// Each figure with its cell and position.
     pub fn figures(&self) -> impl Iterator<Item = (usize, usize, &Figure)> {
         let cells = self.cells.iter().enumerate();
-        cells.flat_map(|(cell, tokens)| tokens.iter().enumerate().filter_map(move |(at, token)| Some((cell, at, token.figure()?))))
+        cells.flat_map(|(cell, tokens)| {
+            tokens.iter().enumerate().filter_map(move |(at, token)| Some((cell, at, token.figure()?)))
+        })
     }
 
     pub fn shares_block_with(&self, other: &Self) -> bool {
@@ -61,9 +63,19 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
             let found = by_passage.get(&(name, passage.id)).map_or(&[][..], Vec::as_slice);
             let from = found.partition_point(|(start, _)| *start < range.start);
             for (_, requirement) in found[from..].iter().take_while(|(start, _)| *start < range.end.max(1)) {
-                let texts = if statement.header.is_some() { statement.cells().collect() } else { vec![requirement.quote.as_str()] };
-                let read = |text: &str| figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency);
-                sentences.push(Sentence { requirement, statement, cells: texts.into_iter().map(read).collect(), currency });
+                let texts = if statement.header.is_some() {
+                    statement.cells().collect()
+                } else {
+                    vec![requirement.quote.as_str()]
+                };
+                let read =
+                    |text: &str| figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency);
+                sentences.push(Sentence {
+                    requirement,
+                    statement,
+                    cells: texts.into_iter().map(read).collect(),
+                    currency,
+                });
             }
         }
     }

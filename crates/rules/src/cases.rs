@@ -120,7 +120,8 @@ impl Space<'_> {
         let named = row.clause.when.iter().flat_map(Expr::names).collect_vec();
         let mut pool = self.satisfying(&clauses);
         pool.retain(|(name, _)| name != input && named.contains(&name.as_str()) && self.step(name).is_none());
-        let values = self.pool.iter().filter(|(name, _)| name == input).flat_map(|(_, values)| values).sorted().collect_vec();
+        let values =
+            self.pool.iter().filter(|(name, _)| name == input).flat_map(|(_, values)| values).sorted().collect_vec();
         let mut cases = Vec::new();
         for context in vary(&pool, &plain) {
             let side = |value: &Value| {

@@ -56,7 +56,9 @@ impl Space<'_> {
     fn unclear(&self, row: &Row) -> Option<OpenPoint> {
         let (table, stated) = (self.table, &row.clause);
         let other = row.possible_readings().next()?;
-        let disputed = |inputs: &Inputs| stated.holds(inputs) != other.holds(inputs) || stated.expects(inputs) != other.expects(inputs);
+        let disputed = |inputs: &Inputs| {
+            stated.holds(inputs) != other.holds(inputs) || stated.expects(inputs) != other.expects(inputs)
+        };
         let inputs = self.search(&[stated]).chain(self.search(&[other])).find(disputed)?;
         let outcome = |clause: &Clause| clause.expects(&inputs).map(|expected| table.show_expected(&expected));
         let example = table.show_inputs(&inputs);

@@ -19,20 +19,32 @@ struct Ladder {
 }
 
 pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Option<OutputBinding> {
-    let answers = |accepted| [(ACCEPTED.into(), CodeValue::Bool(accepted)), (REJECTED.into(), CodeValue::Bool(!accepted))].into();
+    let answers =
+        |accepted| [(ACCEPTED.into(), CodeValue::Bool(accepted)), (REJECTED.into(), CodeValue::Bool(!accepted))].into();
     match (&sketch.table.output.ty, &output.slot) {
         (Type::Any, _) => Some(OutputBinding::Opaque),
         (Type::Verdict, None) => Some(OutputBinding::Refusal),
-        (Type::Verdict, Some(slot)) if slot.default == CodeValue::Bool(false) => Some(OutputBinding::Choices(answers(true))),
+        (Type::Verdict, Some(slot)) if slot.default == CodeValue::Bool(false) => {
+            Some(OutputBinding::Choices(answers(true)))
+        }
         _ => None,
     }
 }
 
-pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, survey: &mut Survey<'_>) -> Result<Fit, String> {
+pub fn fit(
+    subject: &Subject<'_>,
+    harness: &Harness<'_>,
+    output: &Output,
+    survey: &mut Survey<'_>,
+) -> Result<Fit, String> {
     let table = subject.table;
     let mut start = Sketch::new(subject, &harness.slots, harness.driver(output));
     start.binding.output = forms(&start, output).ok_or("it neither accepts nor refuses anything")?;
-    let (measure, unit) = table.inputs.iter().find_map(|input| Some((input, input.ty.unit()?))).ok_or("the rule has no figure to find it by")?;
+    let (measure, unit) = table
+        .inputs
+        .iter()
+        .find_map(|input| Some((input, input.ty.unit()?)))
+        .ok_or("the rule has no figure to find it by")?;
     let landmarks = Landmarks::new(subject, harness.function);
     let words = table.rows.iter().flat_map(words_of).unique().collect_vec();
 
@@ -41,18 +53,38 @@ pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, survey
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
         let ladders = ladders(&sketch, measure, unit, &landmarks);
-        let named: Arguments = words.iter().filter(|word| sketch.sets(word).is_some()).unique_by(|(input, _)| input).filter_map(|word| sketch.sets(word)).flatten().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let named: Arguments = words
+            .iter()
+            .filter(|word| sketch.sets(word).is_some())
+            .unique_by(|(input, _)| input)
+            .filter_map(|word| sketch.sets(word))
+            .flatten()
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect();
         // One kind among several may be the very one that the code gets wrong, so kinds are not pinned.
-        let kinds = words.iter().filter(|(_, choice)| choice != YES).filter_map(|word| sketch.sets(word)).flat_map(Arguments::keys).collect_vec();
-        let mut open = sketch.open_switches(&named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect());
+        let kinds = words
+            .iter()
+            .filter(|(_, choice)| choice != YES)
+            .filter_map(|word| sketch.sets(word))
+            .flat_map(Arguments::keys)
+            .collect_vec();
+        let mut open =
+            sketch.open_switches(&named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect());
         let numbers = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
         open.extend(numbers.map(|slot| (slot.name(), [1, 1000].map(|level| CodeValue::Number(level.into())).into())));
         let base = overlaid(&sketch.binding.defaults, &named);
         let settings = variations(&base, &open);
-        for ladder in ladders.iter().filter(|ladder| best.as_ref().is_none_or(|(rank, _)| ladder.rank < *rank)).collect_vec() {
-            let rungs: Result<Vec<Arguments>, _> = ladder.rungs.iter().map(|rung| sketch.translator().settings(measure, &Value::Amount(*rung))).collect();
+        for ladder in
+            ladders.iter().filter(|ladder| best.as_ref().is_none_or(|(rank, _)| ladder.rank < *rank)).collect_vec()
+        {
+            let rungs: Result<Vec<Arguments>, _> =
+                ladder.rungs.iter().map(|rung| sketch.translator().settings(measure, &Value::Amount(*rung))).collect();
             let Ok(rungs) = rungs else { continue };
-            let calls = settings.iter().cartesian_product(&rungs).map(|(setting, rung)| overlaid(&overlaid(&base, setting), rung)).collect_vec();
+            let calls = settings
+                .iter()
+                .cartesian_product(&rungs)
+                .map(|(setting, rung)| overlaid(&overlaid(&base, setting), rung))
+                .collect_vec();
             let observed = survey.observe(&calls);
             if let Some((setting, seen)) = settings.iter().zip(observed.chunks(5)).find(|(_, seen)| steps(seen)) {
                 best = Some((ladder.rank, settle(sketch.clone(), &words, &named, setting, seen)));
@@ -60,7 +92,9 @@ pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, survey
             }
         }
     }
-    let (_, sketch) = best.filter(|_| landmarks.related).ok_or_else(|| survey.silence().unwrap_or("its result does not change at the rule's figure".into()))?;
+    let (_, sketch) = best
+        .filter(|_| landmarks.related)
+        .ok_or_else(|| survey.silence().unwrap_or("its result does not change at the rule's figure".into()))?;
     Ok(Fit { rows: table.rows.iter().map(|row| row.label.clone()).collect(), binding: sketch.binding })
 }
 
@@ -70,8 +104,15 @@ fn steps(seen: &[Observation]) -> bool {
 }
 
 /// Writes the setting in which the step was seen into the binding.
-fn settle<'a>(mut sketch: Sketch<'a>, words: &[Word], named: &Arguments, setting: &Arguments, seen: &[Observation]) -> Sketch<'a> {
-    let (moved, free): (Arguments, Arguments) = setting.clone().into_iter().partition(|(name, _)| named.contains_key(name));
+fn settle<'a>(
+    mut sketch: Sketch<'a>,
+    words: &[Word],
+    named: &Arguments,
+    setting: &Arguments,
+    seen: &[Observation],
+) -> Sketch<'a> {
+    let (moved, free): (Arguments, Arguments) =
+        setting.clone().into_iter().partition(|(name, _)| named.contains_key(name));
     sketch.binding.defaults.extend(free);
     for (input, own) in words.iter().into_group_map_by(|(input, _)| input).into_iter().sorted() {
         let parameters = own.iter().filter_map(|word| sketch.sets(word)).flat_map(Arguments::keys).collect_vec();
@@ -82,12 +123,22 @@ fn settle<'a>(mut sketch: Sketch<'a>, words: &[Word], named: &Arguments, setting
         }
     }
     // A yes/no result may mean "allowed" or "too much"; the side far past the limit tells which.
-    let refuses_above = sketch.table.rows.iter().filter(|row| row.clause.then == Outcome::Rejected).flat_map(|row| row.clause.parts()).find_map(|part| match part {
-        Expr::Binary(operator, ..) if operator.other_edge().is_some() => Some(matches!(operator, Operator::Greater | Operator::AtLeast)),
-        _ => None,
-    });
+    let refuses_above = sketch
+        .table
+        .rows
+        .iter()
+        .filter(|row| row.clause.then == Outcome::Rejected)
+        .flat_map(|row| row.clause.parts())
+        .find_map(|part| match part {
+            Expr::Binary(operator, ..) if operator.other_edge().is_some() => {
+                Some(matches!(operator, Operator::Greater | Operator::AtLeast))
+            }
+            _ => None,
+        });
     let beyond = &seen[if refuses_above == Some(true) { 4 } else { 0 }];
-    if let (OutputBinding::Choices(answers), Observation::Returned(Some(CodeValue::Bool(refused)))) = (&mut sketch.binding.output, beyond) {
+    if let (OutputBinding::Choices(answers), Observation::Returned(Some(CodeValue::Bool(refused)))) =
+        (&mut sketch.binding.output, beyond)
+    {
         answers.extend([(REJECTED.into(), CodeValue::Bool(*refused)), (ACCEPTED.into(), CodeValue::Bool(!refused))]);
     }
     sketch.close();
@@ -110,7 +161,9 @@ fn ladders(sketch: &Sketch<'_>, measure: &Field, unit: &Unit, landmarks: &Landma
     let Some(step) = sketch.table.space(&grains).step(&measure.name) else { return Vec::new() };
     let figures = |parts: Vec<&Expr>, wanted: fn(Operator) -> bool| -> Vec<Quantity> {
         let figure = |part: &Expr| match part {
-            Expr::Binary(operator, left, right) if wanted(*operator) && left.names() == [measure.name.as_str()] => right.literal().cloned(),
+            Expr::Binary(operator, left, right) if wanted(*operator) && left.names() == [measure.name.as_str()] => {
+                right.literal().cloned()
+            }
             _ => None,
         };
         parts.into_iter().filter_map(figure).collect()
@@ -118,10 +171,22 @@ fn ladders(sketch: &Sketch<'_>, measure: &Field, unit: &Unit, landmarks: &Landma
     let rows = &sketch.table.rows;
     let limits = |operator: Operator| operator.other_edge().is_some();
     let stated = figures(rows.iter().flat_map(|row| row.clause.parts()).collect(), limits);
-    let former = figures(rows.iter().flat_map(|row| &row.readings).flat_map(|reading| reading.clause.parts()).collect(), limits);
-    let multiple = figures(rows.iter().flat_map(|row| row.clause.parts()).collect(), |operator| operator == Operator::MultipleOf).pop();
-    let strays = stated.iter().flat_map(|figure| landmarks.stand_ins(figure)).filter(|(_, named)| *named).map(|(figure, _)| figure);
-    let ranked = stated.iter().cloned().map(|figure| (0, figure)).chain(former.into_iter().map(|figure| (1, figure))).chain(strays.map(|figure| (2, figure)));
+    let former =
+        figures(rows.iter().flat_map(|row| &row.readings).flat_map(|reading| reading.clause.parts()).collect(), limits);
+    let multiple =
+        figures(rows.iter().flat_map(|row| row.clause.parts()).collect(), |operator| operator == Operator::MultipleOf)
+            .pop();
+    let strays = stated
+        .iter()
+        .flat_map(|figure| landmarks.stand_ins(figure))
+        .filter(|(_, named)| *named)
+        .map(|(figure, _)| figure);
+    let ranked = stated
+        .iter()
+        .cloned()
+        .map(|figure| (0, figure))
+        .chain(former.into_iter().map(|figure| (1, figure)))
+        .chain(strays.map(|figure| (2, figure)));
 
     // Code that compares whole hours or days steps a whole unit late when it is off by one.
     let coarse = match unit {
@@ -130,15 +195,28 @@ fn ladders(sketch: &Sketch<'_>, measure: &Field, unit: &Unit, landmarks: &Landma
         _ => None,
     };
     let mut ladders = Vec::new();
-    for (rank, figure) in ranked.filter(|(_, figure)| figure.base > Decimal::ZERO && figure.base < Decimal::from(i64::MAX)) {
+    for (rank, figure) in
+        ranked.filter(|(_, figure)| figure.base > Decimal::ZERO && figure.base < Decimal::from(i64::MAX))
+    {
         let fine = multiple.as_ref().map_or(step, |multiple| multiple.base);
         let present = [Decimal::ZERO, step, -step].iter().any(|off| landmarks.has(&unit.of(figure.base + off)));
-        for near in [fine].into_iter().chain(coarse.filter(|coarse| *coarse > fine && (figure.base % coarse).is_zero())).filter(|_| present) {
+        for near in [fine]
+            .into_iter()
+            .chain(coarse.filter(|coarse| *coarse > fine && (figure.base % coarse).is_zero()))
+            .filter(|_| present)
+        {
             // Far enough out that a slope, rounded to whole units, would show.
-            let slope = if matches!(unit, Unit::Money(_)) { (figure.base / Decimal::from(20) / near).floor() * near } else { Decimal::ZERO };
+            let slope = if matches!(unit, Unit::Money(_)) {
+                (figure.base / Decimal::from(20) / near).floor() * near
+            } else {
+                Decimal::ZERO
+            };
             let far = slope.max(near * Decimal::TWO);
             let lowest = if figure.base > far { figure.base - far } else { figure.base - near };
-            ladders.push(Ladder { rungs: [lowest, figure.base - near, figure.base, figure.base + near, figure.base + far], rank });
+            ladders.push(Ladder {
+                rungs: [lowest, figure.base - near, figure.base, figure.base + near, figure.base + far],
+                rank,
+            });
         }
     }
     ladders

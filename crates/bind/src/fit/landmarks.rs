@@ -14,7 +14,8 @@ use crate::reach::Reach;
 use crate::units::{read_as, spellings};
 
 /// Words in a name that say what sort of thing it is, not what it is about.
-const UNTOPICAL: &str = "get calc calculate compute check validate valid max min limit threshold cents bps percent days hours minutes";
+const UNTOPICAL: &str =
+    "get calc calculate compute check validate valid max min limit threshold cents bps percent days hours minutes";
 
 pub struct Landmarks<'a> {
     reach: Reach<'a>,
@@ -34,14 +35,28 @@ impl<'a> Landmarks<'a> {
             let topics = names.iter().map(|name| topic(name)).filter(|topic| covers(&prose, topic));
             topics.flatten().unique().count() >= 2
         };
-        let documented: HashSet<CodeValue> = subject.documented.iter().filter(|figure| subject.table.figures().iter().any(|own| std::mem::discriminant(&own.unit) == std::mem::discriminant(&figure.unit))).flat_map(spellings).collect();
+        let documented: HashSet<CodeValue> = subject
+            .documented
+            .iter()
+            .filter(|figure| {
+                subject
+                    .table
+                    .figures()
+                    .iter()
+                    .any(|own| std::mem::discriminant(&own.unit) == std::mem::discriminant(&figure.unit))
+            })
+            .flat_map(spellings)
+            .collect();
         let own = reach.figures.iter().filter(|(figure, depth)| **depth <= 1 && !documented.contains(**figure));
         let strays = own.map(|(figure, _)| {
-            let holds_it = |symbol: &&&proviso_domain::Symbol| subject.index.constants.get(**symbol).is_some_and(|constant| constant.value.as_ref() == Some(*figure));
+            let holds_it = |symbol: &&&proviso_domain::Symbol| {
+                subject.index.constants.get(**symbol).is_some_and(|constant| constant.value.as_ref() == Some(*figure))
+            };
             let constants = reach.constants.iter().filter(holds_it).map(|symbol| symbol.name.as_str());
             (*figure, is_about_rule(&constants.chain([function.symbol.name.as_str()]).collect_vec()))
         });
-        let related = vocabulary(subject.index, function).iter().any(|word| prose.iter().any(|other| akin(word, other)));
+        let related =
+            vocabulary(subject.index, function).iter().any(|word| prose.iter().any(|other| akin(word, other)));
         Self { strays: strays.collect(), reach, related }
     }
 

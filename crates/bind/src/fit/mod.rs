@@ -50,7 +50,12 @@ pub struct Fit {
 }
 
 /// The error says why the function does not seem to implement the rule.
-pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, prober: &mut dyn Prober) -> Result<Fit, String> {
+pub fn fit(
+    subject: &Subject<'_>,
+    harness: &Harness<'_>,
+    output: &Output,
+    prober: &mut dyn Prober,
+) -> Result<Fit, String> {
     let mut survey = Survey::new(prober);
     match subject.table.output.ty {
         Type::Verdict | Type::Any => edges::fit(subject, harness, output, &mut survey),
@@ -61,10 +66,18 @@ pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, prober
 /// What names and types alone suggest, for a person to finish.
 pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
     let wants_value = !matches!(subject.table.output.ty, Type::Verdict);
-    let output = harness.outputs.iter().find_or_first(|output| output.slot.is_some() == wants_value).expect("a harness has an output");
+    let output = harness
+        .outputs
+        .iter()
+        .find_or_first(|output| output.slot.is_some() == wants_value)
+        .expect("a harness has an output");
     let mut sketch = Sketch::new(subject, &harness.slots, harness.driver(output));
     sketch.binding.inputs.extend(sketch.amount_bindings().into_iter().next().unwrap_or_default());
-    sketch.binding.output = schedules::forms(&sketch, output).into_iter().chain(edges::forms(&sketch, output)).next().unwrap_or(OutputBinding::Opaque);
+    sketch.binding.output = schedules::forms(&sketch, output)
+        .into_iter()
+        .chain(edges::forms(&sketch, output))
+        .next()
+        .unwrap_or(OutputBinding::Opaque);
     sketch.close();
     sketch.binding
 }
@@ -73,13 +86,19 @@ pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
 /// disagreement may only mean that the binding chose the wrong one.
 pub fn other_settings(translator: &Translator<'_>, set_by_case: &Arguments) -> Vec<Arguments> {
     let (index, binding) = (translator.index, translator.binding);
-    let Some(harness) = index.functions.get(&binding.driver.function).and_then(|function| Harness::new(index, function).ok()) else {
+    let Some(harness) =
+        index.functions.get(&binding.driver.function).and_then(|function| Harness::new(index, function).ok())
+    else {
         return Vec::new();
     };
     let sketch = Sketch { index, table: translator.table, slots: &harness.slots, binding: binding.clone() };
     let mut open = sketch.open_switches(set_by_case);
     let free = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
-    open.extend(free.map(|slot| (slot.name(), [0, 1, 50, 10_000, 1_000_000].map(|level| CodeValue::Number(level.into())).into())));
+    open.extend(
+        free.map(|slot| {
+            (slot.name(), [0, 1, 50, 10_000, 1_000_000].map(|level| CodeValue::Number(level.into())).into())
+        }),
+    );
     let texts = sketch.free_slots().filter(|slot| slot.kind == Kind::Text);
     let same_texts = texts.map(|slot| (slot.name().to_owned(), CodeValue::Text("same".into()))).collect();
     survey::variations(&binding.defaults, &open).into_iter().chain([same_texts]).collect()
@@ -122,13 +141,19 @@ impl<'a> Sketch<'a> {
     }
 
     fn bind(&mut self, (input, choice): &Word, sets: Arguments, ground: Ground) {
-        if let InputBinding::Choices(choices) = self.binding.inputs.entry(input.clone()).or_insert(InputBinding::Choices(BTreeMap::new())) {
+        if let InputBinding::Choices(choices) =
+            self.binding.inputs.entry(input.clone()).or_insert(InputBinding::Choices(BTreeMap::new()))
+        {
             choices.insert(choice.clone(), Choice { sets, ground });
         }
     }
 
     fn choices(&self, input: &str) -> impl Iterator<Item = (&String, &Choice)> {
-        let choices = if let Some(InputBinding::Choices(choices)) = self.binding.inputs.get(input) { Some(choices) } else { None };
+        let choices = if let Some(InputBinding::Choices(choices)) = self.binding.inputs.get(input) {
+            Some(choices)
+        } else {
+            None
+        };
         choices.into_iter().flatten()
     }
 
@@ -137,32 +162,52 @@ impl<'a> Sketch<'a> {
     }
 
     fn is_claimed(&self, parameter: &str, value: &CodeValue) -> bool {
-        self.binding.inputs.keys().flat_map(|input| self.choices(input)).any(|(_, choice)| choice.sets.get(parameter) == Some(value))
+        self.binding
+            .inputs
+            .keys()
+            .flat_map(|input| self.choices(input))
+            .any(|(_, choice)| choice.sets.get(parameter) == Some(value))
     }
 
     /// The slots that no input and no output speaks of.
     fn free_slots(&self) -> impl Iterator<Item = &'a Slot> {
         let mut used = self.binding.inputs.values().flat_map(InputBinding::parameters).collect_vec();
-        if let OutputBinding::ShareOf { parameter } | OutputBinding::TakenFrom { parameter, .. } | OutputBinding::AddedTo { parameter, .. } = &self.binding.output {
+        if let OutputBinding::ShareOf { parameter }
+        | OutputBinding::TakenFrom { parameter, .. }
+        | OutputBinding::AddedTo { parameter, .. } = &self.binding.output
+        {
             used.push(parameter);
         }
-        self.slots.iter().filter(move |slot| !used.contains(&slot.name()) && self.binding.defaults.contains_key(slot.name()))
+        self.slots
+            .iter()
+            .filter(move |slot| !used.contains(&slot.name()) && self.binding.defaults.contains_key(slot.name()))
     }
 
     /// For each switch that is not pinned, the values that no word means.
     fn open_switches(&self, pinned: &Arguments) -> Vec<(&'a str, Vec<CodeValue>)> {
-        let open = self.slots.iter().filter(|slot| !pinned.contains_key(slot.name()) && self.binding.defaults.contains_key(slot.name()));
-        open.map(|slot| (slot.name(), slot.values().iter().filter(|value| !self.is_claimed(slot.name(), value)).cloned().collect())).collect()
+        let open = self
+            .slots
+            .iter()
+            .filter(|slot| !pinned.contains_key(slot.name()) && self.binding.defaults.contains_key(slot.name()));
+        open.map(|slot| {
+            (slot.name(), slot.values().iter().filter(|value| !self.is_claimed(slot.name(), value)).cloned().collect())
+        })
+        .collect()
     }
 
     /// Binds "no" and "other" to the defaults, wherever the defaults are known not to mean something else.
     fn close(&mut self) {
         for input in &self.table.inputs {
             let rest = if input.ty == Type::YesNo { NO } else { OTHER };
-            let at_default = |sets: &Arguments| sets.iter().all(|(parameter, value)| self.binding.defaults.get(parameter) == Some(value));
+            let at_default = |sets: &Arguments| {
+                sets.iter().all(|(parameter, value)| self.binding.defaults.get(parameter) == Some(value))
+            };
             let taken = self.choices(&input.name).any(|(choice, bound)| choice == rest || at_default(&bound.sets));
             if input.ty.choices().contains(&rest) && !taken {
-                let ground = self.choices(&input.name).find(|(choice, _)| *choice == YES).map_or(Ground::Type, |(_, yes)| yes.ground);
+                let ground = self
+                    .choices(&input.name)
+                    .find(|(choice, _)| *choice == YES)
+                    .map_or(Ground::Type, |(_, yes)| yes.ground);
                 self.bind(&(input.name.clone(), rest.into()), Arguments::new(), ground);
             }
         }
@@ -171,7 +216,9 @@ impl<'a> Sketch<'a> {
     /// The ways to give each of the rule's amounts a parameter of its own, the likeliest first.
     fn amount_bindings(&self) -> Vec<BTreeMap<String, InputBinding>> {
         let amounts = self.table.inputs.iter().filter_map(|input| Some((input, input.ty.unit()?)));
-        let ways = amounts.map(|(input, unit)| self.ways_to_bind(input, unit).into_iter().map(|way| (input.name.clone(), way)).collect_vec());
+        let ways = amounts.map(|(input, unit)| {
+            self.ways_to_bind(input, unit).into_iter().map(|way| (input.name.clone(), way)).collect_vec()
+        });
         let combined = ways.filter(|ways| !ways.is_empty()).multi_cartesian_product().take(MAX_AMOUNT_BINDINGS * 8);
         let distinct = combined.filter(|ways| ways.iter().flat_map(|(_, way)| way.parameters()).all_unique());
         distinct.map(BTreeMap::from_iter).take(MAX_AMOUNT_BINDINGS).collect()
@@ -179,17 +226,27 @@ impl<'a> Sketch<'a> {
 
     fn ways_to_bind(&self, input: &Field, unit: &Unit) -> Vec<InputBinding> {
         let money = matches!(unit, Unit::Money(_));
-        let slots = self.slots.iter().sorted_by_key(|slot| (!names_amount(&input.name, slot), slot.holds_money() != money));
+        let slots =
+            self.slots.iter().sorted_by_key(|slot| (!names_amount(&input.name, slot), slot.holds_money() != money));
         let mut ways = Vec::new();
         for slot in slots {
             let ground = if names_amount(&input.name, slot) { Ground::Name } else { Ground::Type };
             let parameter = || slot.name().to_owned();
-            ways.extend(slot_scales(slot, unit).into_iter().map(|scale| InputBinding::Scaled { parameter: parameter(), scale, ground }));
+            ways.extend(slot_scales(slot, unit).into_iter().map(|scale| InputBinding::Scaled {
+                parameter: parameter(),
+                scale,
+                ground,
+            }));
             match (&slot.kind, unit) {
                 (Kind::Instant, Unit::Clock) => ways.push(InputBinding::ClockOf { parameter: parameter(), ground }),
                 (Kind::Instant, Unit::Time(_)) => {
-                    let others = self.slots.iter().filter(|other| other.kind == Kind::Instant && other.name() != slot.name());
-                    ways.extend(others.map(|to| InputBinding::Elapsed { from: parameter(), to: to.name().into(), ground: Ground::Type }));
+                    let others =
+                        self.slots.iter().filter(|other| other.kind == Kind::Instant && other.name() != slot.name());
+                    ways.extend(others.map(|to| InputBinding::Elapsed {
+                        from: parameter(),
+                        to: to.name().into(),
+                        ground: Ground::Type,
+                    }));
                 }
                 _ => {}
             }
@@ -204,7 +261,11 @@ fn slot_scales(slot: &Slot, unit: &Unit) -> Vec<Decimal> {
         (Kind::Duration, Unit::Time(_) | Unit::Clock, _) => vec![unit.size()],
         (Kind::Number { .. }, _, Some(scale)) => vec![scale],
         // Something that says that it is in cents is no count and no duration.
-        (Kind::Number { .. }, Unit::Time(_) | Unit::Clock | Unit::Named(_) | Unit::Percent, _) if announced_scale(&Unit::Money(String::new()), &slot.words).is_some_and(|scale| scale > Decimal::ONE) => Vec::new(),
+        (Kind::Number { .. }, Unit::Time(_) | Unit::Clock | Unit::Named(_) | Unit::Percent, _)
+            if announced_scale(&Unit::Money(String::new()), &slot.words).is_some_and(|scale| scale > Decimal::ONE) =>
+        {
+            Vec::new()
+        }
         (Kind::Number { whole: false }, Unit::Money(_), _) => vec![Decimal::ONE, Decimal::ONE_HUNDRED],
         (Kind::Number { whole }, ..) => scales(unit).into_iter().filter(|scale| !whole || scale.is_integer()).collect(),
         _ => Vec::new(),

@@ -44,14 +44,20 @@ struct Attempt<'a> {
     changes: usize,
 }
 
-pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, survey: &mut Survey<'_>) -> Result<Fit, String> {
+pub fn fit(
+    subject: &Subject<'_>,
+    harness: &Harness<'_>,
+    output: &Output,
+    survey: &mut Survey<'_>,
+) -> Result<Fit, String> {
     let landmarks = Landmarks::new(subject, harness.function);
     let examples = examples(subject, &landmarks);
     let plain = Sketch::new(subject, &harness.slots, harness.driver(output));
     if forms(&plain, output).is_empty() {
         return Err(format!("its result cannot be {}", subject.table.output.ty));
     }
-    let mut found = best(&plain, output, &examples, survey).filter(|attempt| attempt.convinces(&landmarks)).map(Attempt::into_fit);
+    let mut found =
+        best(&plain, output, &examples, survey).filter(|attempt| attempt.convinces(&landmarks)).map(Attempt::into_fit);
 
     // A fee that is only ever part of a total shows as the difference that one switch makes.
     let adds_up = output.slot.as_ref().is_some_and(|slot| matches!(slot.kind, Kind::Number { .. }));
@@ -63,7 +69,9 @@ pub fn fit(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, survey
         let slots = harness.slots.iter().filter(|slot| slot.parameter != contrast.parameter).cloned().collect_vec();
         let sketch = Sketch::new(subject, &slots, harness.contrasting_driver(output, &contrast));
         survey.contrast = Some(contrast);
-        found = best(&sketch, output, &examples, survey).filter(|attempt| attempt.missed == 0 && attempt.convinces(&landmarks)).map(Attempt::into_fit);
+        found = best(&sketch, output, &examples, survey)
+            .filter(|attempt| attempt.missed == 0 && attempt.convinces(&landmarks))
+            .map(Attempt::into_fit);
     }
     found.ok_or_else(|| survey.silence().unwrap_or("it does not give the rule's figures".into()))
 }
@@ -73,9 +81,12 @@ pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Vec<OutputBinding> {
     let answers = [(YES.into(), CodeValue::Bool(true)), (NO.into(), CodeValue::Bool(false))];
     match (&sketch.table.output.ty, &output.slot) {
         (Type::YesNo, None) => vec![OutputBinding::Refusal],
-        (Type::YesNo, Some(slot)) if slot.default == CodeValue::Bool(false) => vec![OutputBinding::Choices(answers.into())],
+        (Type::YesNo, Some(slot)) if slot.default == CodeValue::Bool(false) => {
+            vec![OutputBinding::Choices(answers.into())]
+        }
         (Type::Enumeration(members), Some(slot)) if slot.default != CodeValue::Bool(false) => {
-            let named = members.iter().filter_map(|member| Some((member.clone(), value_named(member, slot)?))).collect_vec();
+            let named =
+                members.iter().filter_map(|member| Some((member.clone(), value_named(member, slot)?))).collect_vec();
             (named.len() >= 2).then(|| OutputBinding::Choices(named.into_iter().collect())).into_iter().collect()
         }
         (Type::Amount(unit), Some(slot)) => amount_forms(sketch, unit, slot),
@@ -107,12 +118,25 @@ fn contrasts(sketch: &Sketch<'_>) -> Vec<Contrast> {
     let mut contrasts = Vec::new();
     for slot in sketch.slots {
         let Some(off) = sketch.binding.defaults.get(slot.name()) else { continue };
-        for on in slot.values().iter().filter(|value| *value != off && (slot.values().len() == 2 || sketch.is_claimed(slot.name(), value))) {
-            let pairs = [(on, off), (off, on)].map(|(a, b)| Contrast { parameter: slot.parameter.clone(), greater: a.clone(), lesser: b.clone() });
+        for on in slot
+            .values()
+            .iter()
+            .filter(|value| *value != off && (slot.values().len() == 2 || sketch.is_claimed(slot.name(), value)))
+        {
+            let pairs = [(on, off), (off, on)].map(|(a, b)| Contrast {
+                parameter: slot.parameter.clone(),
+                greater: a.clone(),
+                lesser: b.clone(),
+            });
             contrasts.push((!sketch.is_claimed(slot.name(), on), pairs));
         }
     }
-    contrasts.into_iter().sorted_by_key(|(unnamed, _)| *unnamed).flat_map(|(_, pairs)| pairs).take(MAX_CONTRASTS).collect()
+    contrasts
+        .into_iter()
+        .sorted_by_key(|(unnamed, _)| *unnamed)
+        .flat_map(|(_, pairs)| pairs)
+        .take(MAX_CONTRASTS)
+        .collect()
 }
 
 fn examples<'a>(subject: &Subject<'a>, landmarks: &Landmarks<'_>) -> Vec<Example<'a>> {
@@ -122,11 +146,17 @@ fn examples<'a>(subject: &Subject<'a>, landmarks: &Landmarks<'_>) -> Vec<Example
         let Some(case) = space.example(row) else { continue };
         let asked = row.clause.when.iter().flat_map(Expr::names).collect_vec();
         let words_of = |inputs: &Inputs| {
-            let choices = inputs.iter().filter_map(|(input, value)| if let Value::Choice(choice) = value { Some((input.clone(), choice.clone())) } else { None });
-            choices.filter(|(input, choice)| asked.contains(&input.as_str()) && choice != NO && choice != OTHER).collect_vec()
+            let choices = inputs.iter().filter_map(|(input, value)| {
+                if let Value::Choice(choice) = value { Some((input.clone(), choice.clone())) } else { None }
+            });
+            choices
+                .filter(|(input, choice)| asked.contains(&input.as_str()) && choice != NO && choice != OTHER)
+                .collect_vec()
         };
         // A row that lists several kinds gives an example for each.
-        let kin = space.neighbours(&case.inputs).into_iter().filter(|inputs| row.clause.holds(inputs) && subject.table.expects(inputs).as_ref() == Some(&case.expected));
+        let kin = space.neighbours(&case.inputs).into_iter().filter(|inputs| {
+            row.clause.holds(inputs) && subject.table.expects(inputs).as_ref() == Some(&case.expected)
+        });
         for inputs in [case.inputs.clone()].into_iter().chain(kin).unique_by(words_of) {
             examples.push(Example { row, words: words_of(&inputs), answers: answers(row, &inputs, landmarks), inputs });
         }
@@ -137,11 +167,13 @@ fn examples<'a>(subject: &Subject<'a>, landmarks: &Landmarks<'_>) -> Vec<Example
 
 fn answers(row: &Row, inputs: &Inputs, landmarks: &Landmarks<'_>) -> Vec<(Expected, Sighting)> {
     let stated = row.clauses().filter_map(|clause| clause.expects(inputs)).map(|expected| {
-        let blank = matches!(expected, Expected::Rejected | Expected::Accepted) || expected == Expected::Value(Value::Amount(Decimal::ZERO));
+        let blank = matches!(expected, Expected::Rejected | Expected::Accepted)
+            || expected == Expected::Value(Value::Amount(Decimal::ZERO));
         (expected, if blank { Sighting::Blank } else { Sighting::Figure })
     });
     let formula = row.clause.formula().into_iter();
-    let strays = formula.flat_map(|formula| formula.parts().into_iter().filter_map(Expr::literal).map(move |figure| (formula, figure)));
+    let strays = formula
+        .flat_map(|formula| formula.parts().into_iter().filter_map(Expr::literal).map(move |figure| (formula, figure)));
     let strays = strays.flat_map(|(formula, figure)| {
         landmarks.stand_ins(figure).into_iter().filter_map(move |(stray, named)| {
             let misread = Clause { then: Outcome::Is(formula.replacing(figure, &stray)), ..row.clause.clone() };
@@ -151,12 +183,20 @@ fn answers(row: &Row, inputs: &Inputs, landmarks: &Landmarks<'_>) -> Vec<(Expect
     stated.chain(strays).unique_by(|(expected, _)| expected.clone()).collect()
 }
 
-fn best<'a>(start: &Sketch<'a>, output: &Output, examples: &[Example<'a>], survey: &mut Survey<'_>) -> Option<Attempt<'a>> {
+fn best<'a>(
+    start: &Sketch<'a>,
+    output: &Output,
+    examples: &[Example<'a>],
+    survey: &mut Survey<'_>,
+) -> Option<Attempt<'a>> {
     let mut attempts = Vec::new();
     for (amounts, form) in start.amount_bindings().into_iter().cartesian_product(forms(start, output)) {
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
-        if let OutputBinding::ShareOf { parameter } | OutputBinding::TakenFrom { parameter, .. } | OutputBinding::AddedTo { parameter, .. } = &form {
+        if let OutputBinding::ShareOf { parameter }
+        | OutputBinding::TakenFrom { parameter, .. }
+        | OutputBinding::AddedTo { parameter, .. } = &form
+        {
             // A share of 1 would round to nothing.
             sketch.binding.defaults.entry(parameter.clone()).and_modify(|value| {
                 if *value == CodeValue::Number(Decimal::ONE) {
@@ -167,18 +207,34 @@ fn best<'a>(start: &Sketch<'a>, output: &Output, examples: &[Example<'a>], surve
         sketch.binding.output = form;
         attempts.push(attempt(sketch, examples, survey));
     }
-    attempts.into_iter().min_by_key(|attempt| (std::cmp::Reverse((attempt.count(Sighting::Figure), attempt.seen.len())), attempt.changes))
+    attempts.into_iter().min_by_key(|attempt| {
+        (std::cmp::Reverse((attempt.count(Sighting::Figure), attempt.seen.len())), attempt.changes)
+    })
 }
 
 fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Survey<'_>) -> Attempt<'a> {
-    let (named, unnamed): (Vec<_>, Vec<_>) = examples.iter().partition(|example| example.words.iter().all(|word| sketch.sets(word).is_some()));
+    let (named, unnamed): (Vec<_>, Vec<_>) =
+        examples.iter().partition(|example| example.words.iter().all(|word| sketch.sets(word).is_some()));
     // The defaults are settled by the rows that need nothing but names.
-    let settings = variations(&sketch.binding.defaults, &sketch.open_switches(&Arguments::new())).into_iter().take(MAX_DEFAULTS).collect_vec();
+    let settings = variations(&sketch.binding.defaults, &sketch.open_switches(&Arguments::new()))
+        .into_iter()
+        .take(MAX_DEFAULTS)
+        .collect_vec();
     let sightings = named.iter().map(|example| look(&sketch, example, &settings, survey)).collect_vec();
-    let worth = |at: &usize| sightings.iter().filter_map(|row| row[*at].as_ref()).map(|(_, sighting)| if *sighting == Sighting::Figure { 2 } else { 1 }).sum::<usize>();
+    let worth = |at: &usize| {
+        sightings
+            .iter()
+            .filter_map(|row| row[*at].as_ref())
+            .map(|(_, sighting)| if *sighting == Sighting::Figure { 2 } else { 1 })
+            .sum::<usize>()
+    };
     let chosen = (0..settings.len()).rev().max_by_key(worth).unwrap_or(0);
     sketch.binding.defaults.extend(settings[chosen].clone());
-    let seen = named.iter().zip(&sightings).filter_map(|(example, row)| row[chosen].clone().map(|(expected, sighting)| (example.row, expected, sighting))).collect_vec();
+    let seen = named
+        .iter()
+        .zip(&sightings)
+        .filter_map(|(example, row)| row[chosen].clone().map(|(expected, sighting)| (example.row, expected, sighting)))
+        .collect_vec();
     let mut attempt = Attempt { missed: named.len() - seen.len(), seen, changes: settings[chosen].len(), sketch };
 
     // Yes and no turn up by chance, so only figures can place a word.
@@ -190,18 +246,38 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
 }
 
 /// Under each setting, the answer of the example that the function gives, if it gives one.
-fn look(sketch: &Sketch<'_>, example: &Example<'_>, settings: &[Arguments], survey: &mut Survey<'_>) -> Vec<Option<(Expected, Sighting)>> {
+fn look(
+    sketch: &Sketch<'_>,
+    example: &Example<'_>,
+    settings: &[Arguments],
+    survey: &mut Survey<'_>,
+) -> Vec<Option<(Expected, Sighting)>> {
     let translator = sketch.translator();
     let amounts = sketch.table.inputs.iter().filter(|input| input.ty.unit().is_some());
-    let amounts: Result<Vec<Arguments>, _> = amounts.filter(|input| sketch.binding.inputs.contains_key(&input.name)).map(|input| translator.settings(input, &example.inputs[&input.name])).collect();
+    let amounts: Result<Vec<Arguments>, _> = amounts
+        .filter(|input| sketch.binding.inputs.contains_key(&input.name))
+        .map(|input| translator.settings(input, &example.inputs[&input.name]))
+        .collect();
     let Ok(amounts) = amounts else { return vec![None; settings.len()] };
-    let pinned = example.words.iter().filter_map(|word| sketch.sets(word)).chain(&amounts).fold(Arguments::new(), |all, sets| overlaid(&all, sets));
-    let calls = settings.iter().map(|setting| overlaid(&overlaid(&sketch.binding.defaults, setting), &pinned)).collect_vec();
-    let assertions = example.answers.iter().filter_map(|answer| Some((answer, translator.assertion(&answer.0, &calls[0]).ok()?))).collect_vec();
+    let pinned = example
+        .words
+        .iter()
+        .filter_map(|word| sketch.sets(word))
+        .chain(&amounts)
+        .fold(Arguments::new(), |all, sets| overlaid(&all, sets));
+    let calls =
+        settings.iter().map(|setting| overlaid(&overlaid(&sketch.binding.defaults, setting), &pinned)).collect_vec();
+    let assertions = example
+        .answers
+        .iter()
+        .filter_map(|answer| Some((answer, translator.assertion(&answer.0, &calls[0]).ok()?)))
+        .collect_vec();
     if assertions.is_empty() {
         return vec![None; settings.len()];
     }
-    let answer = |observed| assertions.iter().find(|(_, assertion)| meets(assertion, &observed, None)).map(|(answer, _)| (*answer).clone());
+    let answer = |observed| {
+        assertions.iter().find(|(_, assertion)| meets(assertion, &observed, None)).map(|(answer, _)| (*answer).clone())
+    };
     survey.observe(&calls).into_iter().map(answer).collect()
 }
 
@@ -210,10 +286,17 @@ impl<'a> Attempt<'a> {
     fn place_words(&mut self, example: &Example<'a>, all: &[Example<'a>], survey: &mut Survey<'_>) {
         let sketch = &mut self.sketch;
         let unbound = example.words.iter().filter(|word| sketch.sets(word).is_none()).collect_vec();
-        let pinned = example.words.iter().filter_map(|word| sketch.sets(word)).fold(Arguments::new(), |all, sets| overlaid(&all, sets));
+        let pinned = example
+            .words
+            .iter()
+            .filter_map(|word| sketch.sets(word))
+            .fold(Arguments::new(), |all, sets| overlaid(&all, sets));
         let mut settings = variations(&sketch.binding.defaults, &sketch.open_switches(&pinned));
         settings.retain(|setting| setting.len() <= 2 * unbound.len());
-        let sightings = look(sketch, example, &settings, survey).into_iter().zip(&settings).filter_map(|(seen, setting)| Some((seen?, setting)));
+        let sightings = look(sketch, example, &settings, survey)
+            .into_iter()
+            .zip(&settings)
+            .filter_map(|(seen, setting)| Some((seen?, setting)));
         // A zero places a word only if a switch brings it about, and no other switch does.
         let mut sightings = sightings.sorted_by_key(|((_, sighting), _)| *sighting).peekable();
         let Some(((expected, sighting), setting)) = sightings.next() else {
@@ -224,10 +307,15 @@ impl<'a> Attempt<'a> {
         if sighting == Sighting::Blank && !unbound.is_empty() && (setting.is_empty() || rival) {
             return;
         }
-        let rarest = unbound.iter().min_by_key(|word| all.iter().filter(|other| other.words.contains(word)).count()).copied();
+        let rarest =
+            unbound.iter().min_by_key(|word| all.iter().filter(|other| other.words.contains(word)).count()).copied();
         let alone = all.len() == 1;
         for word in unbound {
-            sketch.bind(word, if Some(word) == rarest && !alone { setting.clone() } else { Arguments::new() }, Ground::Figure);
+            sketch.bind(
+                word,
+                if Some(word) == rarest && !alone { setting.clone() } else { Arguments::new() },
+                Ground::Figure,
+            );
         }
         if alone {
             sketch.binding.defaults.extend(setting.clone());
@@ -244,9 +332,16 @@ impl<'a> Attempt<'a> {
     fn convinces(&self, landmarks: &Landmarks<'_>) -> bool {
         let figures = self.count(Sighting::Figure);
         let strays = self.count(Sighting::Stray) + self.count(Sighting::NamedStray);
-        let written = self.seen.iter().flat_map(|(row, ..)| row.clauses()).flat_map(Clause::figures).any(|figure| !figure.base.is_zero() && landmarks.has(figure));
+        let written = self
+            .seen
+            .iter()
+            .flat_map(|(row, ..)| row.clauses())
+            .flat_map(Clause::figures)
+            .any(|figure| !figure.base.is_zero() && landmarks.has(figure));
         let enough = match self.sketch.table.output.ty {
-            Type::Amount(_) => figures >= 2 || figures == 1 && written && landmarks.related || self.count(Sighting::NamedStray) > 0,
+            Type::Amount(_) => {
+                figures >= 2 || figures == 1 && written && landmarks.related || self.count(Sighting::NamedStray) > 0
+            }
             _ => figures >= 2 && landmarks.related,
         };
         enough && self.missed + strays <= (self.seen.len() - strays).max(self.count(Sighting::NamedStray))

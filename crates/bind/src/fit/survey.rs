@@ -28,7 +28,9 @@ impl<'p> Survey<'p> {
 
     pub fn observe(&mut self, calls: &[Arguments]) -> Vec<Observation> {
         let Some(Contrast { parameter, greater, lesser }) = self.contrast.clone() else { return self.recall(calls) };
-        let sides = calls.iter().flat_map(|call| [&greater, &lesser].map(|value| overlaid(call, &[(parameter.name.clone(), value.clone())].into())));
+        let sides = calls.iter().flat_map(|call| {
+            [&greater, &lesser].map(|value| overlaid(call, &[(parameter.name.clone(), value.clone())].into()))
+        });
         let difference = |pair| match pair {
             (Observation::Returned(Some(CodeValue::Number(a))), Observation::Returned(Some(CodeValue::Number(b)))) => {
                 Observation::Returned(a.checked_sub(b).map(CodeValue::Number))
@@ -40,9 +42,12 @@ impl<'p> Survey<'p> {
 
     /// Why nothing could be learned, if the function never once answered.
     pub fn silence(&self) -> Option<String> {
-        let answered = self.seen.values().any(|seen| matches!(seen, Observation::Returned(_) | Observation::Refused(_)));
+        let answered =
+            self.seen.values().any(|seen| matches!(seen, Observation::Returned(_) | Observation::Refused(_)));
         self.seen.values().filter(|_| !answered).min().map(|seen| match seen {
-            Observation::Crashed { message, .. } => format!("it crashes on plain arguments: {}", message.lines().next().unwrap_or_default()),
+            Observation::Crashed { message, .. } => {
+                format!("it crashes on plain arguments: {}", message.lines().next().unwrap_or_default())
+            }
             _ => "it did not answer in time".into(),
         })
     }
@@ -65,9 +70,16 @@ pub fn overlaid(base: &Arguments, changes: &Arguments) -> Arguments {
 /// Changes to `base`, the fewest first, starting with none.
 pub fn variations(base: &Arguments, open: &[(&str, Vec<CodeValue>)]) -> Vec<Arguments> {
     let changes = open.iter().map(|(name, values)| {
-        values.iter().filter(|value| base.get(*name) != Some(value)).map(|value| ((*name).to_owned(), value.clone())).collect_vec()
+        values
+            .iter()
+            .filter(|value| base.get(*name) != Some(value))
+            .map(|value| ((*name).to_owned(), value.clone()))
+            .collect_vec()
     });
     let changes = changes.filter(|values| !values.is_empty()).collect_vec();
     let sets = (0..=MAX_CHANGES).flat_map(|count| changes.iter().combinations(count));
-    sets.flat_map(|set| set.into_iter().cloned().multi_cartesian_product()).map(Arguments::from_iter).take(MAX_VARIATIONS).collect()
+    sets.flat_map(|set| set.into_iter().cloned().multi_cartesian_product())
+        .map(Arguments::from_iter)
+        .take(MAX_VARIATIONS)
+        .collect()
 }

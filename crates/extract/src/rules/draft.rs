@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use proviso_domain::RequirementId;
-use proviso_rules::{Clause, Expr, Field, OTHER, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit};
+use proviso_rules::{
+    Clause, Expr, Field, OTHER, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit,
+};
 use proviso_words::capitalised;
-
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
@@ -12,7 +13,12 @@ pub enum Condition {
     Flag(String, bool),
     /// An input that is one of some members.
     Kind(String, Vec<String>),
-    Bound { input: String, operator: Operator, figure: Quantity, clear: bool },
+    Bound {
+        input: String,
+        operator: Operator,
+        figure: Quantity,
+        clear: bool,
+    },
     NotMultiple(String, Quantity),
 }
 
@@ -40,7 +46,8 @@ impl DraftRow {
 
     /// Whether it speaks of a strict part of what `other` speaks of.
     fn narrows(&self, other: &Self) -> bool {
-        let within = |a: &Self, b: &Self| b.conditions.iter().all(|wide| a.conditions.iter().any(|narrow| narrow.implies(wide)));
+        let within =
+            |a: &Self, b: &Self| b.conditions.iter().all(|wide| a.conditions.iter().any(|narrow| narrow.implies(wide)));
         within(self, other) && !within(other, self)
     }
 }
@@ -48,7 +55,9 @@ impl DraftRow {
 impl Condition {
     pub fn input(&self) -> &str {
         match self {
-            Self::Flag(input, _) | Self::Kind(input, _) | Self::Bound { input, .. } | Self::NotMultiple(input, _) => input,
+            Self::Flag(input, _) | Self::Kind(input, _) | Self::Bound { input, .. } | Self::NotMultiple(input, _) => {
+                input
+            }
         }
     }
 
@@ -57,8 +66,13 @@ impl Condition {
         match (self, other) {
             _ if self.input() != other.input() => false,
             (Self::Kind(_, some), Self::Kind(_, all)) => some.iter().all(|member| all.contains(member)),
-            (Self::Bound { operator: a, figure: x, .. }, Self::Bound { operator: b, figure: y, .. }) if x.base != y.base => {
-                upward(a) == upward(b) && a.other_edge().is_some() && b.other_edge().is_some() && upward(a) == (x.base > y.base)
+            (Self::Bound { operator: a, figure: x, .. }, Self::Bound { operator: b, figure: y, .. })
+                if x.base != y.base =>
+            {
+                upward(a) == upward(b)
+                    && a.other_edge().is_some()
+                    && b.other_edge().is_some()
+                    && upward(a) == (x.base > y.base)
             }
             _ => self == other,
         }
@@ -114,7 +128,9 @@ impl Draft {
             let ty = own.clone().map(|condition| match condition {
                 Condition::Flag(..) => Type::YesNo,
                 Condition::Kind(..) => self.enumeration(name),
-                Condition::Bound { figure, .. } | Condition::NotMultiple(_, figure) => Type::Amount(figure.unit.clone()),
+                Condition::Bound { figure, .. } | Condition::NotMultiple(_, figure) => {
+                    Type::Amount(figure.unit.clone())
+                }
             });
             // A bare number takes the unit that its neighbours give.
             let ty = ty.take(8).find_or_first(|ty| *ty != Type::Amount(Unit::Plain)).unwrap_or(Type::YesNo);
@@ -132,7 +148,9 @@ impl Draft {
             })
         };
         let mut members = self.rows.iter().filter_map(members_of).flatten().unique().collect_vec();
-        if (members.len() < 2 || self.rows.iter().any(|row| members_of(row).is_none())) && !members.iter().any(|member| member == OTHER) {
+        if (members.len() < 2 || self.rows.iter().any(|row| members_of(row).is_none()))
+            && !members.iter().any(|member| member == OTHER)
+        {
             members.insert(0, OTHER.into());
         }
         Type::Enumeration(members)

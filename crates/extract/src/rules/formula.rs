@@ -24,7 +24,9 @@ impl Rounding {
             Some("down ") => Builtin::Floor,
             Some(_) => Builtin::Ceil,
             // "Nearest" alone leaves the halves open.
-            None if sentence.requirement.quote.to_lowercase().split(' ').any(|word| word.starts_with("up")) => Builtin::Round,
+            None if sentence.requirement.quote.to_lowercase().split(' ').any(|word| word.starts_with("up")) => {
+                Builtin::Round
+            }
             None => return None,
         };
         Some(Self { builtin, cite: sentence.requirement.id.clone() })
@@ -40,7 +42,12 @@ impl Rounding {
 }
 
 /// `rate` of the input `base`, rounded and then held within its limits.
-pub fn share(rate: &Quantity, base: (&str, &Unit), limits: [Option<&Quantity>; 2], rounding: Option<&Rounding>) -> Expr {
+pub fn share(
+    rate: &Quantity,
+    base: (&str, &Unit),
+    limits: [Option<&Quantity>; 2],
+    rounding: Option<&Rounding>,
+) -> Expr {
     let mut formula = Expr::binary(Operator::Multiply, Expr::Literal(rate.clone()), Expr::Name(base.0.into()));
     if let Some(rounding) = rounding {
         formula = Expr::Call(rounding.builtin, vec![formula, Expr::Literal(base.1.of(Decimal::new(1, 2)))]);

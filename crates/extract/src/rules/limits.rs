@@ -24,26 +24,41 @@ pub fn read(sentence: &Sentence<'_>, lexicon: &Lexicon<'_>) -> Vec<Table> {
 }
 
 fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>) -> Vec<Table> {
-    let positions = tokens.iter().positions(|token| token.figure().is_some_and(|figure| matches!(figure.role, Role::Bound { .. }))).collect_vec();
+    let positions = tokens
+        .iter()
+        .positions(|token| token.figure().is_some_and(|figure| matches!(figure.role, Role::Bound { .. })))
+        .collect_vec();
     let (bounds, taken) = lexicon.bounds(tokens, |_| true);
     // Past the next verb or comma come the consequences, which are not conditions.
     let ends = |at: &usize| tokens[*at].is(",|but|until") || tokens[*at].is(AUXILIARIES) || is_verb(tokens, *at);
     let reach = positions.last().and_then(|last| (*last..tokens.len()).find(ends));
     let conditions = lexicon.conditions(&without_measuring_words(&tokens[..reach.unwrap_or(tokens.len())]), &taken);
     let cites = || vec![sentence.requirement.id.clone()];
-    let row = |condition: Condition, outcome| DraftRow::new([conditions.clone(), vec![condition]].concat(), outcome, cites());
+    let row =
+        |condition: Condition, outcome| DraftRow::new([conditions.clone(), vec![condition]].concat(), outcome, cites());
 
     let mut tables = Vec::new();
     for input in bounds.iter().map(Condition::input).unique() {
         let own = bounds.iter().zip(&positions).filter(|(bound, _)| bound.input() == input).collect_vec();
         let Condition::Bound { figure: first, .. } = own[0].0 else { continue };
         let senses: Option<Vec<bool>> = own.iter().map(|(_, at)| allowed(tokens, **at)).collect();
-        let hedged = has_any(tokens, &["unless|except", "only if|when|where", "save that"]) || bounds.len() > own.len() && has_any(tokens, &REFUSAL);
+        let hedged = has_any(tokens, &["unless|except", "only if|when|where", "save that"])
+            || bounds.len() > own.len() && has_any(tokens, &REFUSAL);
         let (kind, ty, rows) = match senses.filter(|_| first.unit != Unit::Clock && !hedged) {
             Some(senses) => {
-                let multiple = tokens.iter().filter_map(Token::figure).find(|figure| figure.role == Role::Multiple && figure.quantity.unit.goes_with(&first.unit));
-                let mut rows = own.iter().zip(senses).flat_map(|((bound, _), allowed)| limit(bound, allowed, multiple.is_some())).collect_vec();
-                rows.extend(multiple.map(|step| (Condition::NotMultiple(input.into(), step.quantity.clone()), Outcome::Rejected)));
+                let multiple = tokens
+                    .iter()
+                    .filter_map(Token::figure)
+                    .find(|figure| figure.role == Role::Multiple && figure.quantity.unit.goes_with(&first.unit));
+                let mut rows = own
+                    .iter()
+                    .zip(senses)
+                    .flat_map(|((bound, _), allowed)| limit(bound, allowed, multiple.is_some()))
+                    .collect_vec();
+                rows.extend(
+                    multiple
+                        .map(|step| (Condition::NotMultiple(input.into(), step.quantity.clone()), Outcome::Rejected)),
+                );
                 ("limit", Type::Verdict, rows.into_iter().map(|(condition, outcome)| row(condition, outcome)).collect())
             }
             None => {

@@ -43,7 +43,8 @@ pub fn write(sentences: &mut [Sentence<'_>], amendments: &[Amendment], glossary:
         for amendment in amendments.iter().filter(|amendment| block.contains(&amendment.target.0)) {
             let (sentence, cell, at) = amendment.target;
             let before = read(sentences);
-            let old = std::mem::replace(&mut sentences[sentence].cells[cell][at], Token::Figure(amendment.figure.clone()));
+            let old =
+                std::mem::replace(&mut sentences[sentence].cells[cell][at], Token::Figure(amendment.figure.clone()));
             let after = read(sentences);
             if !amendment.certain {
                 sentences[sentence].cells[cell][at] = old;
@@ -70,7 +71,8 @@ fn amend(table: &mut Table, before: Table, after: Table, certain: bool, note: &S
         }
         after.clause.cites.insert(0, note.requirement.id.clone());
         if certain {
-            let former = Reading { kind: ReadingKind::Former, clause: std::mem::replace(&mut row.clause, after.clause) };
+            let former =
+                Reading { kind: ReadingKind::Former, clause: std::mem::replace(&mut row.clause, after.clause) };
             row.readings.retain(|reading| reading.kind == ReadingKind::Former);
             row.readings.extend(after.readings.into_iter().chain([former]));
         } else {

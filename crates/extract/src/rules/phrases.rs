@@ -55,7 +55,13 @@ impl Phrase {
 
 pub fn is_verb(tokens: &[Token], at: usize) -> bool {
     let word = tokens[at].word();
-    let before = |words: &str| tokens[..at].iter().rev().find(|token| !token.is("not|also|never|always|only")).is_some_and(|token| token.is(words));
+    let before = |words: &str| {
+        tokens[..at]
+            .iter()
+            .rev()
+            .find(|token| !token.is("not|also|never|always|only"))
+            .is_some_and(|token| token.is(words))
+    };
     let object_follows = tokens.get(at + 1).is_some_and(|next| next.figure().is_some() || next.is("a|an|the"));
     VERBS.has(word)
         || NOUN_VERBS.has(word) && object_follows
@@ -68,7 +74,9 @@ pub fn phrases(tokens: &[Token]) -> Vec<Phrase> {
         word.starts_with(char::is_alphanumeric) && !FUNCTION_WORDS.has(word) && !is_verb(tokens, at)
     };
     // A hyphen joins, and so does the "of" in "change of plan".
-    let joins = |at: usize| tokens[at].is("-|of") && at > 0 && at + 1 < tokens.len() && is_content(at - 1) && is_content(at + 1);
+    let joins = |at: usize| {
+        tokens[at].is("-|of") && at > 0 && at + 1 < tokens.len() && is_content(at - 1) && is_content(at + 1)
+    };
     let runs = (0..tokens.len()).chunk_by(|at| is_content(*at) || joins(*at));
     let runs = runs.into_iter().filter(|(inside, _)| *inside).map(|(_, run)| run.collect_vec());
     let phrase = |run: Vec<usize>| Phrase {
@@ -111,12 +119,22 @@ impl<'a> Lexicon<'a> {
             let before = governor(tokens, &phrase);
             let after = |words: &str| ends_with(before, words).is_some();
             let gap = &tokens[read_to..phrase.range.start];
-            subordinate = gap.iter().fold(subordinate, |inside, token| token.is("if|when|where|unless|that|who|which") || inside && !token.is(",|then"));
+            subordinate = gap.iter().fold(subordinate, |inside, token| {
+                token.is("if|when|where|unless|that|who|which") || inside && !token.is(",|then")
+            });
             read_to = phrase.range.end;
-            let verb_follows = phrase.range.end < tokens.len() && (is_verb(tokens, phrase.range.end) || tokens[phrase.range.end].is(AUXILIARIES));
+            let verb_follows = phrase.range.end < tokens.len()
+                && (is_verb(tokens, phrase.range.end) || tokens[phrase.range.end].is(AUXILIARIES));
             let opens = before.is_empty() || after(",|;|:|then") && verb_follows;
             let holds = match previous {
-                _ if after("without|unless|except|excluding") || after("non -") || after("apart from") || after("other than") || after("except for|on") => Some(false),
+                _ if after("without|unless|except|excluding")
+                    || after("non -")
+                    || after("apart from")
+                    || after("other than")
+                    || after("except for|on") =>
+                {
+                    Some(false)
+                }
                 _ if subordinate && after("is|are|been|has|have not") => Some(false),
                 _ if subordinate && after("is|are|been|has|have") => Some(true),
                 _ if opens || after("for|on|in|under|with|during|if|when|where|which") => Some(true),
@@ -145,11 +163,19 @@ impl<'a> Lexicon<'a> {
         let within = |term: &[String]| !term.is_empty() && words.windows(term.len()).any(|window| window == term);
         let specific = |word: &String| !GENERIC.has(word) && !DEGREE.has(word) && !FUNCTION_WORDS.has(word);
         let distinctive = |word: &String| specific(word) && !self.common.contains(word) && !word.contains('.');
-        let term = self.glossary.iter().filter(|(term, _)| within(term) && term.iter().any(specific)).max_by_key(|(term, _)| term.len());
+        let term = self
+            .glossary
+            .iter()
+            .filter(|(term, _)| within(term) && term.iter().any(specific))
+            .max_by_key(|(term, _)| term.len());
         let name = match term {
-            Some((term, defined)) if words.iter().all(|word| term.contains(word) || !distinctive(word)) => defined.name.to_lowercase(),
+            Some((term, defined)) if words.iter().all(|word| term.contains(word) || !distinctive(word)) => {
+                defined.name.to_lowercase()
+            }
             // "Bookings made" is the start of a clause about bookings, not a kind of booking.
-            _ if is_participle(phrase) && words.len() > 1 && !words[..words.len() - 1].iter().any(distinctive) => return None,
+            _ if is_participle(phrase) && words.len() > 1 && !words[..words.len() - 1].iter().any(distinctive) => {
+                return None;
+            }
             _ if words.iter().any(distinctive) && words.len() <= 4 && !phrase.text().contains('.') => phrase.text(),
             _ => return None,
         };
@@ -170,11 +196,26 @@ impl<'a> Lexicon<'a> {
     pub fn measure(&self, tokens: &[Token], at: usize, figure: &Figure) -> (String, Option<Range<usize>>) {
         let all = phrases(tokens);
         // The second end of a range measures what the first does.
-        let first = (0..at).rev().take_while(|at| tokens[*at].figure().is_some_and(|other| other.role != Role::Value) || tokens[*at].is("and|but")).filter(|at| tokens[*at].figure().is_some()).last().unwrap_or(at);
-        let named_after = all.iter().find(|phrase| phrase.range.start == at + 2 && starts_with(&tokens[at + 1..], "of").is_some());
-        let linked = |phrase: &&Phrase| phrase.range.end <= first && tokens[phrase.range.end..first].iter().all(|token| token.is(AUXILIARIES) || token.is("of|not|to|never"));
+        let first = (0..at)
+            .rev()
+            .take_while(|at| {
+                tokens[*at].figure().is_some_and(|other| other.role != Role::Value) || tokens[*at].is("and|but")
+            })
+            .filter(|at| tokens[*at].figure().is_some())
+            .last()
+            .unwrap_or(at);
+        let named_after =
+            all.iter().find(|phrase| phrase.range.start == at + 2 && starts_with(&tokens[at + 1..], "of").is_some());
+        let linked = |phrase: &&Phrase| {
+            phrase.range.end <= first
+                && tokens[phrase.range.end..first]
+                    .iter()
+                    .all(|token| token.is(AUXILIARIES) || token.is("of|not|to|never"))
+        };
         // In "the length of a stay is over", it is the length that is measured.
-        let owner = |phrase: &Phrase| all.iter().find(|head| head.range.end + 2 == phrase.range.start && tokens[head.range.end].is("of"));
+        let owner = |phrase: &Phrase| {
+            all.iter().find(|head| head.range.end + 2 == phrase.range.start && tokens[head.range.end].is("of"))
+        };
         let named_before = all.iter().rfind(linked).map(|phrase| owner(phrase).unwrap_or(phrase));
         let plain = match &figure.quantity.unit {
             Unit::Clock => return ("time".into(), None),
@@ -188,7 +229,11 @@ impl<'a> Lexicon<'a> {
         let aged = tokens.iter().any(|token| token.is("aged|age|old|older|younger"));
         match named_after.or(named_before) {
             _ if aged && matches!(plain, "count" | "years") => ("age".into(), None),
-            Some(phrase) if phrase.words.len() <= 3 && !is_participle(phrase) && (named_after.is_some() || plain != "duration" || phrase.range.end < first) => {
+            Some(phrase)
+                if phrase.words.len() <= 3
+                    && !is_participle(phrase)
+                    && (named_after.is_some() || plain != "duration" || phrase.range.end < first) =>
+            {
                 let nouns = phrase.words.iter().filter(|word| !MEASURING.has(word)).join(" ");
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
                 let thing = nouns.ends_with('s') || phrase.words.iter().any(|word| MEASURING.has(word));

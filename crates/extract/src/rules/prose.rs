@@ -29,7 +29,8 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
     let mut tables = Vec::new();
     for sentence in sentences {
         let id = || sentence.requirement.id.clone();
-        let rate = schedules.last().filter(|open| open.unit == Unit::Percent && open.reaches(sentence)).map(Schedule::label);
+        let rate =
+            schedules.last().filter(|open| open.unit == Unit::Percent && open.reaches(sentence)).map(Schedule::label);
         let terms = offers::read(&sentence.cells[0], lexicon, rate.as_deref());
         let mut used = terms.floor.is_some() || terms.ceiling.is_some();
         for offer in terms.offers {
@@ -37,7 +38,14 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
                 (Some(open), _) => open.offers.push((offer, sentence)),
                 (None, Some(value)) => {
                     let (unit, offers) = (value.unit.clone(), vec![(offer, *sentence)]);
-                    schedules.push(Schedule { unit, offers, floor: None, ceiling: None, factor: None, rounding: rounding.cloned() });
+                    schedules.push(Schedule {
+                        unit,
+                        offers,
+                        floor: None,
+                        ceiling: None,
+                        factor: None,
+                        rounding: rounding.cloned(),
+                    });
                 }
                 (None, None) => continue,
             }
@@ -67,18 +75,32 @@ impl Schedule<'_> {
         let head = |label: &String| label.rsplit(' ').next().map(stem);
         let mut labels = self.offers.iter().filter_map(|(other, _)| other.label.as_ref());
         let same_thing = offer.label.as_ref().is_none_or(|own| labels.all(|other| head(other) == head(own)));
-        let repeats = self.offers.iter().any(|(other, _)| other.conditions == offer.conditions && (offer.label.is_none() || other.label == offer.label));
+        let repeats = self.offers.iter().any(|(other, _)| {
+            other.conditions == offer.conditions && (offer.label.is_none() || other.label == offer.label)
+        });
         let near = match &offer.value {
             Some(value) => value.unit.goes_with(&self.unit) && self.reaches(sentence),
-            None => matches!(self.unit, Unit::Money(_) | Unit::Percent) && (sentence.shares_passage_with(last) || offer.label.is_some() && self.reaches(sentence)),
+            None => {
+                matches!(self.unit, Unit::Money(_) | Unit::Percent)
+                    && (sentence.shares_passage_with(last) || offer.label.is_some() && self.reaches(sentence))
+            }
         };
         near && same_thing && !repeats && self.offers.len() < MAX_OFFERS
     }
 
     /// The label that the offers share: "fee" for "weekday fee" and "weekend fee".
     fn label(&self) -> String {
-        let labels = self.offers.iter().filter(|(offer, _)| offer.value.is_some()).filter_map(|(offer, _)| offer.label.as_deref()).unique().collect_vec();
-        let longest = labels.iter().max_by_key(|label| label.len()).filter(|longest| labels.iter().all(|label| longest.ends_with(label)));
+        let labels = self
+            .offers
+            .iter()
+            .filter(|(offer, _)| offer.value.is_some())
+            .filter_map(|(offer, _)| offer.label.as_deref())
+            .unique()
+            .collect_vec();
+        let longest = labels
+            .iter()
+            .max_by_key(|label| label.len())
+            .filter(|longest| labels.iter().all(|label| longest.ends_with(label)));
         let shared = longest.copied().or_else(|| labels.first()?.rsplit(' ').next());
         let plain = match &self.unit {
             Unit::Money(_) => "price",
@@ -104,9 +126,18 @@ impl Schedule<'_> {
         self.unify_measures();
         self.gather_kinds();
 
-        let money = self.floor.iter().chain(&self.ceiling).map(|(limit, _)| limit.unit.clone()).next().filter(|_| self.unit == Unit::Percent);
-        let base = money.clone().map(|unit| Field { name: self.measure_of(&unit).unwrap_or("amount").into(), ty: Type::Amount(unit) });
-        let mut rows = self.offers.iter().enumerate().map(|(index, _)| self.row(index, base.as_ref(), None)).collect_vec();
+        let money = self
+            .floor
+            .iter()
+            .chain(&self.ceiling)
+            .map(|(limit, _)| limit.unit.clone())
+            .next()
+            .filter(|_| self.unit == Unit::Percent);
+        let base = money
+            .clone()
+            .map(|unit| Field { name: self.measure_of(&unit).unwrap_or("amount").into(), ty: Type::Amount(unit) });
+        let mut rows =
+            self.offers.iter().enumerate().map(|(index, _)| self.row(index, base.as_ref(), None)).collect_vec();
         if let Some((factor, cite)) = &self.factor {
             let scaled = self.offers.iter().positions(|(offer, _)| offer.value.is_some()).collect_vec();
             let exemptions = self.offers.iter().positions(|(offer, _)| offer.value.is_none()).collect_vec();
@@ -115,7 +146,10 @@ impl Schedule<'_> {
                 let mut row = self.row(*index, base.as_ref(), Some(factor));
                 row.conditions.extend(factor.conditions.iter().cloned());
                 row.cites.insert(0, cite.clone());
-                let twins = row.overrides.iter().filter_map(|beaten| Some(first + scaled.iter().position(|other| other == beaten)?));
+                let twins = row
+                    .overrides
+                    .iter()
+                    .filter_map(|beaten| Some(first + scaled.iter().position(|other| other == beaten)?));
                 row.overrides = twins.chain([*index]).collect();
                 rows.push(row);
             }
@@ -141,14 +175,17 @@ impl Schedule<'_> {
                 cites.splice(cites.len().., self.rounding.iter().map(|rounding| rounding.cite.clone()));
                 let share = |rate: Quantity| formula::share(&rate, base, limits, self.rounding.as_ref());
                 match factor.filter(|factor| !factor.of_rate) {
-                    Some(_) => Expr::binary(Operator::Multiply, share(rate.clone()), Expr::Literal(Unit::Plain.of(times))),
+                    Some(_) => {
+                        Expr::binary(Operator::Multiply, share(rate.clone()), Expr::Literal(Unit::Plain.of(times)))
+                    }
                     None => share(rate.unit.of(rate.base * times)),
                 }
             }
         };
         let beaten = self.offers.iter().enumerate().filter(|(at, (other, _))| {
             let despite = other.conditions.iter().any(|condition| offer.despite.contains(condition));
-            *at != index && (despite || offer.prevails && (*at < index || offer.value.is_none()) && other.value.is_some())
+            *at != index
+                && (despite || offer.prevails && (*at < index || offer.value.is_none()) && other.value.is_some())
         });
         let overrides = beaten.map(|(at, _)| at).collect();
         DraftRow { conditions: offer.conditions.clone(), outcome: Outcome::Is(formula), overrides, cites }
@@ -163,7 +200,10 @@ impl Schedule<'_> {
 
     /// Within one schedule, bounds in one unit are on one input, whatever each sentence calls it.
     fn unify_measures(&mut self) {
-        for (index, at) in (0..self.offers.len()).flat_map(|index| (0..self.offers[index].0.conditions.len()).map(move |at| (index, at))).collect_vec() {
+        for (index, at) in (0..self.offers.len())
+            .flat_map(|index| (0..self.offers[index].0.conditions.len()).map(move |at| (index, at)))
+            .collect_vec()
+        {
             let Condition::Bound { figure, .. } = &self.offers[index].0.conditions[at] else { continue };
             let name = self.measure_of(&figure.unit).unwrap_or_default().to_owned();
             if let Condition::Bound { input, .. } = &mut self.offers[index].0.conditions[at] {
@@ -175,27 +215,40 @@ impl Schedule<'_> {
     /// Conditions set side by side in a sentence, or named with one noun, are kinds of one thing and exclude each other.
     fn gather_kinds(&mut self) {
         let own_flag = |offer: &Offer| {
-            let flags = offer.conditions.iter().filter(|condition| self.offers.iter().filter(|(other, _)| other.conditions.contains(condition)).count() < self.offers.len());
+            let flags = offer.conditions.iter().filter(|condition| {
+                self.offers.iter().filter(|(other, _)| other.conditions.contains(condition)).count() < self.offers.len()
+            });
             match flags.filter(|condition| matches!(condition, Condition::Flag(_, true))).exactly_one() {
                 Ok(flag) => Some(flag.input().to_owned()),
                 Err(_) => None,
             }
         };
-        let flags = self.offers.iter().filter_map(|(offer, sentence)| Some((own_flag(offer)?, &sentence.requirement.id, offer.value.is_some()))).collect_vec();
+        let flags = self
+            .offers
+            .iter()
+            .filter_map(|(offer, sentence)| Some((own_flag(offer)?, &sentence.requirement.id, offer.value.is_some())))
+            .collect_vec();
         let noun = |name: &str| name.rsplit_once(' ').map(|(_, noun)| noun.to_owned());
         let siblings = |(name, sentence, _): &(String, &RequirementId, bool)| {
             let same_sentence = |other: &&(String, &RequirementId, bool)| other.1 == *sentence;
             let listed = flags.iter().filter(same_sentence).filter(|other| other.2).count() > 1;
-            let kin = flags.iter().filter(|other| listed && same_sentence(other) || noun(name).is_some() && noun(&other.0) == noun(name));
+            let kin = flags
+                .iter()
+                .filter(|other| listed && same_sentence(other) || noun(name).is_some() && noun(&other.0) == noun(name));
             kin.map(|(name, ..)| name.clone()).unique().collect_vec()
         };
-        let Some(kinds) = flags.iter().map(siblings).max_by_key(Vec::len).filter(|kinds| kinds.len() > 1) else { return };
+        let Some(kinds) = flags.iter().map(siblings).max_by_key(Vec::len).filter(|kinds| kinds.len() > 1) else {
+            return;
+        };
         let shared = kinds.iter().map(|kind| noun(kind)).all_equal_value().ok().flatten();
-        for condition in self.offers.iter_mut().flat_map(|(offer, _)| offer.conditions.iter_mut().chain(&mut offer.despite)) {
+        for condition in
+            self.offers.iter_mut().flat_map(|(offer, _)| offer.conditions.iter_mut().chain(&mut offer.despite))
+        {
             if let Condition::Flag(name, true) = condition
                 && kinds.contains(name)
             {
-                let member = shared.as_ref().and_then(|noun| name.strip_suffix(noun.as_str())).unwrap_or(name).trim().to_owned();
+                let member =
+                    shared.as_ref().and_then(|noun| name.strip_suffix(noun.as_str())).unwrap_or(name).trim().to_owned();
                 *condition = Condition::Kind(shared.clone().unwrap_or_else(|| "kind".into()), vec![member]);
             }
         }

@@ -63,19 +63,27 @@ impl Column {
             let above = cells.last().filter(|above| cell == Cell::Empty && matches!(above, Cell::Words(_)));
             cells.push(above.cloned().unwrap_or(cell));
         }
-        let bounds = tokens.iter().filter_map(Token::figure).filter(|figure| figure.role != Role::Value).cloned().collect();
+        let bounds =
+            tokens.iter().filter_map(Token::figure).filter(|figure| figure.role != Role::Value).cloned().collect();
         Self { name: words(&IN_BRACKETS.replace(title, "")).join(" "), bounds, cells }
     }
 
     /// The unit of a column of figures.
     fn unit(&self) -> Option<&Unit> {
-        let units = self.cells.iter().filter_map(|cell| if let Cell::Value(value) = cell { Some(&value.unit) } else { None }).collect_vec();
+        let units = self
+            .cells
+            .iter()
+            .filter_map(|cell| if let Cell::Value(value) = cell { Some(&value.unit) } else { None })
+            .collect_vec();
         let prose = self.cells.iter().filter(|cell| matches!(cell, Cell::Words(_) | Cell::Range(_))).count();
-        units.first().copied().filter(|first| units.iter().all(|unit| unit.goes_with(first)) && prose < units.len() && **first != Unit::Clock)
+        units.first().copied().filter(|first| {
+            units.iter().all(|unit| unit.goes_with(first)) && prose < units.len() && **first != Unit::Clock
+        })
     }
 
     fn is_ranges(&self) -> bool {
-        self.cells.iter().any(|cell| matches!(cell, Cell::Range(_))) && self.cells.iter().all(|cell| matches!(cell, Cell::Range(_) | Cell::Value(_) | Cell::Empty))
+        self.cells.iter().any(|cell| matches!(cell, Cell::Range(_)))
+            && self.cells.iter().all(|cell| matches!(cell, Cell::Range(_) | Cell::Value(_) | Cell::Empty))
     }
 
     fn is_answers(&self) -> bool {
@@ -103,12 +111,21 @@ impl Column {
                 let parts = ALTERNATIVES.split(text).collect_vec();
                 // A lone "and" more often joins the words of one name.
                 let listed = text.contains([',', '/']) || !text.contains(" and ");
-                let parts = if listed && parts.iter().all(|part| part.split(' ').count() <= 3) { parts } else { vec![text.as_str()] };
+                let parts = if listed && parts.iter().all(|part| part.split(' ').count() <= 3) {
+                    parts
+                } else {
+                    vec![text.as_str()]
+                };
                 vec![Condition::Kind(self.input(), parts.iter().map(|part| words(part).join(" ")).collect())]
             }
             Cell::Nothing => vec![Condition::Kind(self.input(), vec!["none".into()])],
             Cell::Range(figures) => bounds(&self.input(), figures),
-            Cell::Value(value) => vec![Condition::Bound { input: self.input(), operator: proviso_rules::Operator::Equal, figure: value.clone(), clear: true }],
+            Cell::Value(value) => vec![Condition::Bound {
+                input: self.input(),
+                operator: proviso_rules::Operator::Equal,
+                figure: value.clone(),
+                clear: true,
+            }],
             _ => Vec::new(),
         }
     }
@@ -122,16 +139,22 @@ impl Cell {
                 figure.quantity = Quantity::new(figure.quantity.amount() * size, unit.clone());
             }
         }
-        let ranged = !figures.is_empty() && figures.len() <= 2 && figures.iter().all(|figure| matches!(figure.role, Role::Bound { .. }));
+        let ranged = !figures.is_empty()
+            && figures.len() <= 2
+            && figures.iter().all(|figure| matches!(figure.role, Role::Bound { .. }));
         match text.to_lowercase().trim_end_matches('.') {
             "" => Self::Empty,
             "yes" | "y" | "✓" | "✔" | "✅" | "allowed" => Self::Answer(true),
             "no" | "n" | "✗" | "✘" | "❌" | "denied" => Self::Answer(false),
             "none" | "nil" | "no charge" | "waived" => Self::Nothing,
             "-" | "–" | "—" | "n/a" => Self::Empty,
-            _ if has_any(tokens, &["not offered|available|allowed|permitted", "unavailable"]) && tokens.len() <= 2 => Self::Unavailable,
+            _ if has_any(tokens, &["not offered|available|allowed|permitted", "unavailable"]) && tokens.len() <= 2 => {
+                Self::Unavailable
+            }
             _ if ranged && tokens.len() <= 5 => Self::Range(figures),
-            _ if figures.len() == 1 && tokens[0].figure().is_some() && tokens.len() <= 4 => Self::Value(figures.remove(0).quantity),
+            _ if figures.len() == 1 && tokens[0].figure().is_some() && tokens.len() <= 4 => {
+                Self::Value(figures.remove(0).quantity)
+            }
             _ => Self::Words(text.into()),
         }
     }
@@ -148,7 +171,9 @@ impl Cell {
 
 fn bounds(input: &str, figures: &[Figure]) -> Vec<Condition> {
     let bound = |figure: &Figure| match figure.role {
-        Role::Bound { operator, clear, .. } => Some(Condition::Bound { input: input.into(), operator, figure: figure.quantity.clone(), clear }),
+        Role::Bound { operator, clear, .. } => {
+            Some(Condition::Bound { input: input.into(), operator, figure: figure.quantity.clone(), clear })
+        }
         _ => None,
     };
     figures.iter().filter_map(bound).collect()
@@ -167,7 +192,9 @@ impl Grid<'_> {
         let ranges = self.columns.iter().filter(|column| column.is_ranges()).exactly_one().ok()?;
         let names = self.columns.iter().filter(|column| column.is_key()).exactly_one().ok()?;
         let distinct = |column: &Column| column.cells.iter().tuple_combinations().all(|(a, b)| a != b);
-        let ends = |cell: &Cell| if let Cell::Range(figures) = cell { figures.first().map(|figure| figure.quantity.base) } else { None };
+        let ends = |cell: &Cell| {
+            if let Cell::Range(figures) = cell { figures.first().map(|figure| figure.quantity.base) } else { None }
+        };
         let lows = ranges.cells.iter().filter_map(ends).collect_vec();
         (distinct(names) && distinct(ranges) && (lows.is_sorted() || lows.iter().rev().is_sorted())).then_some(names)
     }
@@ -182,18 +209,27 @@ impl Grid<'_> {
     fn table(&self, name: &str, ty: Type, operands: Vec<Field>, rows: Vec<DraftRow>) -> Option<Table> {
         let keyed = !rows.is_empty() && rows.iter().all(|row| !row.conditions.is_empty());
         let output = Field { name: if name.is_empty() { "value".into() } else { name.into() }, ty };
-        let name = if stems(&self.title) == stems(name) { self.title.clone() } else { format!("{}: {}", self.title, output.name) };
+        let name = if stems(&self.title) == stems(name) {
+            self.title.clone()
+        } else {
+            format!("{}: {}", self.title, output.name)
+        };
         keyed.then(|| Draft { name, output, operands, rows }.finish())
     }
 
     fn valued(&self) -> Vec<Table> {
         let valued = self.columns.iter().filter(|column| column.unit().is_some() && !column.is_ranges()).collect_vec();
         let rate = valued.iter().filter(|column| column.unit() == Some(&Unit::Percent)).exactly_one().ok();
-        let limit = |names: &[&str]| valued.iter().copied().find(|column| rate.is_some() && column.is_named(names) && matches!(column.unit(), Some(Unit::Money(_))));
+        let limit = |names: &[&str]| {
+            valued.iter().copied().find(|column| {
+                rate.is_some() && column.is_named(names) && matches!(column.unit(), Some(Unit::Money(_)))
+            })
+        };
         let limits = [limit(&["minimum", "min", "floor"]), limit(&["maximum", "max", "cap", "ceiling"])];
         let is_limit = |column: &Column| limits.iter().flatten().any(|limit| std::ptr::eq(*limit, column));
         // Columns headed by ranges are one rule; any other is a rule of its own.
-        let (ranged, single): (Vec<&Column>, Vec<_>) = valued.iter().filter(|column| !is_limit(column)).partition(|column| !column.bounds.is_empty());
+        let (ranged, single): (Vec<&Column>, Vec<_>) =
+            valued.iter().filter(|column| !is_limit(column)).partition(|column| !column.bounds.is_empty());
         let groups = single.into_iter().map(|column| vec![column]).chain([ranged]).filter(|group| !group.is_empty());
         groups.filter_map(|group| self.valued_group(&group, limits)).collect()
     }
@@ -206,7 +242,8 @@ impl Grid<'_> {
                 (Cell::Unavailable, _) => Outcome::Rejected,
                 (cell, None) => Outcome::Is(Expr::Literal(cell.value(unit)?)),
                 (cell, Some(money)) => {
-                    let limits = limits.map(|limit| if let Cell::Value(value) = &limit?.cells[index] { Some(value) } else { None });
+                    let limits = limits
+                        .map(|limit| if let Cell::Value(value) = &limit?.cells[index] { Some(value) } else { None });
                     Outcome::Is(formula::share(&cell.value(unit)?, ("amount", money), limits, self.rounding))
                 }
             };
@@ -216,7 +253,13 @@ impl Grid<'_> {
         };
         let rows = group.iter().cartesian_product(0..self.rows.len()).filter_map(row).collect();
         let operands = money.map(|money| Field { name: "amount".into(), ty: Type::Amount(money.clone()) });
-        let name = if money.is_some() { "amount due" } else if group[0].bounds.is_empty() { &group[0].name } else { "" };
+        let name = if money.is_some() {
+            "amount due"
+        } else if group[0].bounds.is_empty() {
+            &group[0].name
+        } else {
+            ""
+        };
         self.table(name, Type::Amount(money.unwrap_or(unit).clone()), operands.into_iter().collect(), rows)
     }
 
@@ -226,10 +269,19 @@ impl Grid<'_> {
         let row = |(column, index): (&&Column, usize)| {
             let Cell::Answer(answer) = column.cells[index] else { return None };
             let case = (columns.len() > 1).then(|| Condition::Kind("case".into(), vec![column.input()]));
-            Some(self.row(index, case.into_iter().collect(), Outcome::Is(Expr::Name(if answer { YES } else { NO }.into()))))
+            Some(self.row(
+                index,
+                case.into_iter().collect(),
+                Outcome::Is(Expr::Name(if answer { YES } else { NO }.into())),
+            ))
         };
         let name = columns.iter().exactly_one().map_or("allowed", |column| &column.name);
-        self.table(name, Type::YesNo, Vec::new(), columns.iter().cartesian_product(0..self.rows.len()).filter_map(row).collect())
+        self.table(
+            name,
+            Type::YesNo,
+            Vec::new(),
+            columns.iter().cartesian_product(0..self.rows.len()).filter_map(row).collect(),
+        )
     }
 
     fn banded(&self) -> Option<Table> {
@@ -240,7 +292,11 @@ impl Grid<'_> {
         };
         let members: Vec<String> = (0..self.rows.len()).map(name).collect::<Option<_>>()?;
         let rows = members.iter().enumerate().map(|(index, member)| {
-            DraftRow::new(ranges.conditions(index), Outcome::Is(Expr::Name(member.clone())), vec![self.rows[index].requirement.id.clone()])
+            DraftRow::new(
+                ranges.conditions(index),
+                Outcome::Is(Expr::Name(member.clone())),
+                vec![self.rows[index].requirement.id.clone()],
+            )
         });
         self.table(&names.input(), Type::Enumeration(members.clone()), Vec::new(), rows.collect())
     }

@@ -1,0 +1,242 @@
+//! One run: index, prepare, bind, probe, test, judge.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use itertools::Itertools;
+use proviso_bind::{Translator, show_arguments};
+use proviso_domain::{
+    Author, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, REPORT_FORMAT, Report,
+    Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
+};
+use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
+use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
+
+use crate::binder::{Binder, Bound};
+use crate::findings::Judge;
+use crate::oracles::{candidates, show_actual, show_assertion};
+use crate::plan::Plan;
+use crate::probing::Observations;
+use crate::{EngineError, counted, scenarios};
+
+/// A plan, with what its driver did and each of its scenarios' candidates.
+struct Probed<'a> {
+    plan: Plan<'a>,
+    seen: Observations,
+    candidates: Vec<Vec<Candidate>>,
+}
+
+/// Checks a repository against the knowledge. The repository is only read.
+pub fn check(
+    knowledge: &Knowledge,
+    repository: &Path,
+    setup: &Setup,
+    monitor: &Monitor,
+) -> Result<Checked, EngineError> {
+    let (index, mut bench) = open(repository, setup, monitor)?;
+    let book = Rulebook::new(knowledge);
+    let (bound, links) = stage(monitor, Stage::Bind, || {
+        let (bound, links) = Binder { index: &index, knowledge, book: &book, monitor }.bind(bench.as_mut())?;
+        let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
+        Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
+    })?;
+    let scenarios = all_scenarios(knowledge, &index, &book, &bound);
+    let mut probed = stage(monitor, Stage::Probe, || {
+        let probed = probe(&index, &book, &bound, &scenarios, bench.as_ref(), monitor)?;
+        Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
+    })?;
+
+    let mut report = Report { format: REPORT_FORMAT, links, warnings: index.warnings.clone(), ..Report::default() };
+    let tests = stage(monitor, Stage::Test, || {
+        let run = bench.run_tests(&index, &probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
+        for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
+            judge(probed, outcomes, &book, bench.as_ref(), &mut report)?;
+        }
+        let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
+        Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
+    })?;
+    report.bindings = bound.iter().map(|bound| binding_result(bound, &index, &book, &probed, bench.as_ref())).collect();
+    note_problems(&mut report, &bound, &book, &scenarios);
+    let named =
+        bound.iter().map(|bound| &bound.binding.driver.function).chain(report.links.iter().map(|link| &link.function));
+    report.functions = named.filter_map(|id| Some((id.clone(), index.functions.get(id)?.listing.clone()))).collect();
+
+    let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
+    let resting =
+        knowledge.bindings.iter().filter(|binding| binding.review.is_curated() && !used.contains(&binding.id));
+    let bindings = bound
+        .iter()
+        .map(|bound| &bound.binding)
+        .chain(resting)
+        .cloned()
+        .sorted_by(|a, b| (&a.driver.function, &a.id).cmp(&(&b.driver.function, &b.id)));
+    let knowledge = Knowledge { bindings: bindings.collect(), scenarios: scenarios.clone(), ..knowledge.clone() };
+    retriage(&mut report, &knowledge, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+    report.coverage = coverage(&knowledge, Some(&report));
+    Ok(Checked { knowledge, report, tests })
+}
+
+/// Indexes the repository and prepares a scratch copy of it.
+pub fn open(repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<(CodeIndex, Box<dyn Bench>), LanguageError> {
+    let language = proviso_languages::detect(repository)?;
+    let index = stage(monitor, Stage::Index, || {
+        let index = language.index(repository)?;
+        Ok((counted(index.functions.len(), &format!("{} function", language.name())), index))
+    })?;
+    let bench = stage(monitor, Stage::Prepare, || {
+        language.prepare(repository, setup, monitor).map(|bench| (bench.summary(), bench))
+    })?;
+    Ok((index, bench))
+}
+
+fn stage<T>(
+    monitor: &Monitor,
+    stage: Stage,
+    work: impl FnOnce() -> Result<(String, T), LanguageError>,
+) -> Result<T, LanguageError> {
+    if monitor.is_cancelled() {
+        return Err(LanguageError::Cancelled);
+    }
+    monitor.emit(RunEvent::Started { stage });
+    let (summary, result) = work()?;
+    monitor.emit(RunEvent::Finished { stage, summary });
+    Ok(result)
+}
+
+fn all_scenarios(knowledge: &Knowledge, index: &CodeIndex, book: &Rulebook<'_>, bound: &[Bound]) -> Vec<Scenario> {
+    let mut fresh = Vec::new();
+    for Bound { binding, .. } in bound.iter().sorted_by_key(|bound| (&bound.binding.driver.function, &bound.binding.id))
+    {
+        let Some((_, table)) = book.get(&binding.rule) else { continue };
+        let translator = Translator { index, table, binding };
+        let rows = table.rows.iter().filter(|row| book.is_in_force(row));
+        fresh.extend(rows.filter_map(|row| scenarios::write(knowledge, &translator, row)));
+    }
+    carry_scenarios(fresh, &knowledge.scenarios)
+}
+
+fn probe<'a>(
+    index: &'a CodeIndex,
+    book: &'a Rulebook<'_>,
+    bound: &'a [Bound],
+    scenarios: &'a [Scenario],
+    bench: &dyn Bench,
+    monitor: &Monitor,
+) -> Result<Vec<Probed<'a>>, LanguageError> {
+    let by_binding = scenarios
+        .iter()
+        .filter(|scenario| !scenario.review.is_rejected())
+        .into_group_map_by(|scenario| &scenario.binding);
+    let mut all = Vec::new();
+    for (done, Bound { binding, probe }) in
+        bound.iter().sorted_by_key(|bound| (&bound.binding.driver.function, &bound.binding.id)).enumerate()
+    {
+        monitor.emit(RunEvent::Advanced { stage: Stage::Probe, done, total: bound.len() });
+        let (Ok(probe), Some((_, table)), Some(own)) = (probe, book.get(&binding.rule), by_binding.get(&binding.id))
+        else {
+            continue;
+        };
+        let (plan, mut seen) = (Plan::new(index, book, binding, table, own), Observations::new(*probe));
+        seen.gather(bench, plan.all_cases().map(|planned| &planned.call))?;
+        let candidates = plan.parts.iter().map(|part| candidates(&plan, part, bench, &mut seen)).try_collect()?;
+        if !plan.parts.is_empty() {
+            all.push(Probed { plan, seen, candidates });
+        }
+    }
+    Ok(all)
+}
+
+fn judge(
+    probed: &mut Probed<'_>,
+    outcomes: Vec<TestOutcome>,
+    book: &Rulebook<'_>,
+    bench: &dyn Bench,
+    report: &mut Report,
+) -> Result<(), LanguageError> {
+    let Probed { plan, seen, candidates } = probed;
+    let mut outcomes = outcomes.into_iter();
+    let mut results = Vec::new();
+    for (part, candidates) in plan.parts.iter().zip(candidates.drain(..)) {
+        let cases = part.cases.iter().zip(outcomes.by_ref()).map(|(planned, outcome)| CaseResult {
+            test: outcome.test,
+            inputs: plan.documented.show_inputs(&planned.case.inputs),
+            arguments: show_arguments(&planned.call.arguments),
+            expected: show_assertion(plan, planned),
+            actual: show_actual(plan, &planned.call, seen),
+            // The probe was a run too: a case that it passed does not fail every time.
+            verdict: if outcome.verdict == Verdict::Disagrees && seen.satisfy(&planned.call) {
+                Verdict::Flaky
+            } else {
+                outcome.verdict
+            },
+            output: outcome.output,
+        });
+        let cases = cases.collect_vec();
+        let verdict = cases.iter().map(|case| case.verdict).max().unwrap_or(Verdict::DidNotRun);
+        results.push(ScenarioResult {
+            scenario: part.scenario.id.clone(),
+            verdict,
+            oracle: part.scenario.chosen_oracle().clone(),
+            cases,
+            candidates,
+        });
+    }
+    if let Some((rule, _)) = book.get(&plan.binding.rule) {
+        for finding in (Judge { plan, rule, results: &results, bench, seen }).findings()? {
+            if finding.doubt.is_none() { &mut report.findings } else { &mut report.unconfirmed }.push(finding);
+        }
+    }
+    report.scenarios.extend(results);
+    Ok(())
+}
+
+fn binding_result(
+    bound: &Bound,
+    index: &CodeIndex,
+    book: &Rulebook<'_>,
+    probed: &[Probed<'_>],
+    bench: &dyn Bench,
+) -> BindingResult {
+    let binding = &bound.binding;
+    let unbound =
+        book.get(&binding.rule).map(|(_, table)| Translator { index, table, binding }.unbound()).unwrap_or_default();
+    let idle = probed
+        .iter()
+        .all(|probed| probed.plan.binding.id != binding.id)
+        .then(|| "It expresses none of the rule's cases, or they were all rejected.".into());
+    BindingResult {
+        binding: binding.id.clone(),
+        driver_source: bench.driver_source(index, &binding.driver).unwrap_or_default(),
+        unbound,
+        problem: bound.probe.clone().err().or(idle),
+    }
+}
+
+/// A test that a person relies on and that gave no answer makes the run an error; any other is a warning.
+fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scenarios: &[Scenario]) {
+    let relied_on =
+        |review: &Review| review.author == Author::Person || review.state == proviso_domain::ReviewState::Approved;
+    let by_binding = scenarios.iter().into_group_map_by(|scenario| &scenario.binding);
+    let verdicts: std::collections::HashMap<_, _> =
+        report.scenarios.iter().map(|result| (result.scenario.clone(), result.verdict)).collect();
+    for Bound { binding, probe } in bound {
+        let Some((rule, table)) = book.get(&binding.rule) else { continue };
+        let own = by_binding.get(&binding.id).map_or(&[][..], Vec::as_slice);
+        let silent = own
+            .iter()
+            .filter_map(|scenario| verdicts.get(&scenario.id))
+            .find(|verdict| !matches!(verdict, Verdict::Agrees | Verdict::Disagrees | Verdict::Crashed));
+        let test = format!("the test of “{}” on {}", table.name, binding.driver.function);
+        let problem = match (probe, silent) {
+            (Err(message), _) => Some(format!("{test} no longer builds: {message}")),
+            (_, Some(verdict)) => Some(format!("{test} gave no answer: {}", verdict.label())),
+            _ => None,
+        };
+        let approved = relied_on(&binding.review) || own.iter().any(|scenario| relied_on(&scenario.review));
+        if approved { &mut report.errors } else { &mut report.warnings }.extend(problem);
+        let stale = rule.review.stale.as_ref().or(binding.review.stale.as_ref());
+        report
+            .warnings
+            .extend(stale.map(|why| format!("{test} is stale, and fails no build until it is reviewed. {why}")));
+    }
+}

@@ -1,0 +1,308 @@
+//! Turns failing cases into findings: one for each cause, confirmed only when the driver is shown to be sound.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use proviso_bind::{Call, Gap, other_settings, show_arguments};
+use proviso_domain::{
+    Arguments, Assertion, Author, CaseResult, Control, Finding, FindingId, Observation, Rule, ScenarioResult, Verdict,
+};
+use proviso_languages::{Bench, LanguageError};
+use proviso_rules::{Case, Expected, Inputs, NO, OTHER, Space, Value};
+
+use crate::oracles::{FORMER_FIGURE, OTHER_EDGE, show_actual};
+use crate::plan::{Part, Plan, Planned};
+use crate::probing::{Observations, compared_with};
+
+/// Failing cases of one cause that are examined before it is left unconfirmed.
+const MAX_EXAMINED: usize = 6;
+
+pub struct Judge<'a> {
+    pub plan: &'a Plan<'a>,
+    pub rule: &'a Rule,
+    /// One for each of the plan's parts.
+    pub results: &'a [ScenarioResult],
+    pub bench: &'a dyn Bench,
+    pub seen: &'a mut Observations,
+}
+
+#[derive(Clone, Copy)]
+struct Failure<'a> {
+    part: &'a Part<'a>,
+    planned: &'a Planned,
+    scenario: &'a ScenarioResult,
+    result: &'a CaseResult,
+}
+
+impl<'a> Judge<'a> {
+    pub fn findings(&mut self) -> Result<Vec<Finding>, LanguageError> {
+        let space = self.plan.chosen.space(&self.plan.translator().grains());
+        let mut findings = Vec::new();
+        for cause in self.causes() {
+            let mut examined = Vec::new();
+            for failure in cause.iter().take(MAX_EXAMINED) {
+                let control = self.control(&space, failure)?;
+                let doubt = self.doubt(&space, failure, control.is_some())?;
+                let confirmed = doubt.is_none();
+                examined.push(self.finding(&cause, failure, control, doubt));
+                if confirmed {
+                    break;
+                }
+            }
+            findings.extend(examined.into_iter().find_or_first(|finding| finding.doubt.is_none()));
+        }
+        Ok(findings)
+    }
+
+    /// Failures share a cause when one sentence decides them, or when one and the same input marks them all.
+    fn causes(&self) -> Vec<Vec<Failure<'a>>> {
+        let failures = self.plan.parts.iter().zip(self.results).flat_map(|(part, scenario)| {
+            part.cases.iter().zip(&scenario.cases).map(move |(planned, result)| Failure {
+                part,
+                planned,
+                scenario,
+                result,
+            })
+        });
+        let failures = failures
+            .filter(|failure| matches!(failure.result.verdict, Verdict::Disagrees | Verdict::Crashed))
+            .collect_vec();
+        let sentence = |failure: &Failure<'a>| failure.part.row.clause.cites.first();
+        let passing = self.plan.all_cases().filter(|planned| self.seen.satisfy(&planned.call)).collect_vec();
+        let marks = |group: &[Failure<'_>]| -> BTreeSet<(String, Value)> {
+            let mut shared = group[0].planned.case.inputs.clone();
+            shared.retain(|input, value| {
+                let holds = |planned: &Planned| planned.case.inputs.get(input) == Some(value);
+                group.iter().all(|failure| holds(failure.planned))
+                    && !passing.iter().any(|planned| holds(planned))
+                    && !matches!(value, Value::Choice(choice) if choice == NO || choice == OTHER)
+            });
+            shared.into_iter().collect()
+        };
+        let mut causes: Vec<Vec<Failure<'a>>> = Vec::new();
+        for cite in failures.iter().map(sentence).unique() {
+            let group = failures.iter().filter(|failure| sentence(failure) == cite).copied().collect_vec();
+            match causes.iter_mut().find(|cause| !marks(cause).is_disjoint(&marks(&group))) {
+                Some(cause) => cause.extend(group),
+                None => causes.push(group),
+            }
+        }
+        causes
+    }
+
+    fn finding(
+        &self,
+        cause: &[Failure<'_>],
+        failure: &Failure<'_>,
+        control: Option<Control>,
+        doubt: Option<String>,
+    ) -> Finding {
+        let (function, case) = (&self.plan.binding.driver.function, failure.result);
+        let subject = &self.plan.documented.output.name;
+        let title = match (&failure.planned.case.expected, &failure.planned.call.assertion) {
+            _ if case.verdict == Verdict::Crashed => format!("{function} crashes on a documented input"),
+            (Expected::DiffersFrom(input, _), Assertion::DiffersFrom(_)) => {
+                format!("{function} does not change at the documented {input}")
+            }
+            (Expected::Rejected, _) => format!("{function} accepts what should be rejected"),
+            (Expected::Accepted, _) => format!("{function} rejects what should be accepted"),
+            _ => format!("{function} gives the wrong {subject}"),
+        };
+        let scenarios = [failure].into_iter().chain(cause).map(|failure| failure.part.scenario.id.clone());
+        let sentence = cause[0].part.row.clause.cites.first().map_or("", |cite| cite.as_str());
+        Finding {
+            id: FindingId::derive([self.rule.id.as_str(), function.as_str(), sentence]),
+            function: function.clone(),
+            title,
+            rule: self.rule.id.clone(),
+            scenarios: scenarios.unique().collect(),
+            quotes: failure.part.quotes.clone(),
+            tests: vec![case.test.clone()],
+            case: case.clone(),
+            failing_cases: cause.len(),
+            control,
+            hint: self.hint(failure),
+            doubt,
+            triage: None,
+        }
+    }
+
+    fn hint(&self, failure: &Failure<'_>) -> Option<String> {
+        let agrees = |title: &str| {
+            failure.scenario.candidates.iter().any(|candidate| candidate.agrees && candidate.title == title)
+        };
+        let (table, Planned { case, call }) = (self.plan.documented, failure.planned);
+        let mut beaten =
+            table.rows.iter().filter(|row| row.label != failure.part.row.label && row.clause.holds(&case.inputs));
+        if agrees(FORMER_FIGURE) {
+            let note = failure.part.quotes.first()?;
+            Some(format!("The code still has the figure that {}:{} replaced.", note.document, note.line))
+        } else if agrees(OTHER_EDGE) {
+            Some("The code puts the limit itself on the other side; look for < in place of <=, or the reverse.".into())
+        } else {
+            let other = beaten.find(|row| {
+                row.clause.expects(&case.inputs).is_some_and(|expected| self.gives(&expected, &call.arguments))
+            })?;
+            Some(format!("The code answers as if “{}” came first.", table.show_clause(&other.clause)))
+        }
+    }
+
+    fn gives(&self, expected: &Expected, arguments: &Arguments) -> bool {
+        let assertion = self.plan.translator().assertion(expected, arguments);
+        assertion.is_ok_and(|assertion| self.seen.satisfy(&Call { arguments: arguments.clone(), assertion }))
+    }
+
+    /// A passing case through the same driver that differs in one input.
+    fn control(&mut self, space: &Space<'_>, failure: &Failure<'_>) -> Result<Option<Control>, LanguageError> {
+        let (plan, Planned { case, call }) = (self.plan, failure.planned);
+        let tested = plan.all_cases().filter(|other| one_apart(&other.case.inputs, &case.inputs)).cloned();
+        let nearby = self
+            .neighbours(space, failure)
+            .into_iter()
+            .filter_map(|case| Some(Planned { call: plan.translator().call(&case).ok()?, case }));
+        let candidates = tested.chain(nearby).collect_vec();
+        self.seen.gather(self.bench, candidates.iter().map(|planned| &planned.call))?;
+        let passing = candidates.iter().filter(|other| other.call != *call && self.seen.satisfy(&other.call));
+        if let Some(control) = passing.into_iter().find_or_first(|other| other.case.expected != case.expected) {
+            let mut inputs = plan.documented.show_inputs(&control.case.inputs);
+            if let Expected::DiffersFrom(input, value) = &control.case.expected {
+                inputs +=
+                    &format!(" against {}", plan.documented.show_inputs(&[(input.clone(), value.clone())].into()));
+            }
+            return Ok(self
+                .seen
+                .vary()
+                .then(|| Control { inputs, actual: show_actual(plan, &control.call, self.seen) }));
+        }
+        // A lone row with one answer has no second case that could pass. That the code answers otherwise once
+        // the row's situation is left is all that can be shown.
+        if plan.parts.len() > 1
+            || compared_with(&call.assertion).is_some()
+            || !plan.all_cases().map(|planned| &planned.case.expected).all_equal()
+        {
+            return Ok(None);
+        }
+        let outside =
+            space.neighbours(&case.inputs).into_iter().filter_map(|inputs| plan.translator().arguments(&inputs).ok());
+        let moved =
+            other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
+        let calls = outside
+            .chain(moved.map(|setting| changed(call, &setting).arguments))
+            .map(|arguments| Call { arguments, assertion: Assertion::Accepted })
+            .collect_vec();
+        self.seen.gather(self.bench, &calls)?;
+        let control = calls
+            .iter()
+            .find(|other| self.seen.satisfy(other) && self.seen.of(&other.arguments) != self.seen.of(&call.arguments));
+        Ok(control.map(|control| Control {
+            inputs: show_arguments(&control.arguments),
+            actual: show_actual(plan, control, self.seen),
+        }))
+    }
+
+    /// Cases that differ from the failing one in one value. For a comparison, either side may move.
+    fn neighbours(&self, space: &Space<'_>, failure: &Failure<'_>) -> Vec<Case> {
+        let (table, case) = (&self.plan.chosen, &failure.planned.case);
+        let holds = |inputs: &Inputs| table.row(&failure.part.row.label).is_some_and(|row| row.clause.holds(inputs));
+        let neighbour = |inputs: Inputs| match &case.expected {
+            Expected::DiffersFrom(..) if holds(&inputs) => Some(Case { inputs, expected: case.expected.clone() }),
+            Expected::DiffersFrom(input, _) => {
+                let moved = inputs.get(input).filter(|value| case.inputs.get(input) != Some(value))?;
+                Some(Case {
+                    inputs: case.inputs.clone(),
+                    expected: Expected::DiffersFrom(input.clone(), moved.clone()),
+                })
+            }
+            _ => Some(Case { expected: table.expects(&inputs)?, inputs }),
+        };
+        space.neighbours(&case.inputs).into_iter().filter_map(neighbour).collect()
+    }
+
+    /// Why the failure may not be the code's fault.
+    fn doubt(
+        &mut self,
+        space: &Space<'_>,
+        failure: &Failure<'_>,
+        controlled: bool,
+    ) -> Result<Option<String>, LanguageError> {
+        let (plan, Planned { case, call }) = (self.plan, failure.planned);
+        let (review, translator) = (&plan.binding.review, plan.translator());
+        if let Some(why) =
+            [&self.rule.review, review, &failure.part.scenario.review].iter().find_map(|review| review.stale.as_ref())
+        {
+            return Ok(Some(format!("It awaits review. {why}")));
+        }
+        if failure.part.scenario.oracle.is_none() && plan.documented.is_unclear(failure.part.row, case) {
+            return Ok(Some("The sentence can be read either way on this input; choose an oracle.".into()));
+        }
+        if review.is_approved() || review.author == Author::Person {
+            return Ok(None);
+        }
+        for inputs in space.neighbours(&case.inputs) {
+            if let (Err(Gap::Unbound(word)), Some(expected)) =
+                (translator.arguments(&inputs), plan.chosen.expects(&inputs))
+                && self.gives(&expected, &call.arguments)
+            {
+                return Ok(Some(format!("“{word}” is unbound, and the code's answer is the documented one for it.")));
+            }
+        }
+        if let Some(setting) = self.excusing_setting(failure)? {
+            return Ok(Some(format!(
+                "The code agrees with {}, which the rule does not speak of.",
+                show_arguments(&setting)
+            )));
+        }
+        Ok((!controlled)
+            .then(|| "No neighbouring case passes, so the driver may be at fault; try it, then approve it.".into()))
+    }
+
+    /// Other values for the parameters that the rule leaves free, under which this case passes and others still do.
+    fn excusing_setting(&mut self, failure: &Failure<'_>) -> Result<Option<Arguments>, LanguageError> {
+        let (plan, translator) = (self.plan, self.plan.translator());
+        let own = |planned: &Planned| -> Arguments {
+            let settings = plan
+                .documented
+                .inputs
+                .iter()
+                .filter_map(|input| translator.settings(input, planned.case.inputs.get(&input.name)?).ok());
+            settings.flatten().collect()
+        };
+        // A setting that makes the code refuse everything excuses nothing.
+        let differs =
+            |other: &&Planned| other.call.assertion != failure.planned.call.assertion && self.seen.satisfy(&other.call);
+        let witness = plan.all_cases().filter(differs).find(|_| !matches!(failure.planned.call.assertion, Assertion::Returns(proviso_domain::CodeValue::Number(ref amount)) if !amount.is_zero()));
+        let settings = other_settings(&translator, &own(failure.planned));
+        let calls = |setting: &Arguments| {
+            [Some(failure.planned), witness]
+                .into_iter()
+                .flatten()
+                .map(|planned| {
+                    changed(
+                        &changed(&planned.call, setting),
+                        &own(planned).into_iter().filter(|(name, _)| setting.contains_key(name)).collect(),
+                    )
+                })
+                .collect_vec()
+        };
+        self.seen.gather(self.bench, &settings.iter().flat_map(calls).collect_vec())?;
+        let answered = !matches!(self.seen.of(&failure.planned.call.arguments), Observation::NotRun);
+        Ok(settings.into_iter().find(|setting| {
+            answered && !setting.is_empty() && calls(setting).iter().all(|call| self.seen.satisfy(call))
+        }))
+    }
+}
+
+/// The call, and the one that it is compared with, under other settings.
+fn changed(call: &Call, setting: &Arguments) -> Call {
+    let overlaid = |arguments: &Arguments| arguments.clone().into_iter().chain(setting.clone()).collect();
+    let assertion = match &call.assertion {
+        Assertion::DiffersFrom(other) => Assertion::DiffersFrom(overlaid(other)),
+        Assertion::SameAs(other) => Assertion::SameAs(overlaid(other)),
+        plain => plain.clone(),
+    };
+    Call { arguments: overlaid(&call.arguments), assertion }
+}
+
+fn one_apart(a: &Inputs, b: &Inputs) -> bool {
+    a.values().zip(b.values()).filter(|(a, b)| a != b).count() == 1
+}

@@ -1,0 +1,55 @@
+//! The pipeline, and the one door to it: pages, routes and commands call what is exported here.
+
+mod binder;
+mod check;
+mod findings;
+mod oracles;
+mod plan;
+mod probing;
+mod scenarios;
+mod trial;
+
+use std::path::Path;
+
+pub use check::check;
+pub use proviso_bind::binding_text;
+pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
+use proviso_domain::{Document, Knowledge};
+use proviso_languages::LanguageError;
+pub use proviso_languages::Setup;
+pub use proviso_review::{
+    EditError, KnowledgeError, absorb, apply, changes, coverage, questions, read_knowledge, retriage, rule_template,
+    view_rule, write_knowledge,
+};
+pub use proviso_rules::RuleError;
+pub use proviso_sandbox::Isolation;
+pub use trial::{draft_binding, try_binding};
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    NoRequirements(#[from] proviso_review::NoRequirements),
+    #[error(transparent)]
+    Language(#[from] LanguageError),
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl EngineError {
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Language(LanguageError::Cancelled))
+    }
+}
+
+/// Reads the documents into knowledge. It runs no code, and keeps what people curated in `previous`.
+pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, EngineError> {
+    Ok(proviso_review::analyse(documents, previous)?)
+}
+
+pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError> {
+    Ok(proviso_languages::detect(repository)?.name())
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,152 @@
+//! Expands a binding's scenarios into the calls that its test will make.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use proviso_bind::{Call, Translator};
+use proviso_domain::{Assertion, Binding, CodeIndex, Oracle, Quote, Scenario};
+use proviso_languages::{CaseGroup, Suite, TestCase};
+use proviso_review::Rulebook;
+use proviso_rules::{Case, Clause, Row, Table};
+
+use crate::probing::compared_with;
+use crate::scenarios::label;
+
+#[derive(Clone)]
+pub struct Planned {
+    pub case: Case,
+    pub call: Call,
+}
+
+/// One binding's test.
+pub struct Plan<'a> {
+    pub index: &'a CodeIndex,
+    pub binding: &'a Binding,
+    /// The rule as the documents give it.
+    pub documented: &'a Table,
+    /// The rule with every chosen reading in place.
+    pub chosen: Table,
+    pub parts: Vec<Part<'a>>,
+}
+
+pub struct Part<'a> {
+    pub scenario: &'a Scenario,
+    pub row: &'a Row,
+    pub quotes: Vec<Quote>,
+    pub cases: Vec<Planned>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        index: &'a CodeIndex,
+        book: &Rulebook<'_>,
+        binding: &'a Binding,
+        table: &'a Table,
+        scenarios: &[&'a Scenario],
+    ) -> Self {
+        let rows = scenarios.iter().filter_map(|scenario| Some((*scenario, table.row(&scenario.row)?))).collect_vec();
+        let chosen =
+            rows.iter().fold(table.clone(), |table, (scenario, row)| under(&table, row, scenario.chosen_oracle()));
+        let mut plan = Self { index, binding, documented: table, chosen, parts: Vec::new() };
+        for (scenario, row) in rows {
+            let quotes = book.cited(&row.clause.cites).into_iter().map(|cited| Quote {
+                requirement: cited.id.clone(),
+                text: cited.quote.clone(),
+                document: cited.place.document.clone(),
+                line: cited.place.line,
+            });
+            let cases = plan.cases(&plan.chosen, scenario, scenario.chosen_oracle());
+            plan.parts.push(Part { scenario, row, quotes: quotes.collect(), cases });
+        }
+        plan.drop_contradictions();
+        plan
+    }
+
+    pub fn translator(&self) -> Translator<'_> {
+        Translator { index: self.index, table: self.documented, binding: self.binding }
+    }
+
+    /// The scenario's cases in `table`, which already reads its row as `oracle` does.
+    pub fn cases(&self, table: &Table, scenario: &Scenario, oracle: &Oracle) -> Vec<Planned> {
+        let translator = self.translator();
+        let Some(row) = table.row(&scenario.row) else { return Vec::new() };
+        let added = scenario.extra_cases.iter().filter_map(|text| table.parse_inputs(text).ok());
+        let added = added.filter_map(|inputs| Some(Case { expected: table.expects(&inputs)?, inputs }));
+        let cases = table.space(&translator.grains()).cases(row).into_iter().chain(added);
+        let planned = cases.filter_map(|case| {
+            let mut call = translator.call(&case).ok()?;
+            if let Oracle::Implemented { observed } = oracle {
+                call.assertion =
+                    match (observed.get(&table.show_inputs(&case.inputs))?, compared_with(&call.assertion).cloned()) {
+                        (Assertion::SameAs(_), Some(other)) => Assertion::SameAs(other),
+                        (Assertion::DiffersFrom(_), Some(other)) => Assertion::DiffersFrom(other),
+                        (frozen, _) => frozen.clone(),
+                    };
+            }
+            Some(Planned { case, call })
+        });
+        planned
+            .unique_by(|planned| (planned.call.arguments.clone(), compared_with(&planned.call.assertion).cloned()))
+            .collect()
+    }
+
+    pub fn all_cases(&self) -> impl Iterator<Item = &Planned> {
+        self.parts.iter().flat_map(|part| &part.cases)
+    }
+
+    pub fn suite(&self) -> Suite {
+        let group = |part: &Part<'_>| {
+            let quotes = part.quotes.iter().map(|quote| format!("{}:{}: {}", quote.document, quote.line, quote.text));
+            let departure = match part.scenario.chosen_oracle() {
+                Oracle::Documented => None,
+                Oracle::Reading { row: text } | Oracle::Custom { outcome: text } => {
+                    Some(format!("A reviewer chose instead: {text}"))
+                }
+                Oracle::Implemented { .. } => {
+                    Some("A reviewer chose to expect what the code did, not what is documented.".into())
+                }
+            };
+            let cases = part.cases.iter().map(|Planned { case, call }| TestCase {
+                label: label(self.documented, &case.inputs),
+                arguments: call.arguments.clone(),
+                assertion: call.assertion.clone(),
+            });
+            (quotes.collect_vec(), departure, cases.collect())
+        };
+        // A sentence that several rows rest on is quoted once.
+        let mut quoted = Vec::new();
+        let groups = self.parts.iter().map(group).map(|(mut comments, departure, cases)| {
+            comments.retain(|comment| !quoted.contains(comment));
+            quoted.extend(comments.clone());
+            CaseGroup { comments: comments.into_iter().chain(departure).collect(), cases }
+        });
+        let title = self.documented.name.rsplit(": ").next().unwrap_or_default().into();
+        Suite { title, driver: self.binding.driver.clone(), groups: groups.collect() }
+    }
+
+    /// Where the binding cannot tell two cases apart that expect different things, neither proves anything.
+    fn drop_contradictions(&mut self) {
+        let mut expected = HashMap::new();
+        for Planned { call, .. } in self.all_cases().filter(|planned| compared_with(&planned.call.assertion).is_none())
+        {
+            let entry = expected.entry(call.arguments.clone()).or_insert(Some(call.assertion.clone()));
+            entry.take_if(|earlier| *earlier != call.assertion);
+        }
+        for part in &mut self.parts {
+            part.cases.retain(|planned| expected.get(&planned.call.arguments).is_none_or(Option::is_some));
+        }
+        self.parts.retain(|part| !part.cases.is_empty());
+    }
+}
+
+/// The table with one row read as the oracle reads it.
+pub fn under(table: &Table, row: &Row, oracle: &Oracle) -> Table {
+    let clause = match oracle {
+        Oracle::Reading { row } => table.parse_clause(row).ok(),
+        Oracle::Custom { outcome } => {
+            table.parse_outcome(outcome).ok().map(|then| Clause { then, ..row.clause.clone() })
+        }
+        Oracle::Documented | Oracle::Implemented { .. } => None,
+    };
+    clause.map_or_else(|| table.clone(), |clause| table.reading(&row.label, &clause))
+}

@@ -1,0 +1,65 @@
+//! Writes a scenario for each row of a rule that a binding can express.
+
+use itertools::Itertools;
+use proviso_bind::{Translator, show_arguments};
+use proviso_domain::{Constraint, ConstraintKind, Knowledge, Review, Scenario, ScenarioId, digest};
+use proviso_rules::{Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Table, Type, Value};
+use proviso_words::capitalised;
+
+pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> Option<Scenario> {
+    let Translator { table, binding, .. } = translator;
+    let grains: Grains = translator.grains();
+    let calls = table.space(&grains).cases(row).iter().filter_map(|case| translator.call(case).ok()).collect_vec();
+    let mut fixed = calls.first()?.arguments.clone();
+    fixed.retain(|name, value| calls.iter().all(|call| call.arguments.get(name) == Some(value)));
+    let varied = calls[0].arguments.keys().filter(|name| !fixed.contains_key(*name)).join(", ");
+
+    let preconditions = row.clause.when.iter().flat_map(Expr::conjuncts).map(ToString::to_string).collect_vec();
+    let expected_outcome = match &row.clause.then {
+        Outcome::ChangesWith(input) => format!("the {} is different once {input} crosses the limit", table.output.name),
+        outcome => table.show_outcome(outcome),
+    };
+    let situation = match (preconditions.is_empty(), table.rows.len()) {
+        (true, 1) => "always".into(),
+        (true, _) => "in every other case".into(),
+        (false, _) => preconditions.join(", "),
+    };
+    let constraints = [
+        (ConstraintKind::Parameter, (!fixed.is_empty()).then(|| show_arguments(&fixed))),
+        (ConstraintKind::Parameter, (!varied.is_empty()).then(|| format!("varied over the cases: {varied}"))),
+        (
+            ConstraintKind::Result,
+            proviso_bind::binding_text(binding).lines().rfind(|line| line.starts_with("output")).map(str::to_owned),
+        ),
+    ];
+    let requirement = row.clause.cites.first().cloned();
+    Some(Scenario {
+        id: ScenarioId::derive([binding.id.as_str(), &row.label]),
+        binding: binding.id.clone(),
+        row: row.label.clone(),
+        name: format!("{}: {situation}", capitalised(table.name.rsplit(": ").next().unwrap_or_default())),
+        functionality: requirement.as_ref().and_then(|id| knowledge.functionality_of(id)).map(|found| found.id.clone()),
+        requirement,
+        preconditions,
+        action: format!("Call {}", binding.driver.function),
+        expected_outcome,
+        constraints: constraints
+            .into_iter()
+            .filter_map(|(kind, text)| Some(Constraint { kind, description: text? }))
+            .collect(),
+        extra_cases: Vec::new(),
+        oracle: None,
+        review: Review { basis: digest([table.show_clause(&row.clause)]), ..Review::proposed_by_engine() },
+    })
+}
+
+/// A case in a few words: what holds, without what does not.
+pub fn label(table: &Table, inputs: &Inputs) -> String {
+    let words = table.inputs.iter().filter_map(|input| match (inputs.get(&input.name)?, &input.ty) {
+        (Value::Choice(answer), Type::YesNo) => (answer != NO).then(|| input.name.clone()),
+        (Value::Choice(member), _) if member == OTHER => Some(format!("{OTHER} {}", input.name)),
+        (Value::Choice(member), _) => Some(member.clone()),
+        (amount, _) => Some(format!("{} {}", input.name, input.show(amount))),
+    });
+    Some(words.into_iter().join(", ")).filter(|label| !label.is_empty()).unwrap_or_else(|| "ordinary case".into())
+}

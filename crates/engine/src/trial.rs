@@ -1,0 +1,107 @@
+//! What a developer needs to write a binding by hand: a draft, and a way to see what it observes.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use proviso_bind::{Call, Harness, Subject, Translator, draft, show_arguments};
+use proviso_domain::{Assertion, Author, BindingId, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall};
+use proviso_languages::Setup;
+use proviso_review::binding_basis;
+use proviso_rules::{Expected, Table};
+
+use crate::EngineError;
+use crate::check::open;
+use crate::probing::Observations;
+
+const MAX_CALLS: usize = 40;
+
+/// Calls the binding's driver on the rule's inputs. It shows no expected value, so that a driver is never tuned to pass.
+pub fn try_binding(
+    knowledge: &Knowledge,
+    id: &BindingId,
+    repository: &Path,
+    setup: &Setup,
+    monitor: &Monitor,
+) -> Result<Trial, EngineError> {
+    let binding = knowledge.binding(id).ok_or_else(|| EngineError::Invalid("the binding no longer exists".into()))?;
+    let table = &table(knowledge, &binding.rule)?;
+    let (index, mut bench) = open(repository, setup, monitor)?;
+    let mut trial =
+        Trial { driver_source: bench.driver_source(&index, &binding.driver).unwrap_or_default(), ..Trial::default() };
+    let probe = match bench.build_probes(&index, std::slice::from_ref(&binding.driver))?.remove(0) {
+        Ok(probe) => probe,
+        Err(message) => return Ok(Trial { problem: Some(message), ..trial }),
+    };
+
+    let translator = Translator { index: &index, table, binding };
+    let space = table.space(&translator.grains());
+    let inputs =
+        table.rows.iter().flat_map(|row| space.cases(row).into_iter().take(MAX_CALLS / table.rows.len() + 1)).flat_map(
+            |case| {
+                let mut other = case.inputs.clone();
+                if let Expected::DiffersFrom(input, value) = case.expected {
+                    other.insert(input, value);
+                }
+                [case.inputs, other]
+            },
+        );
+    let calls = inputs.unique().filter_map(|inputs| {
+        Some((Call { arguments: translator.arguments(&inputs).ok()?, assertion: Assertion::Accepted }, inputs))
+    });
+    let calls = calls.take(MAX_CALLS).collect_vec();
+    let mut seen = Observations::new(probe);
+    seen.gather(bench.as_ref(), calls.iter().map(|(call, _)| call))?;
+    trial.calls.extend(calls.iter().map(|(Call { arguments, .. }, inputs)| TrialCall {
+        inputs: table.show_inputs(inputs),
+        arguments: show_arguments(arguments),
+        observed: translator.show_observed(seen.of(arguments), arguments),
+    }));
+    trial.problem = calls
+        .is_empty()
+        .then(|| format!("No case can be called until these are bound: {}.", translator.unbound().join(", ")));
+    Ok(trial)
+}
+
+/// Links a rule to a function that a person names, with as much of a binding as names and types give.
+pub fn draft_binding(
+    knowledge: &mut Knowledge,
+    rule: &RuleId,
+    function: &str,
+    repository: &Path,
+) -> Result<BindingId, EngineError> {
+    let table = &table(knowledge, rule)?;
+    let index = &proviso_languages::detect(repository)?.index(repository)?;
+    let function = find(index, function.trim())?;
+    let harness = Harness::lenient(index, function)
+        .map_err(|why| EngineError::Invalid(format!("{} cannot be tested: {why}", function.id)))?;
+    let mut binding = draft(&Subject { index, id: rule, table, prose: "", documented: &[] }, &harness);
+    binding.review.basis = binding_basis(table, &function.signature);
+    binding.review.author = Author::Person;
+    binding.review.stale = Some("This is a draft: try it, then save or approve it.".into());
+    let id = binding.id.clone();
+    if knowledge.binding(&id).is_none() {
+        knowledge.bindings.push(binding);
+    }
+    Ok(id)
+}
+
+fn find<'i>(index: &'i CodeIndex, name: &str) -> Result<&'i Function, EngineError> {
+    let functions = || index.functions.values();
+    let exact = functions().find(|function| function.id.as_str() == name);
+    let suffixed =
+        || functions().filter(|function| function.id.as_str().ends_with(&format!(".{name}"))).exactly_one().ok();
+    exact.or_else(suffixed).ok_or_else(|| {
+        let wanted = proviso_words::stems(name.rsplit('.').next().unwrap_or_default());
+        let near = functions()
+            .filter(|function| proviso_words::stems(&function.symbol.name).iter().any(|word| wanted.contains(word)));
+        let near = near.map(|function| &function.id).take(6).join(", ");
+        let advice =
+            if near.is_empty() { "write it as package.Function".into() } else { format!("did you mean {near}?") };
+        EngineError::Invalid(format!("`{name}` names no single function; {advice}"))
+    })
+}
+
+fn table(knowledge: &Knowledge, id: &RuleId) -> Result<Table, EngineError> {
+    let rule = knowledge.rule(id).ok_or_else(|| EngineError::Invalid("the rule no longer exists".into()))?;
+    rule.text.parse().map_err(|mistake| EngineError::Invalid(format!("the rule has a mistake at {mistake}")))
+}

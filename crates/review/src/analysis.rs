@@ -1,0 +1,131 @@
+//! Reads the documents again, and keeps everything that a person wrote or decided.
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+use proviso_domain::{Author, Document, Functionality, Knowledge, Requirement, RequirementId, ReviewState, Rule};
+use proviso_extract::Corpus;
+use proviso_rules::Table;
+
+use crate::basis::{by_id, refresh, text_basis};
+use crate::revisions;
+
+const TEXT_CHANGED: &str = "A sentence that it rests on was changed, superseded or removed.";
+
+type Requirements<'a> = HashMap<&'a RequirementId, &'a Requirement>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("found no requirement in {0}: nothing there says what the product does, must do or must refuse")]
+pub struct NoRequirements(String);
+
+pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, NoRequirements> {
+    let corpus = Corpus::new(documents);
+    let mut requirements = revisions::carry(&corpus, &previous.requirements);
+    if !documents.is_empty() && requirements.iter().all(|requirement| requirement.place.spans.is_empty()) {
+        return Err(NoRequirements(documents.iter().map(|document| &document.name).join(", ")));
+    }
+    let proposal = corpus.propose(&requirements);
+    let superseded: HashMap<_, _> = proposal.superseded.into_iter().collect();
+    for requirement in &mut requirements {
+        requirement.superseded_by = superseded.get(&requirement.id).cloned();
+    }
+    let known = by_id(&requirements);
+    let functionalities =
+        carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &known);
+    let rules = carry_rules(proposal.rules, &previous.rules, &known);
+
+    let mut knowledge =
+        Knowledge { functionalities, rules, requirements, glossary: corpus.glossary().to_vec(), ..previous.clone() };
+    let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
+    knowledge.bindings.retain(|binding| rules.contains(&binding.rule) || binding.review.author == Author::Person);
+    let bindings: HashSet<_> = knowledge.bindings.iter().map(|binding| &binding.id).collect();
+    knowledge.scenarios.retain(|scenario| bindings.contains(&scenario.binding) || crate::runs::holds_work(scenario));
+    Ok(knowledge)
+}
+
+/// A curated functionality keeps its words and its requirements, and takes in what is new in its section.
+fn carry_functionalities(
+    fresh: Vec<Functionality>,
+    previous: &[Functionality],
+    requirements: &[Requirement],
+    known: &Requirements<'_>,
+) -> Vec<Functionality> {
+    let mut curated = previous.iter().filter(|old| old.review.is_curated()).cloned().collect_vec();
+    for kept in &mut curated {
+        refresh(&mut kept.review, text_basis(&kept.requirements, known), TEXT_CHANGED);
+        kept.requirements.retain(|id| known.contains_key(id));
+    }
+    let claimed: HashSet<RequirementId> = curated.iter().flat_map(|kept| kept.requirements.clone()).collect();
+    let evidence = fresh.iter().flat_map(|proposed| proposed.evidence.clone()).collect_vec();
+    let mut all = Vec::new();
+    for mut proposed in fresh {
+        proposed.requirements.retain(|id| !claimed.contains(id));
+        match curated.iter().position(|kept| kept.id == proposed.id).map(|at| curated.remove(at)) {
+            Some(mut kept) => {
+                kept.requirements.extend(proposed.requirements);
+                kept.terms = kept.terms.into_iter().chain(proposed.terms).unique().collect();
+                all.push(kept);
+            }
+            None if proposed.requirements.is_empty() => {}
+            None => all.push(proposed),
+        }
+    }
+    all.extend(curated);
+
+    let order: HashMap<_, _> = requirements.iter().enumerate().map(|(at, requirement)| (&requirement.id, at)).collect();
+    let passages = evidence.iter().into_group_map_by(|evidence| &evidence.document);
+    for functionality in &mut all {
+        functionality.requirements.sort_by_key(|id| order.get(id));
+        functionality.review.basis = text_basis(&functionality.requirements, known);
+        if !claimed.is_empty() {
+            let own = functionality.requirements.iter().filter_map(|id| {
+                let requirement = known.get(id)?;
+                passages
+                    .get(&requirement.place.document)?
+                    .iter()
+                    .find(|passage| passage.excerpt.contains(&requirement.quote))
+            });
+            functionality.evidence = own.dedup().map(|passage| (*passage).clone()).collect();
+        }
+    }
+    all.retain(|functionality| !functionality.requirements.is_empty() || functionality.review.author == Author::Person);
+    all.sort_by_key(|functionality| {
+        functionality.requirements.first().and_then(|id| order.get(id)).unwrap_or(&usize::MAX)
+    });
+    all
+}
+
+fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) -> Vec<Rule> {
+    let mut curated: HashMap<_, _> =
+        previous.iter().filter(|old| old.review.is_curated()).map(|old| (&old.id, old)).collect();
+    let mut rules = Vec::new();
+    for mut proposed in fresh {
+        proposed.review.basis = rule_basis(&proposed, known);
+        rules.push(match curated.remove(&proposed.id).map(|old| kept(old, known)) {
+            // The approval was of the engine's reading of another text, so the new reading takes its place.
+            Some(old)
+                if old.review.author == Author::Engine && old.review.stale.is_some() && old.text != proposed.text =>
+            {
+                proposed.review.stale = old.review.stale;
+                proposed
+            }
+            Some(old) => old,
+            None => proposed,
+        });
+    }
+    let others = previous.iter().filter(|old| curated.contains_key(&old.id)).map(|old| kept(old, known));
+    rules.extend(others.filter(|old| {
+        old.review.author == Author::Person || old.review.state == ReviewState::Approved && old.review.stale.is_none()
+    }));
+    rules
+}
+
+fn kept(old: &Rule, known: &Requirements<'_>) -> Rule {
+    let mut rule = old.clone();
+    refresh(&mut rule.review, rule_basis(old, known), TEXT_CHANGED);
+    rule
+}
+
+pub(crate) fn rule_basis(rule: &Rule, known: &Requirements<'_>) -> String {
+    text_basis(&rule.text.parse::<Table>().map(|table| table.cites()).unwrap_or_default(), known)
+}

@@ -1,0 +1,84 @@
+//! What each item rests on, so that a change underneath it can send it back for review.
+
+use std::collections::{HashMap, HashSet};
+
+use proviso_domain::{Knowledge, Requirement, RequirementId, Review, Rule, RuleId, digest};
+use proviso_rules::{Row, Table};
+
+/// The rules that are in force, parsed, with quick access to what they cite.
+pub struct Rulebook<'a> {
+    pub requirements: HashMap<&'a RequirementId, &'a Requirement>,
+    /// In the knowledge's order.
+    pub rules: Vec<(&'a Rule, Table)>,
+    positions: HashMap<&'a RuleId, usize>,
+    /// Rejected, by themselves or with their functionality.
+    set_aside: HashSet<&'a RequirementId>,
+}
+
+impl<'a> Rulebook<'a> {
+    pub fn new(knowledge: &'a Knowledge) -> Self {
+        let rejected = knowledge.requirements.iter().filter(|item| item.review.is_rejected()).map(|item| &item.id);
+        let shelved = knowledge
+            .functionalities
+            .iter()
+            .filter(|item| item.review.is_rejected())
+            .flat_map(|item| &item.requirements);
+        let mut book = Self {
+            requirements: by_id(&knowledge.requirements),
+            rules: Vec::new(),
+            positions: HashMap::new(),
+            set_aside: rejected.chain(shelved).collect(),
+        };
+        let standing = knowledge.rules.iter().filter(|rule| !rule.review.is_rejected());
+        for (rule, table) in standing.filter_map(|rule| Some((rule, rule.text.parse::<Table>().ok()?))) {
+            if table.rows.iter().any(|row| book.is_in_force(row)) {
+                book.positions.insert(&rule.id, book.rules.len());
+                book.rules.push((rule, table));
+            }
+        }
+        book
+    }
+
+    pub fn get(&self, id: &RuleId) -> Option<&(&'a Rule, Table)> {
+        self.rules.get(*self.positions.get(id)?)
+    }
+
+    pub fn is_set_aside(&self, requirement: &RequirementId) -> bool {
+        self.set_aside.contains(requirement)
+    }
+
+    pub fn is_in_force(&self, row: &Row) -> bool {
+        !row.clause.cites.first().is_some_and(|cite| self.is_set_aside(cite))
+    }
+
+    pub fn cited(&self, cites: &[RequirementId]) -> Vec<&'a Requirement> {
+        cites.iter().filter_map(|id| self.requirements.get(id).copied()).collect()
+    }
+}
+
+pub(crate) fn by_id(requirements: &[Requirement]) -> HashMap<&RequirementId, &Requirement> {
+    requirements.iter().map(|requirement| (&requirement.id, requirement)).collect()
+}
+
+/// Changes when one of the requirements is reworded, superseded or removed.
+pub(crate) fn text_basis(ids: &[RequirementId], requirements: &HashMap<&RequirementId, &Requirement>) -> String {
+    let standing = ids.iter().map(|id| requirements.get(id).filter(|found| !found.place.spans.is_empty()));
+    digest(standing.flat_map(|found| match found {
+        Some(found) => [found.quote.as_str(), found.superseded_by.as_ref().map_or("", RequirementId::as_str)],
+        None => ["", ""],
+    }))
+}
+
+/// Changes with the function's signature, or with the rule's inputs and output. Its figures are no part of it.
+pub fn binding_basis(table: &Table, signature: &str) -> String {
+    let fields = table.inputs.iter().chain([&table.output]).map(ToString::to_string);
+    digest(fields.chain([signature.to_owned()]))
+}
+
+/// Records what an item now rests on, and marks it stale if that is not what a person saw.
+pub fn refresh(review: &mut Review, basis: String, why: &str) {
+    if !review.basis.is_empty() && review.basis != basis && !review.is_rejected() {
+        review.stale = Some(why.into());
+    }
+    review.basis = basis;
+}

@@ -1,0 +1,257 @@
+//! Applies a person's edit. Each is checked before anything changes.
+
+use itertools::Itertools;
+use proviso_domain::{
+    Author, Decision, Document, DriverBody, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle,
+    OracleChoice, Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
+};
+use proviso_extract::Corpus;
+use proviso_rules::{RuleError, Ruling, Table};
+
+use crate::analysis::{NoRequirements, analyse, rule_basis};
+use crate::basis::by_id;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditError {
+    #[error("{0} no longer exists")]
+    Missing(String),
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Rule(#[from] RuleError),
+    #[error(transparent)]
+    Analysis(#[from] NoRequirements),
+}
+
+type Edited<T = ()> = Result<T, EditError>;
+
+/// On an error the knowledge is as it was.
+pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edited {
+    // Rules and evidence follow from the requirements and their grouping.
+    let reshapes = matches!(
+        edit,
+        Edit::AddRequirement { .. }
+            | Edit::MergeFunctionalities { .. }
+            | Edit::SplitFunctionality { .. }
+            | Edit::Decide { item: Item::Requirement(_), .. }
+    );
+    change(knowledge, documents, edit)?;
+    if reshapes && !documents.is_empty() {
+        *knowledge = analyse(documents, knowledge)?;
+    }
+    Ok(())
+}
+
+fn change(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edited {
+    match edit {
+        Edit::Decide { item, state } => {
+            let review = review_of(knowledge, &item)?;
+            (review.state, review.stale) = (state, None);
+        }
+        Edit::AddRequirement { document, quote } => add_requirement(knowledge, documents, &document, &quote)?,
+        Edit::EditFunctionality { id, name, intent, workflow } => {
+            let name = required(&name, "a functionality needs a name")?;
+            let functionality = functionality(knowledge, &id)?;
+            (functionality.name, functionality.intent, functionality.workflow) =
+                (name, intent.trim().into(), filled(workflow));
+            sign(&mut functionality.review);
+        }
+        Edit::MergeFunctionalities { from, into } => merge(knowledge, &from, &into)?,
+        Edit::SplitFunctionality { id, requirements, name } => split(knowledge, &id, requirements, &name)?,
+        Edit::WriteRule { id, text } => write_rule(knowledge, id, &text)?,
+        Edit::EditScenario { id, name, preconditions, action, expected_outcome, extra_cases } => {
+            let (name, extra_cases) = (required(&name, "a scenario needs a name")?, filled(extra_cases));
+            check_extra_cases(knowledge, &id, &extra_cases)?;
+            let scenario = find(&mut knowledge.scenarios, |own| own.id == id, "the scenario")?;
+            (scenario.name, scenario.preconditions, scenario.extra_cases) = (name, filled(preconditions), extra_cases);
+            (scenario.action, scenario.expected_outcome) = (action.trim().into(), expected_outcome.trim().into());
+            sign(&mut scenario.review);
+        }
+        Edit::EditBinding { id, text, driver_source } => {
+            let rule = knowledge.binding(&id).ok_or_else(|| missing("the binding"))?.rule.clone();
+            let table = table(knowledge, &rule)?;
+            let binding = find(&mut knowledge.bindings, |own| own.id == id, "the binding")?;
+            let mut edited = proviso_bind::parse_binding(&text, &table, binding).map_err(EditError::Invalid)?;
+            if let Some(source) = driver_source {
+                edited.driver.body =
+                    DriverBody::Source(required(&source.replace("\r\n", "\n"), "a driver needs a body")?);
+            }
+            sign(&mut edited.review);
+            // The next run records the signature that it now rests on.
+            edited.review.basis.clear();
+            *binding = edited;
+        }
+        Edit::ChooseOracle { scenario, oracle } => choose_oracle(knowledge, &scenario, oracle)?,
+        Edit::ConfirmDrift { scenario } => {
+            let choice = &mut find(&mut knowledge.scenarios, |own| own.id == scenario, "the scenario")?.oracle;
+            choice
+                .as_mut()
+                .ok_or_else(|| invalid("this scenario expects what is documented, so there is nothing to confirm"))?
+                .confirmed = true;
+        }
+        Edit::Triage { finding, decision } => {
+            match &decision {
+                Some(Decision::Known { ticket, .. }) => drop(required(ticket, "a known finding needs a ticket")?),
+                Some(Decision::Intended { reason }) => drop(required(reason, "say why the behaviour is intended")?),
+                _ => {}
+            }
+            knowledge.triage.retain(|triage| triage.finding != finding);
+            knowledge.triage.extend(decision.map(|decision| Triage { finding, decision }));
+        }
+    }
+    Ok(())
+}
+
+fn add_requirement(knowledge: &mut Knowledge, documents: &[Document], document: &str, quote: &str) -> Edited {
+    let absent =
+        || invalid(&format!("these words are not in {document}; select text within one paragraph or table row"));
+    let (quote, place) = Corpus::new(documents).locate(document, quote).ok_or_else(absent)?;
+    let overlaps = |other: &&Requirement| {
+        let mut pairs = other.place.spans.iter().cartesian_product(&place.spans);
+        other.place.document == place.document
+            && pairs.any(|(a, b)| a.passage == b.passage && a.start < b.end && b.start < a.end)
+    };
+    if let Some(other) = knowledge.requirements.iter().find(overlaps) {
+        return Err(invalid(&format!("these words are already part of requirement {}", other.id)));
+    }
+    let review = Review { state: ReviewState::Approved, ..Review::default() };
+    let id = RequirementId::derive([document, &quote, &place.line.to_string()]);
+    knowledge.requirements.push(Requirement { id, quote, place, superseded_by: None, review });
+    Ok(())
+}
+
+fn merge(knowledge: &mut Knowledge, from: &FunctionalityId, into: &FunctionalityId) -> Edited {
+    if from == into {
+        return Err(invalid("choose another functionality to merge this one into"));
+    }
+    let source = functionality(knowledge, from)?.clone();
+    let target = functionality(knowledge, into)?;
+    target.requirements.extend(source.requirements);
+    target.workflow.extend(source.workflow);
+    target.terms = target.terms.drain(..).chain(source.terms).unique().collect();
+    regrouped(target);
+    knowledge.functionalities.retain(|other| other.id != *from);
+    Ok(())
+}
+
+fn split(knowledge: &mut Knowledge, id: &FunctionalityId, requirements: Vec<RequirementId>, name: &str) -> Edited {
+    let name = required(name, "the new functionality needs a name")?;
+    let count = knowledge.functionalities.len().to_string();
+    let source = functionality(knowledge, id)?;
+    let (moved, left): (Vec<_>, Vec<_>) =
+        source.requirements.iter().cloned().partition(|own| requirements.contains(own));
+    if moved.is_empty() || left.is_empty() {
+        return Err(invalid("choose some of its requirements to split off, but not all"));
+    }
+    source.requirements = left;
+    regrouped(source);
+    let id = FunctionalityId::derive([id.as_str(), moved[0].as_str(), &name, &count]);
+    let part = Functionality { id, name, requirements: moved, workflow: Vec::new(), ..source.clone() };
+    knowledge.functionalities.push(part);
+    Ok(())
+}
+
+fn write_rule(knowledge: &mut Knowledge, id: Option<RuleId>, text: &str) -> Edited {
+    let text = text.trim().replace("\r\n", "\n");
+    let table: Table = text.parse()?;
+    if let Some(row) = table.rows.iter().find(|row| row.clause.cites.is_empty()) {
+        return Err(invalid(&format!(
+            "row {} cites no requirement; end it with `#` and the requirement's id",
+            row.label
+        )));
+    }
+    if let Some(unknown) = table.cites().iter().find(|cite| knowledge.requirement(cite).is_none()) {
+        return Err(invalid(&format!(
+            "there is no requirement `{unknown}`; after `#` come ids, and a remark goes in quotes"
+        )));
+    }
+    let mut rule =
+        Rule { id: RuleId::derive([&text, &knowledge.rules.len().to_string()]), text, review: Review::default() };
+    rule.review.basis = rule_basis(&rule, &by_id(&knowledge.requirements));
+    match id {
+        Some(id) => {
+            let old = find(&mut knowledge.rules, |own| own.id == id, "the rule")?;
+            rule.review.state = old.review.state;
+            *old = Rule { id, ..rule };
+        }
+        None => knowledge.rules.push(rule),
+    }
+    Ok(())
+}
+
+fn check_extra_cases(knowledge: &Knowledge, id: &ScenarioId, cases: &[String]) -> Edited {
+    for case in cases {
+        let (table, label) = row_of(knowledge, id)?;
+        if !matches!(table.decide(&table.parse_inputs(case)?), Ruling::Decided(row, _) if row.label == label) {
+            return Err(invalid(&format!(
+                "row {label} does not decide `{case}`, so this scenario has no expectation for it"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn choose_oracle(knowledge: &mut Knowledge, id: &ScenarioId, oracle: Option<Oracle>) -> Edited {
+    match &oracle {
+        Some(Oracle::Reading { row }) => drop(row_of(knowledge, id)?.0.parse_clause(row)?),
+        Some(Oracle::Custom { outcome }) => drop(row_of(knowledge, id)?.0.parse_outcome(outcome)?),
+        _ => {}
+    }
+    let scenario = find(&mut knowledge.scenarios, |own| own.id == *id, "the scenario")?;
+    scenario.oracle = oracle.map(|oracle| OracleChoice { oracle, confirmed: false });
+    scenario.review.stale = None;
+    Ok(())
+}
+
+fn row_of(knowledge: &Knowledge, id: &ScenarioId) -> Edited<(Table, String)> {
+    let scenario = knowledge.scenario(id).ok_or_else(|| missing("the scenario"))?;
+    let binding = knowledge.binding(&scenario.binding).ok_or_else(|| missing("the scenario's binding"))?;
+    Ok((table(knowledge, &binding.rule)?, scenario.row.clone()))
+}
+
+fn table(knowledge: &Knowledge, id: &RuleId) -> Edited<Table> {
+    Ok(knowledge.rule(id).ok_or_else(|| missing("the rule"))?.text.parse()?)
+}
+
+fn review_of<'k>(knowledge: &'k mut Knowledge, item: &Item) -> Edited<&'k mut Review> {
+    Ok(match item {
+        Item::Requirement(id) => &mut find(&mut knowledge.requirements, |own| own.id == *id, "the requirement")?.review,
+        Item::Functionality(id) => &mut functionality(knowledge, id)?.review,
+        Item::Rule(id) => &mut find(&mut knowledge.rules, |own| own.id == *id, "the rule")?.review,
+        Item::Binding(id) => &mut find(&mut knowledge.bindings, |own| own.id == *id, "the binding")?.review,
+        Item::Scenario(id) => &mut find(&mut knowledge.scenarios, |own| own.id == *id, "the scenario")?.review,
+    })
+}
+
+fn functionality<'k>(knowledge: &'k mut Knowledge, id: &FunctionalityId) -> Edited<&'k mut Functionality> {
+    find(&mut knowledge.functionalities, |own| own.id == *id, "the functionality")
+}
+
+fn find<'k, T>(items: &'k mut [T], wanted: impl Fn(&T) -> bool, what: &str) -> Edited<&'k mut T> {
+    items.iter_mut().find(|item| wanted(item)).ok_or_else(|| missing(what))
+}
+
+fn sign(review: &mut Review) {
+    (review.author, review.stale) = (Author::Person, None);
+}
+
+fn regrouped(functionality: &mut Functionality) {
+    sign(&mut functionality.review);
+    functionality.review.basis.clear();
+}
+
+fn filled(lines: Vec<String>) -> Vec<String> {
+    lines.iter().map(|line| line.trim().to_owned()).filter(|line| !line.is_empty()).collect()
+}
+
+fn required(text: &str, otherwise: &str) -> Edited<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or_else(|| invalid(otherwise))
+}
+
+fn missing(what: &str) -> EditError {
+    EditError::Missing(what.into())
+}
+
+fn invalid(message: &str) -> EditError {
+    EditError::Invalid(message.into())
+}

@@ -1,0 +1,84 @@
+//! Brings what a run produced together with what people decided.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::civil::Date;
+use proviso_domain::{Author, Knowledge, Oracle, Report, Scenario};
+
+use crate::basis::refresh;
+
+/// Takes a finished run's bindings and scenarios, without losing edits that were made while it ran.
+pub fn absorb(current: &mut Knowledge, run: Knowledge) {
+    let rules: HashSet<_> = current.rules.iter().map(|rule| &rule.id).collect();
+    let mut curated: Vec<_> = current.bindings.iter().filter(|binding| binding.review.is_curated()).cloned().collect();
+    let mut bindings = Vec::new();
+    for ran in run.bindings.into_iter().filter(|binding| rules.contains(&binding.rule)) {
+        bindings.push(match curated.iter().position(|own| own.id == ran.id).map(|at| curated.remove(at)) {
+            Some(mut own) => {
+                if own.driver == ran.driver {
+                    refresh(&mut own.review, ran.review.basis, ran.review.stale.as_deref().unwrap_or(BINDING_MOVED));
+                }
+                own
+            }
+            None => ran,
+        });
+    }
+    bindings.extend(curated);
+    let bound: HashSet<_> = bindings.iter().map(|binding| &binding.id).collect();
+    let scenarios = run.scenarios.into_iter().filter(|scenario| bound.contains(&scenario.binding)).collect();
+    current.scenarios = carry_scenarios(scenarios, &current.scenarios);
+    current.bindings = bindings;
+}
+
+pub const BINDING_MOVED: &str = "The function's signature, or the rule's inputs or output, changed.";
+
+/// `fresh` with the words, oracles and decisions that people gave the same scenarios before.
+pub fn carry_scenarios(fresh: Vec<Scenario>, previous: &[Scenario]) -> Vec<Scenario> {
+    let mut olds: HashMap<_, _> = previous.iter().map(|old| (&old.id, old)).collect();
+    let mut scenarios = Vec::new();
+    for scenario in fresh {
+        let Some(old) = olds.remove(&scenario.id) else {
+            scenarios.push(scenario);
+            continue;
+        };
+        let mut review = old.review.clone();
+        if old.review.is_curated() || old.oracle.is_some() {
+            refresh(&mut review, scenario.review.basis.clone(), "Its row of the rule changed.");
+        } else {
+            review.basis.clone_from(&scenario.review.basis);
+        }
+        let (functionality, requirement, constraints) =
+            (scenario.functionality.clone(), scenario.requirement.clone(), scenario.constraints.clone());
+        let words = if old.review.author == Author::Person { old.clone() } else { scenario };
+        scenarios.push(Scenario {
+            functionality,
+            requirement,
+            constraints,
+            oracle: old.oracle.clone(),
+            review,
+            ..words
+        });
+    }
+    for mut orphan in previous.iter().filter(|old| olds.contains_key(&old.id) && holds_work(old)).cloned() {
+        orphan.review.stale = Some("Its row is no longer bound to this function, so it has no test.".into());
+        scenarios.push(orphan);
+    }
+    scenarios
+}
+
+/// Whether dropping the scenario would lose something that a person wrote or chose.
+pub(crate) fn holds_work(scenario: &Scenario) -> bool {
+    scenario.review.author == Author::Person || *scenario.chosen_oracle() != Oracle::Documented
+}
+
+/// Sorts the confirmed findings into those that fail a build and those that are waived.
+pub fn retriage(report: &mut Report, knowledge: &Knowledge, today: Date) {
+    let mut confirmed = [std::mem::take(&mut report.findings), std::mem::take(&mut report.waived)].concat();
+    for finding in confirmed.iter_mut().chain(&mut report.unconfirmed) {
+        finding.triage = knowledge.decision(&finding.id).cloned();
+    }
+    confirmed.sort_by(|a, b| (&a.function, &a.id).cmp(&(&b.function, &b.id)));
+    (report.waived, report.findings) = confirmed
+        .into_iter()
+        .partition(|finding| finding.triage.as_ref().is_some_and(|decision| decision.waives(today)));
+}

@@ -1,0 +1,3 @@
+module spokeway.example/rentals
+
+go 1.22
