@@ -94,12 +94,15 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             let certain = fitting.iter().map(|(_, (_, stated))| stated.quantity.base).all_equal()
                 && (fitting.len() == 1 || !old.is_empty());
             amendments.extend(fitting.iter().map(|(_, (target, stated))| {
-                let role =
-                    if matches!((figure.role, stated.role), (Role::Bound { .. }, Role::Bound { caps: false, .. })) {
+                // The note's own wording counts only if it faces the same way: "must not exceed" is not "at most".
+                let role = match (figure.role, stated.role) {
+                    (Role::Bound { operator: new, .. }, Role::Bound { operator: old, caps: false, .. })
+                        if new == old || new.other_edge() == Some(old) =>
+                    {
                         figure.role
-                    } else {
-                        stated.role
-                    };
+                    }
+                    _ => stated.role,
+                };
                 Amendment {
                     note: index,
                     target: *target,

@@ -84,6 +84,17 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
             None if pieces[at - length].is("one") && matches!(quantity.unit, Unit::Plain | Unit::Named(_)) => {
                 read.extend_from_slice(&pieces[at - length..at]);
             }
+            // "Zone 3" is a name.
+            None if quantity.unit == Unit::Plain && read.last().is_some_and(is_singular_noun) => {
+                read.extend_from_slice(&pieces[at - length..at])
+            }
+            // "No shorter than one hour and no longer than five".
+            Some(role) if quantity.unit == Unit::Plain => {
+                let partner =
+                    read.iter().rev().take(3).find_map(Token::figure).filter(|partner| partner.role != Role::Value);
+                let unit = partner.map_or(Unit::Plain, |partner| partner.quantity.unit.clone());
+                read.push(Token::Figure(Figure { quantity: Quantity::new(quantity.amount(), unit), role }));
+            }
             _ => read.push(Token::Figure(Figure { quantity, role: role.unwrap_or(Role::Value) })),
         }
     }
@@ -92,6 +103,11 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
 
 pub fn has_figure(text: &str) -> bool {
     read(text, "$").iter().any(|token| token.figure().is_some())
+}
+
+fn is_singular_noun(token: &Token) -> bool {
+    let word = token.word();
+    word.len() > 3 && !word.ends_with('s') && !FUNCTION_WORDS.has(word) && !token.is("earn|receive|allow|include|take")
 }
 
 fn bound(operator: Operator, clear: bool) -> Role {
@@ -267,6 +283,19 @@ pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> 
         "cent" | "cents" | "pence" | "penny" => (Unit::Money(currency.into()), Decimal::new(1, 2), 1),
         "pound" | "pounds" if currency == "£" => (Unit::Money(currency.into()), Decimal::ONE, 1),
         "week" | "weeks" => (Unit::Time(TimeUnit::Day), Decimal::from(7), 1),
+        "quarter" | "quarters" | "fifth" | "fifths" | "tenth" | "tenths"
+            if !tokens.get(1).is_some_and(|next| next.is("running|ago")) =>
+        {
+            (
+                Unit::Percent,
+                Decimal::from(match &word[..1] {
+                    "q" => 25,
+                    "f" => 20,
+                    _ => 10,
+                }),
+                1,
+            )
+        }
         "fortnight" => (Unit::Time(TimeUnit::Day), Decimal::from(14), 1),
         "month" | "year" => (Unit::Named(format!("{word}s")), Decimal::ONE, 1),
         _ => {

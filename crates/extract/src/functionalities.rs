@@ -7,7 +7,7 @@ use proviso_domain::{Evidence, Functionality, FunctionalityId, Review, Term};
 use proviso_words::{capitalised, stems};
 
 use crate::amendments::Amendment;
-use crate::outline::{Statement, bare_title, pattern};
+use crate::outline::{Statement, UNTITLED, bare_title, pattern};
 use crate::requirements::is_story;
 use crate::sentences::Sentence;
 
@@ -42,7 +42,7 @@ pub fn group(
 
     let functionality = |key: &Key<'_>| {
         let (members, (document, path)) = (&groups[key], key);
-        let name = path.last().map_or_else(|| "General".into(), |title| capitalised(title));
+        let name = path.last().map_or_else(|| UNTITLED.into(), |title| capitalised(title));
         let story = (1..=path.len()).rev().find_map(|depth| stories.get(&(*document, path[..depth].to_vec())));
         let used: HashSet<String> = members.iter().flat_map(|sentence| stems(&sentence.requirement.quote)).collect();
         let terms =

@@ -47,7 +47,7 @@ fn definition(statement: &Statement<'_>) -> Option<Term> {
     // Only alternatives that are all named like the term are surely kinds of it.
     let head = stems(&name).pop();
     let members = members(&meaning).filter(|members| members.iter().all(|member| stems(member).pop() == head));
-    Some(Term { name, meaning, members: members.unwrap_or_default() })
+    Some(Term { name: name.trim().into(), meaning, members: members.unwrap_or_default() })
 }
 
 /// "There are three kinds of permit: resident, trade and visitor."

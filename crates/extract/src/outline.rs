@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use proviso_domain::{Block, Document, Passage, Place, Span, Style};
-use proviso_words::{WordSet, word_set};
+use proviso_words::{WordSet, stems, word_set};
+
+pub const UNTITLED: &str = "General";
 
 macro_rules! pattern {
     ($name:ident, $($part:literal)+) => {
@@ -23,7 +25,7 @@ pattern!(BACKGROUND,
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
 pattern!(
     HISTORY,
-    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log)\b|^(history|updates|changes)$"
+    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log|(record|list|summary) of changes)\b|^(history|updates|changes)$"
 );
 pattern!(
     DISCLAIMER,
@@ -31,7 +33,7 @@ pattern!(
 );
 pattern!(
     NUMBERING,
-    r"(?i)^\W*((chapter|section|part|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+"
+    r"(?i)^\W*((chapter|section|part|story|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+"
 );
 pattern!(OWN_ID, r"^\[?([A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d+(?:[.-]\d+)*)\]?(?:[:.)]|\s+[-–—]|$|\s)\s*");
 pattern!(ITEM_LABEL, r"^(\(?[a-z]\)|\d+(\.\d+)+\.?)\s+");
@@ -97,11 +99,21 @@ impl<'a> Statement<'a> {
 }
 
 impl Section {
+    /// A name for something in this section.
+    pub fn name_for(&self, subject: &str) -> String {
+        let title = self.title();
+        if title == UNTITLED || stems(&title) == stems(subject) {
+            subject.into()
+        } else {
+            format!("{title}: {subject}")
+        }
+    }
+
     /// The innermost heading that names a topic, without its number.
     pub fn title(&self) -> String {
         let titles = self.path.iter().rev().map(|heading| bare_title(heading));
         let mut topical = titles.filter(|title| !FORMAL_HEADING.is_match(title));
-        topical.next().unwrap_or_else(|| "General".into())
+        topical.next().unwrap_or_else(|| UNTITLED.into())
     }
 }
 

@@ -24,7 +24,10 @@ pattern!(NARRATIVE,
     r"in the past|(in|since) (19|20)\d\d|ha(ve|s) been \w+ing|legacy|the (old|former))\b"
 );
 pattern!(PAST, r"(?i)\b(was|were|had)\b");
-pattern!(EXAMPLE, r"(?i)^\W*(for )?(example|instance|e\.g\.|rationale|background|why)\b");
+pattern!(
+    EXAMPLE,
+    r"(?i)^\W*(for |(a )?worked |by way of )?(example|instance|illustration|e\.g\.|rationale|background|why)\b"
+);
 pattern!(LEAD_IN, r"(?i)(:|\b(as follows|are these|the following|below)\.)$");
 pattern!(CHANGE,
     r"(?i)\b(now|no longer|instead of|replac\w+|supersed\w+|from now|effective|going forward|"
@@ -106,7 +109,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
     if text.ends_with('?')
         || text.split(' ').count() < 3
         || EXAMPLE.is_match(&text)
-        || EXAMPLE.is_match(statement.label)
+        || EXAMPLE.is_match(&statement.passage().text)
     {
         return false;
     }

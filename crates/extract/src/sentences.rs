@@ -1,6 +1,7 @@
 //! Pairs each requirement with its statement, read into tokens.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use proviso_domain::Requirement;
@@ -17,6 +18,8 @@ pub struct Sentence<'a> {
     pub statement: &'a Statement<'a>,
     /// One list for prose, one for each cell of a row.
     pub cells: Vec<Vec<Token>>,
+    /// Counts the passages that hold requirements, so neighbours differ by one.
+    pub paragraph: usize,
     /// The document's currency symbol.
     pub currency: &'static str,
 }
@@ -37,12 +40,10 @@ impl Sentence<'_> {
         })
     }
 
-    pub fn shares_block_with(&self, other: &Self) -> bool {
-        std::ptr::eq(self.statement.document, other.statement.document) && self.statement.block == other.statement.block
-    }
-
-    pub fn shares_passage_with(&self, other: &Self) -> bool {
-        std::ptr::eq(self.statement.passage(), other.statement.passage())
+    /// Whether the two are in one table, or in the prose of one section.
+    pub fn is_read_with(&self, other: &Self) -> bool {
+        let table = |sentence: &Self| sentence.is_row().then_some(sentence.statement.block);
+        Rc::ptr_eq(&self.statement.section, &other.statement.section) && table(self) == table(other)
     }
 }
 
@@ -55,7 +56,7 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
         .into_group_map();
     by_passage.values_mut().for_each(|found| found.sort_by_key(|(start, _)| *start));
     let currencies = currencies(statements);
-    let mut sentences = Vec::new();
+    let mut sentences: Vec<Sentence<'a>> = Vec::new();
     for statement in statements {
         let name = statement.document.name.as_str();
         let currency = currencies.get(name).copied().unwrap_or("$");
@@ -70,10 +71,13 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
                 };
                 let read =
                     |text: &str| figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency);
+                let is_new = |last: &Sentence<'_>| !std::ptr::eq(last.statement.passage(), statement.passage());
+                let paragraph = sentences.last().map_or(0, |last| last.paragraph + usize::from(is_new(last)));
                 sentences.push(Sentence {
                     requirement,
                     statement,
                     cells: texts.into_iter().map(read).collect(),
+                    paragraph,
                     currency,
                 });
             }

@@ -61,6 +61,14 @@ impl Condition {
         }
     }
 
+    /// The input's name with the members that it asks for.
+    pub fn wording(&self) -> String {
+        match self {
+            Self::Kind(input, members) => format!("{} {input}", members.join(" ")),
+            _ => self.input().into(),
+        }
+    }
+
     fn implies(&self, other: &Self) -> bool {
         let upward = |operator: &Operator| matches!(operator, Operator::AtLeast | Operator::Greater);
         match (self, other) {

@@ -32,7 +32,8 @@ fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>)
     // Past the next verb or comma come the consequences, which are not conditions.
     let ends = |at: &usize| tokens[*at].is(",|but|until") || tokens[*at].is(AUXILIARIES) || is_verb(tokens, *at);
     let reach = positions.last().and_then(|last| (*last..tokens.len()).find(ends));
-    let conditions = lexicon.conditions(&without_measuring_words(&tokens[..reach.unwrap_or(tokens.len())]), &taken);
+    let mut conditions = lexicon.conditions(&without_measuring_words(&tokens[..reach.unwrap_or(tokens.len())]), &taken);
+    conditions.retain(|condition| !lexicon.is_commonplace(condition));
     let cites = || vec![sentence.requirement.id.clone()];
     let row =
         |condition: Condition, outcome| DraftRow::new([conditions.clone(), vec![condition]].concat(), outcome, cites());
@@ -66,7 +67,7 @@ fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>)
                 ("threshold", Type::Any, rows.collect())
             }
         };
-        let name = format!("{}: {input} {kind}", sentence.statement.section.title());
+        let name = sentence.statement.section.name_for(&format!("{input} {kind}"));
         tables.push(Draft { name, output: Field { name: "outcome".into(), ty }, operands: Vec::new(), rows }.finish());
     }
     tables

@@ -27,7 +27,7 @@ pub fn write(sentences: &mut [Sentence<'_>], amendments: &[Amendment], glossary:
     let mut taken = HashSet::new();
     let mut start = 0;
     while start < sentences.len() {
-        let length = sentences[start..].iter().take_while(|other| other.shares_block_with(&sentences[start])).count();
+        let length = sentences[start..].iter().take_while(|other| other.is_read_with(&sentences[start])).count();
         let block = start..start + length;
         start = block.end;
         let read = |sentences: &[Sentence<'_>]| {

@@ -198,8 +198,16 @@ fn clauses(tokens: &[Token]) -> Vec<Range<usize>> {
 /// "A 5% service fee", "a fee of 5%", "the fee for vans is 5%".
 fn label(clause: &[Token], at: usize) -> Option<Phrase> {
     let all = phrases(clause);
-    let adjacent = all.iter().find(|phrase| phrase.range.start == at + 1 && !phrase.words[0].ends_with("ed"));
-    let before_of = all.iter().find(|phrase| phrase.range.end + 1 == at && clause[at - 1].is("of"));
+    let is_noun = |word: &str| {
+        !word.ends_with("ed")
+            && !["taken", "cheaper", "dearer", "higher", "lower", "past", "late", "back"].contains(&word)
+    };
+    let priced = value(&clause[at]).is_some_and(|value| matches!(value.unit, Unit::Money(_) | Unit::Percent));
+    let named = ends_with(&clause[..at], "a|an").is_some();
+    let adjacent =
+        all.iter().find(|phrase| phrase.range.start == at + 1 && (named || priced && is_noun(&phrase.words[0])));
+    let before_of =
+        all.iter().find(|phrase| phrase.range.end + 1 == at && clause[at - 1].is("of") && phrase.text() != "half");
     let copula = clause[..at]
         .iter()
         .rev()

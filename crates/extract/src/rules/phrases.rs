@@ -2,7 +2,7 @@
 //!
 //! There is no tagger: a phrase is a run of words between function words, common verbs, marks and figures.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -71,7 +71,9 @@ pub fn is_verb(tokens: &[Token], at: usize) -> bool {
 pub fn phrases(tokens: &[Token]) -> Vec<Phrase> {
     let is_content = |at: usize| {
         let word = tokens[at].word();
-        word.starts_with(char::is_alphanumeric) && !FUNCTION_WORDS.has(word) && !is_verb(tokens, at)
+        let hyphenated = starts_with(&tokens[at + 1..], "-").or(ends_with(&tokens[..at], "-")).is_some();
+        hyphenated && tokens[at].is("off|on|in|out|over|under|up")
+            || word.starts_with(char::is_alphanumeric) && !FUNCTION_WORDS.has(word) && !is_verb(tokens, at)
     };
     // A hyphen joins, and so does the "of" in "change of plan".
     let joins = |at: usize| {
@@ -94,19 +96,32 @@ fn governor<'t>(tokens: &'t [Token], phrase: &Phrase) -> &'t [Token] {
 
 impl<'a> Lexicon<'a> {
     pub fn new(sentences: &[Sentence<'_>], glossary: &'a [Term]) -> Self {
-        let mut sections: HashMap<String, HashSet<&[String]>> = HashMap::new();
-        for sentence in sentences {
-            for word in stems(&sentence.requirement.quote) {
-                sections.entry(word).or_default().insert(&sentence.statement.section.path);
-            }
-        }
-        let all = sentences.iter().map(|sentence| &sentence.statement.section.path).unique().count();
-        let common = sections.into_iter().filter(|(_, found)| found.len() >= 3 && found.len() * 3 >= all);
+        let counts =
+            sentences.iter().flat_map(|sentence| stems(&sentence.requirement.quote).into_iter().unique()).counts();
+        let inner_words =
+            sentences.iter().flat_map(|sentence| &sentence.cells).flat_map(|tokens| tokens.iter().skip(1));
+        let (capitalised, plain): (Vec<_>, Vec<_>) =
+            inner_words.partition(|token| matches!(token, Token::Word(lower, written) if lower != written));
+        let plain: HashSet<String> = plain.iter().map(|token| stem(token.word())).collect();
+        // A word that is always capitalised is a name, however often it comes, unless it comes nearly everywhere.
+        let names: HashSet<String> =
+            capitalised.iter().map(|token| stem(token.word())).filter(|word| !plain.contains(word)).collect();
+        let common = counts.into_iter().filter(|(word, count)| {
+            *count >= 3 && count * if names.contains(word) { 3 } else { 12 } >= sentences.len()
+        });
         let words = |name: &str| proviso_words::words(name).iter().map(|word| stem(word)).collect();
         Self {
             glossary: glossary.iter().map(|term| (words(&term.name), term)).collect(),
             common: common.map(|(word, _)| word).collect(),
         }
+    }
+
+    /// Whether a condition only names what the documents are about, like the "drivers" of a parking policy.
+    pub fn is_commonplace(&self, condition: &Condition) -> bool {
+        let Condition::Flag(name, true) = condition else { return false };
+        let words = stems(name);
+        let nouns = if name.ends_with("ed") && words.len() == 2 { &words[..1] } else { &words[..] };
+        matches!(nouns, [noun] if self.common.contains(noun)) && self.glossary.iter().all(|(term, _)| *term != words)
     }
 
     /// The conditions that a clause puts on its figure. Phrases in `taken` have another job.
@@ -127,6 +142,7 @@ impl<'a> Lexicon<'a> {
                 && (is_verb(tokens, phrase.range.end) || tokens[phrase.range.end].is(AUXILIARIES));
             let opens = before.is_empty() || after(",|;|:|then") && verb_follows;
             let holds = match previous {
+                _ if !opens && ends_with(&tokens[..phrase.range.start], "each|every").is_some() => None,
                 _ if after("without|unless|except|excluding")
                     || after("non -")
                     || after("apart from")
@@ -162,21 +178,21 @@ impl<'a> Lexicon<'a> {
         }
         let within = |term: &[String]| !term.is_empty() && words.windows(term.len()).any(|window| window == term);
         let specific = |word: &String| !GENERIC.has(word) && !DEGREE.has(word) && !FUNCTION_WORDS.has(word);
-        let distinctive = |word: &String| specific(word) && !self.common.contains(word) && !word.contains('.');
+
         let term = self
             .glossary
             .iter()
             .filter(|(term, _)| within(term) && term.iter().any(specific))
             .max_by_key(|(term, _)| term.len());
         let name = match term {
-            Some((term, defined)) if words.iter().all(|word| term.contains(word) || !distinctive(word)) => {
+            Some((term, defined)) if words.iter().all(|word| term.contains(word) || !specific(word)) => {
                 defined.name.to_lowercase()
             }
-            // "Bookings made" is the start of a clause about bookings, not a kind of booking.
-            _ if is_participle(phrase) && words.len() > 1 && !words[..words.len() - 1].iter().any(distinctive) => {
+            // "Items sent" is the start of a clause about items, not a kind of item.
+            _ if is_participle(phrase) && words.len() > 1 && !words[..words.len() - 1].iter().any(specific) => {
                 return None;
             }
-            _ if words.iter().any(distinctive) && words.len() <= 4 && !phrase.text().contains('.') => phrase.text(),
+            _ if words.iter().any(specific) && words.len() <= 4 && !phrase.text().contains('.') => phrase.text(),
             _ => return None,
         };
         Some(Condition::Flag(name, holds))
@@ -236,7 +252,8 @@ impl<'a> Lexicon<'a> {
             {
                 let nouns = phrase.words.iter().filter(|word| !MEASURING.has(word)).join(" ");
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
-                let thing = nouns.ends_with('s') || phrase.words.iter().any(|word| MEASURING.has(word));
+                let adjective = ["ible", "able", "ing"].iter().any(|ending| nouns.ends_with(ending));
+                let thing = nouns.ends_with('s') || adjective || phrase.words.iter().any(|word| MEASURING.has(word));
                 if thing { (plain.into(), None) } else { (nouns, Some(phrase.range.clone())) }
             }
             _ => (plain.into(), None),

@@ -1,9 +1,9 @@
-//! Reads a paragraph or list: neighbouring sentences that give one value under different conditions make one rule.
+//! Reads a section's prose: neighbouring sentences that give one value under different conditions make one rule.
 
 use itertools::Itertools;
 use proviso_domain::{Decimal, RequirementId};
 use proviso_rules::{Expr, Field, Operator, Outcome, Quantity, Table, Type, Unit};
-use proviso_words::stem;
+use proviso_words::{stem, stems};
 
 use super::draft::{Condition, Draft, DraftRow};
 use super::formula::{self, Rounding};
@@ -61,13 +61,13 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
             tables.extend(limits::read(sentence, lexicon));
         }
     }
-    schedules.into_iter().filter_map(Schedule::finish).chain(tables).collect()
+    schedules.into_iter().filter_map(|schedule| schedule.finish(lexicon)).chain(tables).collect()
 }
 
 impl Schedule<'_> {
-    /// A sentence can carry on a schedule from its own paragraph, or from the list item above.
+    /// A sentence can carry on a schedule from its own paragraph, or from the one above.
     fn reaches(&self, sentence: &Sentence<'_>) -> bool {
-        self.offers.last().is_some_and(|(_, last)| sentence.statement.passage().id <= last.statement.passage().id + 1)
+        self.offers.last().is_some_and(|(_, last)| sentence.paragraph <= last.paragraph + 1)
     }
 
     fn takes(&self, offer: &Offer, sentence: &Sentence<'_>) -> bool {
@@ -82,7 +82,7 @@ impl Schedule<'_> {
             Some(value) => value.unit.goes_with(&self.unit) && self.reaches(sentence),
             None => {
                 matches!(self.unit, Unit::Money(_) | Unit::Percent)
-                    && (sentence.shares_passage_with(last) || offer.label.is_some() && self.reaches(sentence))
+                    && (sentence.paragraph == last.paragraph || offer.label.is_some() && self.reaches(sentence))
             }
         };
         near && same_thing && !repeats && self.offers.len() < MAX_OFFERS
@@ -112,17 +112,18 @@ impl Schedule<'_> {
         shared.unwrap_or(plain).to_owned()
     }
 
-    fn finish(mut self) -> Option<Table> {
+    fn finish(mut self, lexicon: &Lexicon<'_>) -> Option<Table> {
         let label = self.label();
         let labelled = self.offers.iter().any(|(offer, _)| offer.label.is_some());
         let priced = matches!(self.unit, Unit::Money(_) | Unit::Percent);
-        if self.offers.len() == 1 && !labelled && !priced {
+        if self.offers.len() == 1 && !priced && !labelled {
             return None;
         }
         for (offer, _) in self.offers.iter_mut().filter(|(offer, _)| offer.value.is_some()) {
             let own = offer.label.as_deref().and_then(|own| own.strip_suffix(label.as_str())).map(str::trim);
             offer.conditions.extend(own.filter(|own| !own.is_empty()).map(|own| Condition::Flag(own.into(), true)));
         }
+        self.drop_commonplaces(lexicon);
         self.unify_measures();
         self.gather_kinds();
 
@@ -155,8 +156,7 @@ impl Schedule<'_> {
             }
             exemptions.into_iter().for_each(|index| rows[index].overrides.extend(first..first + scaled.len()));
         }
-        let section = self.offers[0].1.statement.section.title();
-        let name = if labelled { label.clone() } else { format!("{section}: {label}") };
+        let name = if labelled { label.clone() } else { self.offers[0].1.statement.section.name_for(&label) };
         let output = Field { name: label, ty: Type::Amount(money.unwrap_or(self.unit)) };
         Some(Draft { name, output, operands: base.into_iter().collect(), rows }.finish())
     }
@@ -183,7 +183,10 @@ impl Schedule<'_> {
             }
         };
         let beaten = self.offers.iter().enumerate().filter(|(at, (other, _))| {
-            let despite = other.conditions.iter().any(|condition| offer.despite.contains(condition));
+            let mut pairs = other.conditions.iter().cartesian_product(&offer.despite);
+            let despite = pairs.any(|(condition, despite)| {
+                stems(&despite.wording()).iter().all(|word| stems(&condition.wording()).contains(word))
+            });
             *at != index
                 && (despite || offer.prevails && (*at < index || offer.value.is_none()) && other.value.is_some())
         });
@@ -196,6 +199,24 @@ impl Schedule<'_> {
             Condition::Bound { input, figure, .. } if figure.unit.goes_with(unit) => Some(input.as_str()),
             _ => None,
         })
+    }
+
+    /// A commonplace is no condition, unless it is all that tells a later offer from the first.
+    fn drop_commonplaces(&mut self, lexicon: &Lexicon<'_>) {
+        let has_general_case = self.offers.iter().any(|(offer, _)| offer.conditions.is_empty());
+        let first = self.offers[0].0.conditions.iter().map(|condition| stems(condition.input())).collect_vec();
+        let listed = self
+            .offers
+            .get(1)
+            .is_some_and(|(second, _)| second.conditions.iter().all(|condition| lexicon.is_commonplace(condition)));
+        for (index, (offer, _)) in self.offers.iter_mut().enumerate() {
+            let told_apart = offer.conditions.iter().any(|condition| !lexicon.is_commonplace(condition));
+            let general = index == 0 && !has_general_case && !listed;
+            offer.conditions.retain(|condition| {
+                let shared = index > 0 && first.contains(&stems(condition.input()));
+                !(lexicon.is_commonplace(condition) && (told_apart && (index == 0 || shared) || general))
+            });
+        }
     }
 
     /// Within one schedule, bounds in one unit are on one input, whatever each sentence calls it.
@@ -241,9 +262,7 @@ impl Schedule<'_> {
             return;
         };
         let shared = kinds.iter().map(|kind| noun(kind)).all_equal_value().ok().flatten();
-        for condition in
-            self.offers.iter_mut().flat_map(|(offer, _)| offer.conditions.iter_mut().chain(&mut offer.despite))
-        {
+        for condition in self.offers.iter_mut().flat_map(|(offer, _)| &mut offer.conditions) {
             if let Condition::Flag(name, true) = condition
                 && kinds.contains(name)
             {

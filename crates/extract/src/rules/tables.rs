@@ -43,7 +43,7 @@ pub fn read(rows: &[&Sentence<'_>], rounding: Option<&Rounding>) -> Vec<Table> {
         return Vec::new();
     }
     let columns = header.iter().enumerate().map(|(index, title)| Column::read(&title.text, index, rows)).collect_vec();
-    let grid = Grid { rows, title: rows[0].statement.section.title(), columns: &columns, rounding };
+    let grid = Grid { rows, columns: &columns, rounding };
     [grid.valued(), grid.answered().into_iter().collect(), grid.banded().into_iter().collect()].concat()
 }
 
@@ -181,7 +181,6 @@ fn bounds(input: &str, figures: &[Figure]) -> Vec<Condition> {
 
 struct Grid<'a> {
     rows: &'a [&'a Sentence<'a>],
-    title: String,
     columns: &'a [Column],
     rounding: Option<&'a Rounding>,
 }
@@ -195,8 +194,11 @@ impl Grid<'_> {
         let ends = |cell: &Cell| {
             if let Cell::Range(figures) = cell { figures.first().map(|figure| figure.quantity.base) } else { None }
         };
+        let single = (0..self.rows.len())
+            .all(|row| matches!(&names.conditions(row)[..], [Condition::Kind(_, members)] if members.len() == 1));
         let lows = ranges.cells.iter().filter_map(ends).collect_vec();
-        (distinct(names) && distinct(ranges) && (lows.is_sorted() || lows.iter().rev().is_sorted())).then_some(names)
+        (single && distinct(names) && distinct(ranges) && (lows.is_sorted() || lows.iter().rev().is_sorted()))
+            .then_some(names)
     }
 
     fn row(&self, index: usize, more: Vec<Condition>, outcome: Outcome) -> DraftRow {
@@ -209,11 +211,7 @@ impl Grid<'_> {
     fn table(&self, name: &str, ty: Type, operands: Vec<Field>, rows: Vec<DraftRow>) -> Option<Table> {
         let keyed = !rows.is_empty() && rows.iter().all(|row| !row.conditions.is_empty());
         let output = Field { name: if name.is_empty() { "value".into() } else { name.into() }, ty };
-        let name = if stems(&self.title) == stems(name) {
-            self.title.clone()
-        } else {
-            format!("{}: {}", self.title, output.name)
-        };
+        let name = self.rows[0].statement.section.name_for(&output.name);
         keyed.then(|| Draft { name, output, operands, rows }.finish())
     }
 
