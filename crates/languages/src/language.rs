@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use proviso_domain::{Arguments, Assertion, CodeIndex, Driver, Monitor, Observation, TestFile, TestName, Verdict};
-use proviso_sandbox::Isolation;
+use proviso_sandbox::{Isolation, SandboxError};
 
 pub trait Language: Sync {
     fn name(&self) -> &'static str;
@@ -101,6 +101,16 @@ pub enum LanguageError {
     Manifest(PathBuf, String),
     #[error("cannot use {0}: {1}")]
     Io(PathBuf, #[source] std::io::Error),
+    #[error("the {language} toolchain cannot be used: {cause}")]
+    Toolchain { language: &'static str, cause: String },
+    #[error("the repository needs {wanted}, but {installed} is installed: put a newer one on PATH")]
+    ToolchainTooOld { wanted: String, installed: String },
+    #[error("the repository's dependencies could not be fetched:\n{0}")]
+    Dependencies(String),
+    #[error("the repository does not build:\n{0}")]
+    DoesNotBuild(String),
+    #[error(transparent)]
+    Sandbox(SandboxError),
     #[error("the run was cancelled")]
     Cancelled,
 }
@@ -108,5 +118,14 @@ pub enum LanguageError {
 impl LanguageError {
     pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |cause| Self::Io(path.to_owned(), cause)
+    }
+}
+
+impl From<SandboxError> for LanguageError {
+    fn from(error: SandboxError) -> Self {
+        match error {
+            SandboxError::Cancelled => Self::Cancelled,
+            other => Self::Sandbox(other),
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod go;
 mod language;
+mod scratch;
 
 use std::path::Path;
 

@@ -1,9 +1,19 @@
 //! The Go adapter.
 
+mod bench;
 mod constraints;
+mod crash;
 mod index;
 mod module;
+mod probe;
+mod render;
+mod scalar;
+mod survey;
 mod syntax;
+mod test_run;
+mod toolchain;
+mod verdicts;
+mod workshop;
 
 use std::path::Path;
 
@@ -27,7 +37,7 @@ impl Language for Go {
         index::build(&Module::open(repository)?)
     }
 
-    fn prepare(&self, repository: &Path, _: &Setup, _: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        Err(LanguageError::Unsupported(repository.to_owned()))
+    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
+        Ok(Box::new(bench::GoBench::prepare(&Module::open(repository)?, setup, monitor)?))
     }
 }

@@ -12,11 +12,17 @@ use crate::LanguageError;
 
 /// Only generated files are larger.
 const MAX_FILE_BYTES: u64 = 8 << 20;
+/// A folder that holds one of these is another module, or the output of an earlier run.
+const FOREIGN_MARKS: [&str; 2] = ["go.mod", ".proviso-out"];
 
+#[derive(Clone)]
 pub struct Module {
     pub root: PathBuf,
     /// The import path of its root.
     pub path: String,
+    /// The oldest Go that builds it.
+    pub go_version: Option<String>,
+    pub has_requirements: bool,
 }
 
 impl Module {
@@ -28,7 +34,12 @@ impl Module {
         let manifest = fs::read_to_string(&file).map_err(LanguageError::io(&file))?;
         let path = directive(&manifest, "module");
         let path = path.ok_or_else(|| LanguageError::Manifest(file, "it has no `module` line".into()))?;
-        Ok(Self { root: root.to_owned(), path: path.to_owned() })
+        Ok(Self {
+            root: root.to_owned(),
+            path: path.to_owned(),
+            go_version: directive(&manifest, "go").map(str::to_owned),
+            has_requirements: manifest.lines().any(|line| line.trim_start().starts_with("require")),
+        })
     }
 
     /// The import path of the package in a folder of the module.
@@ -68,7 +79,8 @@ impl Module {
 /// What `./...` covers.
 fn belongs(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    let is_foreign = || matches!(&*name, "vendor" | "testdata") || entry.path().join("go.mod").exists();
+    let is_foreign =
+        || matches!(&*name, "vendor" | "testdata") || FOREIGN_MARKS.iter().any(|mark| entry.path().join(mark).exists());
     !(name.starts_with(['.', '_']) || entry.file_type().is_dir() && is_foreign())
 }
 

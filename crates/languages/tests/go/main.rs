@@ -2,3 +2,7 @@
 
 mod fixture;
 mod index;
+mod prepare;
+mod probes;
+mod rendering;
+mod verdicts;

@@ -1,0 +1,132 @@
+//! The prepare step, and the bench that it yields.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use proviso_domain::{Arguments, CodeIndex, Driver, Monitor, Observation};
+use serde::Deserialize;
+
+use super::module::Module;
+use super::probe::{self, BuiltProbe};
+use super::render::{Namespace, RenderedDriver};
+use super::survey::Survey;
+use super::test_run;
+use super::workshop::{OwnTests, Workshop};
+use crate::{Bench, LanguageError, Probe, Setup, Suite, TestRun};
+
+pub struct GoBench {
+    probes: Vec<BuiltProbe>,
+    workshop: Workshop,
+    survey: Survey,
+    summary: String,
+}
+
+/// A package as `go list` describes it.
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Listed {
+    import_path: String,
+    /// Present once it has been compiled.
+    export: Option<String>,
+    error: Option<ListedError>,
+    #[serde(default)]
+    deps_errors: Vec<ListedError>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct ListedError {
+    #[serde(default)]
+    pos: String,
+    err: String,
+}
+
+impl GoBench {
+    pub fn prepare(module: &Module, setup: &Setup, monitor: &Monitor) -> Result<Self, LanguageError> {
+        let workshop = Workshop::open(module, setup, monitor)?;
+        let survey = Survey::of(&workshop.module);
+        let total = survey.0.values().filter(|package| !package.name.is_empty()).count();
+        if total == 0 {
+            return Err(LanguageError::NoCode(module.root.clone(), "Go"));
+        }
+        let built = build_packages(&workshop)?;
+        let packages = match built.len() {
+            1 if total == 1 => "the package".to_owned(),
+            count if count >= total => format!("all {count} packages"),
+            count => format!("{count} of {total} packages"),
+        };
+        let baseline = run_one_test(&workshop, &survey, &built)?;
+        let summary = format!("Go {} built {packages}; {baseline}", workshop.toolchain.version());
+        Ok(Self { probes: Vec::new(), workshop, survey, summary })
+    }
+}
+
+impl Bench for GoBench {
+    fn summary(&self) -> String {
+        self.summary.clone()
+    }
+
+    fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String> {
+        let namespace = Namespace::of_driver(index, &self.survey, driver)?;
+        Ok(RenderedDriver::new(&namespace, driver, &Arguments::new())?.body)
+    }
+
+    fn build_probes(
+        &mut self,
+        index: &CodeIndex,
+        drivers: &[Driver],
+    ) -> Result<Vec<Result<Probe, String>>, LanguageError> {
+        let mut keep = |built| {
+            self.probes.push(built);
+            Probe(self.probes.len() - 1)
+        };
+        Ok(probe::build(&self.workshop, &self.survey, index, drivers)?
+            .into_iter()
+            .map(|built| built.map(&mut keep))
+            .collect())
+    }
+
+    fn observe(&self, probe: Probe, calls: &[Arguments]) -> Result<Vec<Observation>, LanguageError> {
+        self.probes[probe.0].observe(&self.workshop, calls)
+    }
+
+    fn run_tests(&mut self, index: &CodeIndex, suites: &[Suite]) -> Result<TestRun, LanguageError> {
+        test_run::run(&self.workshop, &self.survey, index, suites)
+    }
+}
+
+/// The import paths of the packages that compile. It is an error when none does.
+fn build_packages(workshop: &Workshop) -> Result<BTreeSet<String>, LanguageError> {
+    workshop.monitor.log("Compiling; with an empty cache this includes Go's standard library");
+    let outcome = workshop.go(&["list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors", "./..."])?;
+    let listed: Vec<Listed> =
+        serde_json::Deserializer::from_str(&outcome.stdout).into_iter().map_while(Result::ok).collect();
+    let errors = listed.iter().flat_map(|package| package.error.iter().chain(&package.deps_errors));
+    let errors = errors.map(|error| [&error.pos, error.err.trim()].iter().filter(|part| !part.is_empty()).join(": "));
+    let errors = workshop.excerpt(&errors.unique().join("\n"));
+    let built: BTreeSet<String> =
+        listed.into_iter().filter_map(|package| package.export.and(Some(package.import_path))).collect();
+    if built.is_empty() {
+        let message = if errors.is_empty() { workshop.excerpt(&outcome.complaint()) } else { errors };
+        return Err(LanguageError::DoesNotBuild(message));
+    }
+    errors.lines().for_each(|line| workshop.monitor.log(line));
+    Ok(built)
+}
+
+/// Says how one of the repository's tests fares. A failure stops nothing: the test may only want a network.
+fn run_one_test(workshop: &Workshop, survey: &Survey, built: &BTreeSet<String>) -> Result<String, LanguageError> {
+    let mut packages = survey.0.values().filter(|package| built.contains(&package.path));
+    let Some((package, test)) = packages.find_map(|package| Some((package, package.tests.first()?))) else {
+        return Ok("there is no existing test to run".into());
+    };
+    let (result, output) = match workshop.compile(package, [], OwnTests::Included)? {
+        Ok(binary) => match workshop.run(&workshop.job(&binary).arguments([format!("-test.run=^{test}$")]))? {
+            outcome if outcome.succeeded() => ("passes", String::new()),
+            outcome => ("fails", outcome.stdout.clone() + &outcome.complaint()),
+        },
+        Err(output) => ("does not build", output),
+    };
+    workshop.excerpt(&output).lines().for_each(|line| workshop.monitor.log(line));
+    Ok(format!("the existing test {test} {result}"))
+}

@@ -1,0 +1,125 @@
+//! The body of a subtest: the calls, the comparison and the message.
+
+use itertools::Itertools;
+use proviso_domain::CodeType;
+
+use super::driver::Signature;
+use super::namespace::Namespace;
+use super::text::quote;
+use crate::go::scalar::{Kind, Scalar};
+
+/// One call of the driver.
+pub struct Invocation {
+    pub expression: String,
+    /// How a message shows it: a format such as `Charge(%v)`, and its operands.
+    pub format: String,
+    pub operands: Vec<String>,
+}
+
+/// Which rows of a table expect an error.
+pub enum Refusals {
+    None,
+    All,
+    /// Those for which this expression holds.
+    Where(String),
+}
+
+pub struct Checks<'a> {
+    pub namespace: &'a Namespace<'a>,
+    pub signature: &'a Signature,
+    /// The name of the `*testing.T`.
+    pub t: &'a str,
+}
+
+impl Checks<'_> {
+    /// Checks that a call is refused or not, and then that it returns `want`, if that is given.
+    pub fn outcome(&self, call: &Invocation, refusals: &Refusals, want: Option<&str>) -> String {
+        let Signature { returns, can_refuse, .. } = self.signature;
+        let expression = &call.expression;
+        let wanted = returns.as_ref().zip(want);
+        let shows_value = wanted.is_some() || !matches!(refusals, Refusals::None);
+        let mut lines = vec![match self.targets(if shows_value { "got" } else { "_" }, "err") {
+            targets if targets.is_empty() || targets == "_" => expression.clone(),
+            targets => format!("{targets} := {expression}"),
+        }];
+        let unrefused = match returns {
+            Some(scalar) => self.report("Errorf", call, &format!(" = {}, want an error", verb(scalar)), &["got"]),
+            None => self.report("Errorf", call, " succeeded, want an error", &[]),
+        };
+        match refusals {
+            Refusals::All => return format!("{}\nif err == nil {{\n{unrefused}\n}}", lines[0]),
+            Refusals::Where(refuses) => {
+                lines.push(format!("if {refuses} {{\nif err == nil {{\n{unrefused}\n}}\nreturn\n}}"))
+            }
+            Refusals::None => {}
+        }
+        if *can_refuse {
+            lines.push(format!("if err != nil {{\n{}\n}}", self.report("Fatalf", call, " failed: %v", &["err"])));
+        }
+        if let Some((scalar, want)) = wanted {
+            let report = self.report("Errorf", call, &format!(" = {0}, want {0}", verb(scalar)), &["got", want]);
+            lines.push(format!("if {} {{\n{report}\n}}", self.compare(scalar, "got", want, false)));
+        }
+        lines.join("\n")
+    }
+
+    /// Checks that two calls come to the same, or that they do not.
+    pub fn relation(&self, first: &Invocation, second: &Invocation, want_same: bool) -> String {
+        let Signature { returns, can_refuse, .. } = self.signature;
+        let (mine, theirs) = (self.targets("got", "err"), self.targets("other", "otherErr"));
+        let values = returns.as_ref().map(|scalar| self.compare(scalar, "got", "other", !want_same));
+        let fails = match (values, can_refuse, want_same) {
+            (Some(values), false, _) => values,
+            (Some(differ), true, true) => format!("(err == nil) != (otherErr == nil) || (err == nil && {differ})"),
+            (Some(same), true, false) => format!("(err == nil) == (otherErr == nil) && (err != nil || {same})"),
+            (None, _, true) => "(err == nil) != (otherErr == nil)".to_owned(),
+            (None, _, false) => "(err == nil) == (otherErr == nil)".to_owned(),
+        };
+        let results = returns.iter().map(verb).chain(can_refuse.then_some("%v")).join(", ");
+        let wish = if want_same { "want the same" } else { "want them to differ" };
+        let tail = format!(" = {results} and {} = {results}; {wish}", second.format);
+        let operands = [&*mine].into_iter().chain(second.operands.iter().map(String::as_str)).chain([&*theirs]);
+        let report = self.report("Errorf", first, &tail, &operands.collect_vec());
+        format!("{mine} := {}\n{theirs} := {}\nif {fails} {{\n{report}\n}}", first.expression, second.expression)
+    }
+
+    fn targets(&self, value: &str, error: &str) -> String {
+        self.signature.returns.iter().map(|_| value).chain(self.signature.can_refuse.then_some(error)).join(", ")
+    }
+
+    /// An expression that holds when two values are equal, or when they are not.
+    fn compare(&self, scalar: &Scalar, left: &str, right: &str, equal: bool) -> String {
+        let not = if equal { "" } else { "!" };
+        let as_type = |ty: CodeType| {
+            [left, right].map(|side| {
+                if scalar.ty == ty { side.to_owned() } else { format!("{}({side})", self.namespace.ty(&ty)) }
+            })
+        };
+        match scalar.kind {
+            Kind::Instant => {
+                let [left, right] = as_type(CodeType::Instant);
+                format!("{not}{left}.Equal({right})")
+            }
+            // Written so that NaN is near nothing.
+            Kind::Float { single } => {
+                let [left, right] = as_type(CodeType::Float("float64".into()));
+                let [abs, max] = ["Abs", "Max"].map(|name| self.namespace.qualify("math", name));
+                let tolerance = if single { "1e-6" } else { "1e-9" };
+                let near = format!("{abs}({left}-{right}) <= {tolerance}*{max}(1, {abs}({right}))");
+                if equal { near } else { format!("!({near})") }
+            }
+            _ => format!("{left} {} {right}", if equal { "==" } else { "!=" }),
+        }
+    }
+
+    fn report(&self, method: &str, call: &Invocation, tail: &str, operands: &[&str]) -> String {
+        let format = quote(&format!("{}{tail}", call.format));
+        let arguments =
+            [&*format].into_iter().chain(call.operands.iter().map(String::as_str)).chain(operands.iter().copied());
+        format!("{}.{method}({})", self.t, { arguments }.join(", "))
+    }
+}
+
+pub fn verb(scalar: &Scalar) -> &'static str {
+    if scalar.kind == Kind::Text { "%q" } else { "%v" }
+}

@@ -1,0 +1,48 @@
+//! Works out a file's imports from the qualifiers that its code uses, whoever wrote that code.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::namespace::{Namespace, Qualifier};
+use super::text::quote;
+use crate::go::syntax::{SourceFile, Syntax};
+
+impl Namespace<'_> {
+    /// The import declaration for some functions: the standard library first, as goimports has it.
+    pub fn imports_for(&self, code: &str) -> String {
+        let file = SourceFile::parse(String::new(), code.to_owned());
+        let mut used = BTreeSet::new();
+        file.declarations().for_each(|declaration| find_qualifiers(declaration, &mut Vec::new(), &mut used));
+
+        let line = |(path, Qualifier { name, own_name, .. }): (&&str, &Qualifier)| {
+            if name == own_name { quote(path) } else { format!("{name} {}", quote(path)) }
+        };
+        let needed = self.qualifiers.iter().filter(|(_, qualifier)| used.contains(qualifier.name.as_str()));
+        let (standard, others): (Vec<_>, Vec<_>) = needed.partition(|(_, qualifier)| qualifier.is_standard);
+        let lines = [standard, others].map(|group| group.into_iter().map(line).join("\n")).join("\n\n");
+        match lines.trim() {
+            "" => String::new(),
+            one if !one.contains('\n') => format!("import {one}\n\n"),
+            several => format!("import (\n{several}\n)\n\n"),
+        }
+    }
+}
+
+fn find_qualifiers<'a>(node: Syntax<'a>, locals: &mut Vec<&'a str>, used: &mut BTreeSet<&'a str>) {
+    let qualifier = match node.kind() {
+        "selector_expression" => node.field("operand").filter(|operand| operand.kind() == "identifier"),
+        "qualified_type" => node.field("package"),
+        _ => None,
+    };
+    used.extend(qualifier.map(Syntax::text).filter(|name| !locals.contains(name)));
+
+    let outer = locals.len();
+    node.children().for_each(|child| find_qualifiers(child, locals, used));
+    match node.kind() {
+        "short_var_declaration" | "range_clause" => locals.extend(node.list("left").into_iter().map(Syntax::text)),
+        "var_spec" | "parameter_declaration" => locals.extend(node.names()),
+        "block" | "func_literal" | "if_statement" | "for_statement" => locals.truncate(outer),
+        _ => {}
+    }
+}

@@ -1,0 +1,309 @@
+//! A suite as one table-driven test function. Cases that assert different things go in different tables, so that no
+//! table has a column that only some of its rows understand.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use proviso_domain::{Arguments, Assertion, DriverBody, Function, Operand, Step};
+
+use super::checks::{Checks, Invocation, Refusals, verb};
+use super::driver::{Input, RenderedDriver, Signature};
+use super::literal::Place;
+use super::namespace::Namespace;
+use super::plan::type_name;
+use super::text::{Names, camel_case, comment, pascal_case, quote, subtest};
+use crate::{Suite, TestCase};
+
+/// A longer row gets a line for each column.
+const MAX_ROW_WIDTH: usize = 130;
+
+pub struct RenderedSuite {
+    pub name: String,
+    /// The test function, before gofmt. It is empty when no case could be written.
+    pub code: String,
+    /// For each case, its subtest's name as `go test` prints it, and why it could not be written.
+    pub cases: Vec<(String, Option<String>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Table {
+    Values,
+    Acceptance,
+    Different,
+    Same,
+}
+
+struct Row<'a> {
+    name: String,
+    group: usize,
+    case: &'a TestCase,
+}
+
+struct Writer<'a> {
+    namespace: &'a Namespace<'a>,
+    suite: &'a Suite,
+    function: &'a Function,
+    signature: &'a Signature,
+    /// The arguments that every call shares.
+    fixed: Arguments,
+    /// The local function that holds the driver, unless the driver is a single call.
+    helper: Option<String>,
+    t: String,
+    tt: String,
+}
+
+/// A table's columns for the driver's inputs, by their keys.
+type Columns<'a> = BTreeMap<&'a str, String>;
+
+impl RenderedSuite {
+    /// Claims the test's name among those of the whole repository.
+    pub fn new(namespace: &Namespace, suite: &Suite, test_names: &mut Names) -> Result<Self, String> {
+        let function = namespace.function(&suite.driver.function)?;
+        let signature = Signature::of(namespace, &suite.driver)?;
+        let (subject, title) = (pascal_case(&label(function)), pascal_case(&suite.title));
+        let wanted = if title.is_empty() || title == subject {
+            format!("Test{subject}")
+        } else {
+            format!("Test{subject}_{title}")
+        };
+        let name = test_names.claim_as(&wanted, |number| format!("{wanted}_{number}"));
+
+        let (mut subtests, mut rows, mut cases) = (Names::default(), Vec::new(), Vec::new());
+        for (group, case) in
+            suite.groups.iter().enumerate().flat_map(|(group, it)| it.cases.iter().map(move |case| (group, case)))
+        {
+            let wanted = subtest(&case.label);
+            let subtest = subtests.claim_as(&wanted, |number| format!("{wanted} ({number})"));
+            let problem = validate(&signature, case).err();
+            cases.push((subtest.replace(' ', "_"), problem.clone()));
+            if problem.is_none() {
+                rows.push(Row { name: subtest, group, case });
+            }
+        }
+        let code =
+            if rows.is_empty() { String::new() } else { write(namespace, suite, function, &signature, &name, rows)? };
+        Ok(Self { name, code, cases })
+    }
+}
+
+fn validate(signature: &Signature, case: &TestCase) -> Result<(), String> {
+    for (input, arguments) in signature.inputs.iter().cartesian_product(calls(case)) {
+        input.scalar.argument(&input.key, &arguments)?;
+    }
+    match (&case.assertion, &signature.returns, signature.can_refuse) {
+        (Assertion::Returns(value), Some(scalar), _) => {
+            scalar.store(value).map(drop).map_err(|cause| format!("the expected value {cause}"))
+        }
+        (Assertion::Refused, _, false) => Err("the case expects a refusal, and the driver cannot observe one".into()),
+        (Assertion::Returns(_), None, _) | (Assertion::DiffersFrom(_) | Assertion::SameAs(_), None, false) => {
+            Err("the case compares a value, and the driver returns none".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The arguments of each call that a case makes. A second call repeats whatever it does not change.
+fn calls(case: &TestCase) -> Vec<Arguments> {
+    match &case.assertion {
+        Assertion::DiffersFrom(other) | Assertion::SameAs(other) => {
+            vec![case.arguments.clone(), case.arguments.clone().into_iter().chain(other.clone()).collect()]
+        }
+        _ => vec![case.arguments.clone()],
+    }
+}
+
+/// `Stay.Extend`, or `Charge`.
+fn label(function: &Function) -> String {
+    let owner = function.receiver.as_ref().and_then(|receiver| type_name(&receiver.ty));
+    owner.into_iter().chain([function.symbol.name.as_str()]).join(".")
+}
+
+fn write(
+    namespace: &Namespace,
+    suite: &Suite,
+    function: &Function,
+    signature: &Signature,
+    name: &str,
+    rows: Vec<Row>,
+) -> Result<String, String> {
+    let mut fixed = rows[0].case.arguments.clone();
+    for arguments in rows.iter().flat_map(|row| calls(row.case)) {
+        fixed.retain(|key, value| arguments.get(key) == Some(value));
+    }
+    let mut names = namespace.reserved.clone();
+    names.0.extend(["got", "other", "otherErr"].map(str::to_owned));
+    let (t, tt) = (names.claim("t"), names.claim("tt"));
+    let mut writer = Writer { namespace, suite, function, signature, fixed, helper: None, t, tt };
+
+    let mut parts = Vec::new();
+    if writer.single_call(&|input| input.name.clone())?.is_none() {
+        let wanted = camel_case(&function.symbol.name);
+        let helper =
+            names.claim_as(&wanted, |number| format!("call{}", pascal_case(&wanted)) + &"_".repeat(number - 2));
+        let RenderedDriver { header, body, .. } = RenderedDriver::new(namespace, &suite.driver, &writer.fixed)?;
+        parts.push(format!("{helper} := {header} {{\n{body}\n}}"));
+        writer.helper = Some(helper);
+    }
+    let has_values = rows.iter().any(|row| matches!(row.case.assertion, Assertion::Returns(_)));
+    let tables = rows.into_iter().into_group_map_by(|row| match row.case.assertion {
+        Assertion::Returns(_) | Assertion::Refused if has_values => Table::Values,
+        Assertion::DiffersFrom(_) => Table::Different,
+        Assertion::SameAs(_) => Table::Same,
+        _ => Table::Acceptance,
+    });
+    for (place, (table, rows)) in tables.into_iter().sorted_by_key(|(table, _)| *table).enumerate() {
+        let variable = names.claim(match table {
+            Table::Acceptance if place > 0 => "accepted",
+            Table::Different if place > 0 => "different",
+            Table::Same if place > 0 => "same",
+            _ => "tests",
+        });
+        parts.push(writer.table(table, &variable, &rows)?);
+    }
+    let about = match suite.title.trim() {
+        "" => String::new(),
+        title => comment(&format!("{name} checks the rule \"{title}\".")),
+    };
+    Ok(format!(
+        "{about}func {name}({} *{}) {{\n{}\n}}\n",
+        writer.t,
+        namespace.qualify("testing", "T"),
+        parts.join("\n\n")
+    ))
+}
+
+impl Writer<'_> {
+    fn table(&self, table: Table, variable: &str, rows: &[Row]) -> Result<String, String> {
+        let Self { namespace, signature, t, tt, .. } = self;
+        let mut taken = Names(["name", "want", "wantErr"].map(str::to_owned).into());
+        let varying = signature.inputs.iter().filter(|input| !self.fixed.contains_key(&input.key)).collect_vec();
+        let changes =
+            |input: &&&Input| rows.iter().any(|row| !calls(row.case).iter().map(|it| &it[&input.key]).all_equal());
+        let changing = varying.iter().filter(changes).copied().collect_vec();
+        let mut column = |input: &Input, wanted: &str| {
+            let variant = |number| if number == 2 { format!("{wanted}Arg") } else { format!("{wanted}{number}") };
+            (taken.claim_as(wanted, variant), namespace.ty(&input.scalar.ty))
+        };
+        let mut fields = vec![("name".to_owned(), "string".to_owned())];
+        let (mut first, mut second) = (Columns::new(), Columns::new());
+        for input in &varying {
+            let field = column(input, &input.name);
+            first.insert(&input.key, field.0.clone());
+            fields.push(field);
+        }
+        for input in changing {
+            let field = column(input, &format!("other{}", pascal_case(&input.key)));
+            second.insert(&input.key, field.0.clone());
+            fields.push(field);
+        }
+        if let (Table::Values, Some(scalar)) = (table, &signature.returns) {
+            fields.push(("want".into(), namespace.ty(&scalar.ty)));
+        }
+        let refusals = match rows.iter().filter(|row| row.case.assertion == Assertion::Refused).count() {
+            0 => Refusals::None,
+            count if count == rows.len() => Refusals::All,
+            _ => {
+                fields.push(("wantErr".into(), "bool".into()));
+                Refusals::Where(format!("{tt}.wantErr"))
+            }
+        };
+
+        let mut lines = String::new();
+        for (group, rows) in &rows.iter().chunk_by(|row| row.group) {
+            lines += if lines.is_empty() { "" } else { "\n" };
+            lines.extend(self.suite.groups[group].comments.iter().map(|text| comment(text)));
+            for row in rows {
+                lines += &self.row(row, [&first, &second], &refusals)?;
+            }
+        }
+        let checks = Checks { namespace, signature, t };
+        let call = self.invocation(&first)?;
+        let body = match table {
+            Table::Values => checks.outcome(&call, &refusals, Some(&format!("{tt}.want"))),
+            Table::Acceptance => checks.outcome(&call, &refusals, None),
+            Table::Different | Table::Same => checks.relation(
+                &call,
+                &self.invocation(&first.into_iter().chain(second).collect())?,
+                table == Table::Same,
+            ),
+        };
+        let fields = fields.iter().map(|(name, ty)| format!("{name} {ty}")).join("\n");
+        let testing = namespace.qualify("testing", "T");
+        Ok(format!(
+            "{variable} := []struct {{\n{fields}\n}}{{\n{lines}}}\n\
+             for _, {tt} := range {variable} {{\n{t}.Run({tt}.name, func({t} *{testing}) {{\n{body}\n}})\n}}"
+        ))
+    }
+
+    fn row(&self, row: &Row, columns: [&Columns; 2], refusals: &Refusals) -> Result<String, String> {
+        let mut cells = vec![format!("name: {}", quote(&row.name))];
+        for (arguments, columns) in calls(row.case).iter().zip(columns) {
+            for input in &self.signature.inputs {
+                if let Some(column) = columns.get(input.key.as_str()) {
+                    cells.push(format!("{column}: {}", self.literal(input, arguments)?));
+                }
+            }
+        }
+        match (&row.case.assertion, &self.signature.returns, refusals) {
+            (Assertion::Returns(value), Some(scalar), _) => {
+                cells.push(format!("want: {}", self.namespace.literal(scalar, &scalar.store(value)?, Place::Typed)));
+            }
+            (Assertion::Refused, _, Refusals::Where(_)) => cells.push("wantErr: true".into()),
+            _ => {}
+        }
+        let line = cells.join(", ");
+        Ok(if line.len() <= MAX_ROW_WIDTH {
+            format!("{{{line}}},\n")
+        } else {
+            format!("{{\n{},\n}},\n", cells.join(",\n"))
+        })
+    }
+
+    fn literal(&self, input: &Input, arguments: &Arguments) -> Result<String, String> {
+        Ok(self.namespace.literal(&input.scalar, &input.scalar.argument(&input.key, arguments)?, Place::Typed))
+    }
+
+    /// The driver as one expression, if it is a plan that only makes a call.
+    fn single_call(&self, spell: &dyn Fn(&Input) -> String) -> Result<Option<String>, String> {
+        let DriverBody::Plan(plan) = &self.suite.driver.body else { return Ok(None) };
+        Ok(self.signature.render(self.namespace, plan, &self.fixed, spell)?.call)
+    }
+
+    fn invocation(&self, columns: &Columns) -> Result<Invocation, String> {
+        let cell = |input: &Input| columns.get(input.key.as_str()).map(|column| format!("{}.{column}", self.tt));
+        let inputs = &self.signature.inputs;
+        let expression = match (&self.helper, &self.suite.driver.body) {
+            (Some(helper), DriverBody::Plan(_)) => format!("{helper}({})", inputs.iter().filter_map(cell).join(", ")),
+            (Some(helper), DriverBody::Source(_)) => {
+                let arguments =
+                    inputs.iter().map(|input| cell(input).map_or_else(|| self.literal(input, &self.fixed), Ok));
+                format!("{helper}({})", arguments.collect::<Result<Vec<_>, _>>()?.join(", "))
+            }
+            (None, _) => self.single_call(&|input| cell(input).unwrap_or_default())?.unwrap_or_default(),
+        };
+        // The message shows the call itself where its arguments are the inputs, and otherwise names those that vary.
+        let (mut shown, mut operands) = (Vec::new(), Vec::new());
+        let positional = self.positional_inputs();
+        for input in positional.clone().unwrap_or_else(|| inputs.iter().collect()) {
+            match (cell(input), positional.is_some()) {
+                (Some(_), true) => shown.push(verb(&input.scalar).to_owned()),
+                (Some(_), false) => shown.push(format!("{}: {}", camel_case(&input.key), verb(&input.scalar))),
+                (None, true) => shown.push(self.literal(input, &self.fixed)?.replace('%', "%%")),
+                (None, false) => {}
+            }
+            operands.extend(cell(input));
+        }
+        Ok(Invocation { expression, format: format!("{}({})", label(self.function), shown.join(", ")), operands })
+    }
+
+    /// The inputs in the order of the call, if the driver only hands them to the focal function.
+    fn positional_inputs(&self) -> Option<Vec<&Input>> {
+        let (DriverBody::Plan(plan), None) = (&self.suite.driver.body, &self.helper) else { return None };
+        let [Step::Call { receiver: None, arguments, .. }] = &plan.steps[..] else { return None };
+        let input = |argument: &Operand| match argument {
+            Operand::Parameter(key) => self.signature.inputs.iter().find(|input| input.key == *key),
+            _ => None,
+        };
+        arguments.iter().map(input).collect()
+    }
+}
