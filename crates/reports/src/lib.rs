@@ -1,0 +1,10 @@
+//! What a run hands to people and to other tools.
+
+mod out;
+mod page;
+mod patch;
+mod terminal;
+
+pub use out::{OutError, prepare_out, write_out};
+pub use patch::patch;
+pub use terminal::terminal;

@@ -1,0 +1,138 @@
+//! The report as `proviso check` prints it.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use proviso_domain::{Conclusion, CoverageStatus, Finding, Knowledge, Listing, Report, Verdict};
+
+use crate::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW};
+
+const EXCERPT_LINES: usize = 12;
+const MAX_REASONS: usize = 3;
+
+/// With ANSI styles, which the printer strips where they are not wanted.
+pub fn terminal(report: &Report, knowledge: &Knowledge) -> String {
+    let mut page = Page::default();
+    for finding in &report.findings {
+        confirmed(&mut page, finding, report.functions.get(&finding.function));
+        page.gap();
+    }
+    for finding in &report.unconfirmed {
+        unconfirmed(&mut page, finding);
+        page.gap();
+    }
+    for (style, kind, messages) in [(RED, "error", &report.errors), (YELLOW, "warning", &report.warnings)] {
+        messages.iter().for_each(|message| page.heading(style, kind, message));
+    }
+    if !(report.errors.is_empty() && report.warnings.is_empty()) {
+        page.gap();
+    }
+    summary(&mut page, report, knowledge);
+    page.0
+}
+
+fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
+    page.heading(RED, &format!("finding[{}]", finding.id), &finding.title);
+    for quote in &finding.quotes {
+        page.place(&format!("{}:{} ({})", quote.document, quote.line, quote.requirement));
+        page.prose(quote.line, &quote.text);
+        page.source(None, "");
+    }
+    if let Some(listing) = listing {
+        page.place(&format!("{}:{} ({})", listing.file, listing.line, finding.function));
+        let mut lines = (listing.line..).zip(listing.source.lines());
+        lines.by_ref().take(EXCERPT_LINES).for_each(|(number, line)| page.source(Some(number), line));
+        page.source(None, if lines.next().is_some() { "…" } else { "" });
+    }
+    let case = &finding.case;
+    match finding.failing_cases {
+        0 | 1 => page.note("input", PLAIN, &case.inputs),
+        count => page.note("input", PLAIN, &format!("{} (the simplest of {count} failing cases)", case.inputs)),
+    }
+    if !case.arguments.is_empty() && case.arguments != case.inputs {
+        page.note("in code", PLAIN, &case.arguments);
+    }
+    page.note("expected", GREEN, &case.expected);
+    page.note("actual", RED, &case.actual);
+    if let Some(control) = &finding.control {
+        page.note("control", PLAIN, &format!("{} gives {}", control.inputs, control.actual));
+    }
+    if let Some(hint) = &finding.hint {
+        page.note("hint", PLAIN, hint);
+    }
+    for test in &finding.tests {
+        page.note("test", PLAIN, &format!("{} in {}", test.name, test.file));
+    }
+}
+
+fn unconfirmed(page: &mut Page, finding: &Finding) {
+    let case = &finding.case;
+    page.heading(YELLOW, &format!("unconfirmed[{}]", finding.id), &finding.title);
+    let quoted = finding.quotes.first().map(|quote| format!("{}:{}", quote.document, quote.line));
+    page.place(&quoted.into_iter().chain([finding.function.to_string()]).join(", "));
+    page.note("case", PLAIN, &format!("{}: expected {}, got {}", case.inputs, case.expected, case.actual));
+    if let Some(doubt) = &finding.doubt {
+        page.note("doubt", PLAIN, doubt);
+    }
+}
+
+fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
+    let findings = counted(report.findings.len(), "finding");
+    let (style, result) = match report.conclusion() {
+        Conclusion::Clean => (GREEN, "no findings".to_owned()),
+        Conclusion::Findings => (RED, findings),
+        Conclusion::Error => (RED, format!("{}, {findings}", counted(report.errors.len(), "error"))),
+        Conclusion::NothingChecked => (YELLOW, "nothing could be checked".to_owned()),
+    };
+    let others = tally([(report.unconfirmed.len(), "unconfirmed"), (report.waived.len(), "waived")]);
+    page.heading(style, "result", &if others.is_empty() { result } else { format!("{result} ({others})") });
+
+    let verdicts = report.cases().map(|case| case.verdict).sorted_by_key(|it| (*it != Verdict::Agrees, Reverse(*it)));
+    let verdicts = tally(verdicts.map(past_tense).dedup_with_count());
+    page.note("cases", PLAIN, &breakdown(report.cases().count(), "case", &verdicts));
+    let with_status = |status| report.coverage.iter().filter(|coverage| coverage.status == status).count();
+    let statuses = tally(CoverageStatus::ALL.map(|status| (with_status(status), status.label())));
+    page.note("coverage", PLAIN, &breakdown(report.coverage.len(), "requirement", &statuses));
+    if report.conclusion() == Conclusion::NothingChecked {
+        explain_nothing_checked(page, report, knowledge);
+    }
+}
+
+/// The commonest reasons why requirements have no passing test, each with its remedy.
+fn explain_nothing_checked(page: &mut Page, report: &Report, knowledge: &Knowledge) {
+    let reasons = report.coverage.iter().counts_by(|coverage| (&coverage.reason, &coverage.next_step));
+    let commonest = reasons.into_iter().sorted_by_key(|&(reason, count)| (Reverse(count), reason));
+    for ((reason, next_step), count) in commonest.take(MAX_REASONS) {
+        page.note("why", PLAIN, &format!("{reason} ({})", counted(count, "requirement")));
+        if let Some(next_step) = next_step {
+            page.note("next", BOLD, next_step);
+        }
+    }
+    let problems = report.bindings.iter().filter_map(|binding| binding.problem.as_ref());
+    problems.unique().take(MAX_REASONS).for_each(|problem| page.note("problem", PLAIN, problem));
+    if report.coverage.is_empty() {
+        let why = if knowledge.requirements.is_empty() { "The documents hold" } else { "Review has left" };
+        page.note("why", PLAIN, &format!("{why} no requirement to check."));
+        page.note("next", BOLD, "Run `proviso extract` to see what Proviso reads in the documents.");
+    }
+}
+
+fn past_tense(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Agrees => "agreed",
+        Verdict::Disagrees => "disagreed",
+        other => other.label(),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).join(", ")
+}
+
+fn breakdown(total: usize, noun: &str, parts: &str) -> String {
+    if total == 0 { "none".to_owned() } else { format!("{}: {parts}", counted(total, noun)) }
+}
