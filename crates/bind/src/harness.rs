@@ -209,7 +209,8 @@ impl Builder<'_> {
             }
             (CodeType::Named(symbol), Some(Shape::Struct(fields))) => {
                 let local = symbol.package == self.function.symbol.package;
-                let embedded = |field: &Variable| matches!(&field.ty, CodeType::Named(own) if own.name == field.name);
+                let embedded = |field: &Variable| matches!(&field.ty, CodeType::Named(own) if own.name == field.name)
+ && matches!(self.index.shape(&field.ty), Some(Shape::Struct(_)));
                 let read = fields.iter().filter(|field| {
                     (field.public || local) && (self.reach.fields.contains(field.name.as_str()) || embedded(field))
                 });

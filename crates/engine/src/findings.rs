@@ -161,7 +161,10 @@ impl<'a> Judge<'a> {
             .into_iter()
             .filter_map(|case| Some(Planned { call: plan.translator().call(&case).ok()?, case }));
         let candidates = tested.chain(nearby).collect_vec();
-        self.seen.gather(self.bench, candidates.iter().map(|planned| &planned.call))?;
+        // Inputs that the rule leaves open prove nothing, but can show that the driver has a second answer.
+        let around = space.neighbours(&case.inputs).into_iter().filter_map(|inputs| plan.translator().arguments(&inputs).ok());
+        let around = around.map(|arguments| Call { arguments, assertion: Assertion::Accepted }).collect_vec();
+        self.seen.gather(self.bench, candidates.iter().map(|planned| &planned.call).chain(&around))?;
         let passing = candidates.iter().filter(|other| other.call != *call && self.seen.satisfy(&other.call));
         if let Some(control) = passing.into_iter().find_or_first(|other| other.case.expected != case.expected) {
             let mut inputs = plan.documented.show_inputs(&control.case.inputs);
@@ -182,14 +185,9 @@ impl<'a> Judge<'a> {
         {
             return Ok(None);
         }
-        let outside =
-            space.neighbours(&case.inputs).into_iter().filter_map(|inputs| plan.translator().arguments(&inputs).ok());
-        let moved =
-            other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
-        let calls = outside
-            .chain(moved.map(|setting| changed(call, &setting).arguments))
-            .map(|arguments| Call { arguments, assertion: Assertion::Accepted })
-            .collect_vec();
+        let moved = other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
+        let moved = moved.map(|setting| Call { assertion: Assertion::Accepted, ..changed(call, &setting) });
+        let calls = around.into_iter().chain(moved).collect_vec();
         self.seen.gather(self.bench, &calls)?;
         let control = calls
             .iter()

@@ -71,7 +71,7 @@ pub fn fit(
         let mut open =
             sketch.open_switches(&named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect());
         let numbers = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
-        open.extend(numbers.map(|slot| (slot.name(), [1, 1000].map(|level| CodeValue::Number(level.into())).into())));
+        open.extend(numbers.map(|slot| (slot.name(), [1, 30, 1000].map(|level| CodeValue::Number(level.into())).into())));
         let base = overlaid(&sketch.binding.defaults, &named);
         let settings = variations(&base, &open);
         for ladder in
