@@ -100,7 +100,7 @@ pub enum LanguageError {
     #[error("{0} is not valid: {1}")]
     Manifest(PathBuf, String),
     #[error("cannot use {0}: {1}")]
-    Io(PathBuf, #[source] std::io::Error),
+    Io(PathBuf, std::io::Error),
     #[error("the {language} toolchain cannot be used: {cause}")]
     Toolchain { language: &'static str, cause: String },
     #[error("the repository needs {wanted}, but {installed} is installed: put a newer one on PATH")]

@@ -18,7 +18,7 @@ type Record = BTreeMap<String, String>;
 #[derive(Debug, thiserror::Error)]
 pub enum OutError {
     #[error("cannot write to {0}: {1}")]
-    Io(PathBuf, #[source] io::Error),
+    Io(PathBuf, io::Error),
     #[error("{0} is the repository itself, which Proviso never changes: give --out a folder of its own")]
     IsRepository(PathBuf),
     #[error("{0} is in the way, and is not as Proviso wrote it: move it, or give --out another folder")]

@@ -81,7 +81,8 @@ fn a_finding_reads_like_a_compiler_error() {
         result: 1 finding (1 unconfirmed)
              = cases:    4 cases: 1 agreed, 2 disagreed, 1 flaky
              = coverage: 1 requirement: 1 failing
-    "#]].assert_eq(&shown(&sample(), ""));
+    "#]]
+    .assert_eq(&shown(&sample(), ""));
 }
 
 #[test]
@@ -101,7 +102,8 @@ fn an_empty_run_says_why_and_what_to_do() {
              = next:     Write a rule.
              = why:      It has no figure. (1 requirement)
              = next:     Write a rule.
-    "#]].assert_eq(&shown(&report, ""));
+    "#]]
+    .assert_eq(&shown(&report, ""));
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub enum SandboxError {
     )]
     Unavailable(String),
     #[error("cannot run {0}: {1}")]
-    Io(PathBuf, #[source] io::Error),
+    Io(PathBuf, io::Error),
     #[error("the run was cancelled")]
     Cancelled,
 }
@@ -106,7 +106,8 @@ fn limit_script(limits: &Limits, has_own_user: bool) -> String {
     let cores = std::thread::available_parallelism().map_or(1, usize::from) as u64;
     let mut script = format!(
         "ulimit -c 0; ulimit -d {}; ulimit -f {}; ulimit -t {}",
-        limits.memory_bytes / 1024,
+        // Twice the limit, so that the supervisor, which can name the cause, usually comes first.
+        2 * limits.memory_bytes / 1024,
         limits.file_bytes / 512,
         (limits.time.as_secs() + 1) * cores,
     );

@@ -7,6 +7,8 @@ use proviso_sandbox::{Ending, Outcome};
 
 use super::module::Module;
 
+const LAST_WORDS: [&str; 3] = ["panic: ", "fatal error: ", "SIGSEGV: "];
+
 /// Where a focal function lies, in the terms of a stack trace.
 pub struct Focal {
     file: String,
@@ -38,12 +40,11 @@ impl Focal {
 
     /// Why a process ended in the middle of a call.
     pub fn crash(&self, outcome: &Outcome) -> Crash {
-        let cause =
-            outcome.stderr.lines().find(|line| line.starts_with("panic: ") || line.starts_with("fatal error: "));
+        let cause = outcome.stderr.lines().find(|line| LAST_WORDS.iter().any(|start| line.starts_with(start)));
         match (outcome.ending, cause) {
             (Ending::Exited(_), Some(cause)) => Crash {
                 message: cause.split(" [recovered").next().unwrap_or(cause).to_owned(),
-                in_focal: self.is_on(&outcome.stderr) || (cause.starts_with("fatal") && self.is_only_call),
+                in_focal: self.is_on(&outcome.stderr) || (!cause.starts_with("panic") && self.is_only_call),
             },
             (ending, _) => Crash { message: ending.to_string(), in_focal: self.is_only_call },
         }

@@ -80,3 +80,26 @@ fn a_cancelled_run_stops() {
     let prepared = detect(root.path()).unwrap().prepare(root.path(), &setup(), &monitor);
     assert!(matches!(prepared, Err(LanguageError::Cancelled)));
 }
+
+#[test]
+fn a_missing_toolchain_is_named() {
+    // PATH belongs to the whole process, so the test runs itself again in one that has none.
+    if std::env::var_os("PATH").is_some_and(|path| !path.is_empty()) {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("a_missing_toolchain_is_named").env("PATH", "").output().unwrap();
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    }
+    let error = prepare(&repository(GOOD)).err().unwrap().to_string();
+    assert!(error.contains("`go` is not on PATH"), "{error}");
+}
+
+#[test]
+fn vendored_dependencies_need_no_download() {
+    let root = repository(
+        "-- go.mod --\nmodule a\ngo 1.20\nrequire example.test/b v1.0.0
+-- a.go --\npackage a\nimport _ \"example.test/b\"
+-- vendor/modules.txt --\n# example.test/b v1.0.0\n## explicit\nexample.test/b
+-- vendor/example.test/b/b.go --\npackage b",
+    );
+    check(&root, expect!["Go N built the package; there is no existing test to run"]);
+}

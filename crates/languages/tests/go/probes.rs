@@ -79,11 +79,11 @@ fn a_call_that_misbehaves_costs_only_itself() {
 -- lot/lot.go --
 package lot
 import ("fmt"; "os")
-var out = os.Stdout
+var out, hoard = os.Stdout, []byte{}
 func Divide(n int) int { return 6 / n }
 func Exit(n int) int { if n == 0 { os.Exit(0) }; return n }
 func Recurse(n int) int { if n == 0 { return Recurse(n) + 1 }; return n }
-func Hoard(n int) int { var all [][]byte; for n == 0 { all = append(all, make([]byte, 1<<30)) }; return n }
+func Hoard(n int) int { if n == 0 { hoard = make([]byte, 1<<34) }; return n }
 func Flood(n int) int { for n == 0 { fmt.Fprintf(out, "%9999d", n) }; fmt.Fprint(out, "no line end"); return n }
 func Spin(n int) int { for n == 0 {}; return n }
 -- early/early.go --
@@ -99,15 +99,15 @@ func Get(n int) int { return n }"#,
         &mut prepared,
         &trials,
         expect![[r#"
-        lot.Divide: 6; panic: runtime error: integer divide by zero (focal); 3
-        lot.Exit: 1; the process exited with status 0 (focal); 2
-        lot.Recurse: 1; fatal error: stack overflow (focal); 2
-        lot.Hoard: 1; the process exited with status 2 (focal); 2
-        lot.Flood: 1; the process flooded its output (focal); 2
-        lot.Spin: 1; TimedOut; NotRun
-        lot.Divide: panic: runtime error: index out of range [0] with length 0 (set-up)
-        early.Get: the package failed as it started: panic: no settings (set-up)
-    "#]],
+            lot.Divide: 6; panic: runtime error: integer divide by zero (focal); 3
+            lot.Exit: 1; the process exited with status 0 (focal); 2
+            lot.Recurse: 1; fatal error: stack overflow (focal); 2
+            lot.Hoard: 1; fatal error: runtime: out of memory (focal); 2
+            lot.Flood: 1; the process flooded its output (focal); 2
+            lot.Spin: 1; TimedOut; NotRun
+            lot.Divide: panic: runtime error: index out of range [0] with length 0 (set-up)
+            early.Get: the package failed as it started: panic: no settings (set-up)
+        "#]],
     );
 }
 

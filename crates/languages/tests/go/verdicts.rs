@@ -35,9 +35,9 @@ func Act(n int) int {
         TestAct/floods crashed: the process flooded its output
         TestAct/exits crashed: the process exited with status 0
         TestAct/second agrees
-        TestAct/needs_a_new_process flaky: a_prd_test.go:28: Act(5) = 2, want 1
-        TestAct/noisy disagrees: --- PASS: TestAct/noisy (0.00s)    a_prd_test.go:28: Act(6) = 0, want 1
-        TestAct/wrong disagrees: a_prd_test.go:28: Act(0) = 0, want 7
+        TestAct/needs_a_new_process flaky: a_prd_test.go:27: Act(5) = 2, want 1
+        TestAct/noisy disagrees: --- PASS: TestAct/noisy (0.00s)    a_prd_test.go:27: Act(6) = 0, want 1
+        TestAct/wrong disagrees: a_prd_test.go:27: Act(0) = 0, want 7
         TestAct/misfit failed in set-up: the expected value 0.5 does not fit int
         TestAct_SetUp/a failed in set-up: panic: runtime error: index out of range [0] with length 0
     "#]]
@@ -65,20 +65,20 @@ func Same(at time.Time) time.Time { return at }"#,
         suite("", prepared.driver("town.Same"), "a | at=2030-01-01T00:00 | 2030-01-01T00:01"),
     ]);
     expect![[r#"
-        TestHalf/a disagrees: a_prd_test.go:27: Half(2) = 1, want an error
-        TestHalf/b disagrees: a_prd_test.go:32: Half(-1) failed: negative
-        TestHalf/c disagrees: a_prd_test.go:50: Half(-1) failed: negative
-        TestHalf/d disagrees: a_prd_test.go:68: Half(2) = 1, <nil> and Half(3) = 1, <nil>; want them to differ
-        TestHalf/e disagrees: a_prd_test.go:68: Half(-1) = 0, negative and Half(-2) = 0, negative; want them to differ
-        TestHalf/f disagrees: a_prd_test.go:86: Half(0) = 0, <nil> and Half(-1) = 0, negative; want the same
-        TestHalf/g disagrees: a_prd_test.go:86: Half(0) = 0, <nil> and Half(2) = 1, <nil>; want the same
-        TestAdmit/a disagrees: a_prd_test.go:104: Admit(1) succeeded, want an error
-        TestAdmit/b disagrees: a_prd_test.go:121: Admit(1) = <nil> and Admit(2) = <nil>; want them to differ
-        TestAdmit/c disagrees: a_prd_test.go:138: Admit(1) = <nil> and Admit(-1) = negative; want the same
-        TestRatio/a disagrees: a_prd_test.go:158: Ratio(0) = NaN, want 1
-        TestRatio/b disagrees: a_prd_test.go:158: Ratio(1) = 1, want 1.00001
-        TestRatio/c disagrees: a_prd_test.go:175: Ratio(1) = 1 and Ratio(2) = 1; want them to differ
-        TestSame/a disagrees: a_prd_test.go:193: Same(time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)) = 2030-01-01 00:00:00 +0000 UTC, want 2030-01-01 00:01:00 +0000 UTC
+        TestHalf/a disagrees: a_prd_test.go:26: Half(2) = 1, want an error
+        TestHalf/b disagrees: a_prd_test.go:31: Half(-1) failed: negative
+        TestHalf/c disagrees: a_prd_test.go:49: Half(-1) failed: negative
+        TestHalf/d disagrees: a_prd_test.go:67: Half(2) = 1, <nil> and Half(3) = 1, <nil>; want them to differ
+        TestHalf/e disagrees: a_prd_test.go:67: Half(-1) = 0, negative and Half(-2) = 0, negative; want them to differ
+        TestHalf/f disagrees: a_prd_test.go:85: Half(0) = 0, <nil> and Half(-1) = 0, negative; want the same
+        TestHalf/g disagrees: a_prd_test.go:85: Half(0) = 0, <nil> and Half(2) = 1, <nil>; want the same
+        TestAdmit/a disagrees: a_prd_test.go:102: Admit(1) succeeded, want an error
+        TestAdmit/b disagrees: a_prd_test.go:119: Admit(1) = <nil> and Admit(2) = <nil>; want them to differ
+        TestAdmit/c disagrees: a_prd_test.go:136: Admit(1) = <nil> and Admit(-1) = negative; want the same
+        TestRatio/a disagrees: a_prd_test.go:155: Ratio(0) = NaN, want 1
+        TestRatio/b disagrees: a_prd_test.go:155: Ratio(1) = 1, want 1.00001
+        TestRatio/c disagrees: a_prd_test.go:172: Ratio(1) = 1 and Ratio(2) = 1; want them to differ
+        TestSame/a disagrees: a_prd_test.go:189: Same(time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)) = 2030-01-01 00:00:00 +0000 UTC, want 2030-01-01 00:01:00 +0000 UTC
     "#]].assert_eq(&verdicts(&run));
 }
 

@@ -84,7 +84,7 @@ impl Namespace<'_> {
     fn duration(&self, nanoseconds: i64) -> String {
         let (mut rest, mut terms) = (nanoseconds.unsigned_abs(), Vec::new());
         let day = 24 * UNITS[0].1;
-        // Up to three days are usually spoken of in hours.
+        // Fewer than four days are usually spoken of in hours.
         if rest >= 4 * day {
             terms.push(format!("{}*24*{}", rest / day, self.qualify("time", "Hour")));
             rest %= day;
