@@ -1,0 +1,9 @@
+//! What the web app keeps about a project, as plain data. The store writes it, and the views and the API show it.
+
+mod project;
+mod run;
+mod snapshot;
+
+pub use project::*;
+pub use run::*;
+pub use snapshot::*;

@@ -1,0 +1,134 @@
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use proviso_domain::{Conclusion, Coverage, CoverageStatus, Report, RunEvent, Stage};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Run {
+    pub id: String,
+    /// Counts from 1 in each project.
+    pub number: i64,
+    pub state: RunState,
+    pub cancel_requested: bool,
+    /// The version of the project that it checked.
+    pub project_version: Option<i64>,
+    /// The commit that it checked, where the repository is a git URL.
+    pub commit: Option<String>,
+    pub summary: Option<RunSummary>,
+    /// Why it failed.
+    pub error: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
+    pub created_at: Timestamp,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub started_at: Option<Timestamp>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
+    pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    Queued,
+    Running,
+    Finished,
+    Failed,
+    Cancelled,
+}
+
+/// What a finished run found, before any later triage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RunSummary {
+    /// `clean`, `findings`, `error` or `nothing_checked`.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub conclusion: Conclusion,
+    pub findings: usize,
+    pub unconfirmed: usize,
+    pub cases: usize,
+}
+
+/// A run with its events added up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RunProgress {
+    #[serde(flatten)]
+    pub run: Run,
+    /// The stages that have started.
+    pub stages: Vec<StageProgress>,
+    pub log: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct StageProgress {
+    /// `index`, `prepare`, `bind`, `probe` or `test`.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub stage: Stage,
+    pub done: usize,
+    pub total: usize,
+    /// Set once the stage has finished.
+    pub summary: Option<String>,
+}
+
+/// How many requirements had each status when a run finished.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CoveragePoint {
+    pub run: i64,
+    pub at: Timestamp,
+    pub counts: BTreeMap<CoverageStatus, usize>,
+}
+
+impl RunState {
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+impl RunSummary {
+    pub fn of(report: &Report) -> Self {
+        Self {
+            conclusion: report.conclusion(),
+            findings: report.findings.len(),
+            unconfirmed: report.unconfirmed.len(),
+            cases: report.cases().count(),
+        }
+    }
+}
+
+impl RunProgress {
+    pub fn replay(run: Run, events: impl IntoIterator<Item = RunEvent>) -> Self {
+        let mut progress = Self { run, stages: Vec::new(), log: Vec::new() };
+        for event in events {
+            match event {
+                RunEvent::Started { stage } => progress.reach(stage).summary = None,
+                RunEvent::Advanced { stage, done, total } => {
+                    let reached = progress.reach(stage);
+                    (reached.done, reached.total) = (done, total);
+                }
+                RunEvent::Finished { stage, summary } => progress.reach(stage).summary = Some(summary),
+                RunEvent::Log { line } => progress.log.push(line),
+            }
+        }
+        progress
+    }
+
+    fn reach(&mut self, stage: Stage) -> &mut StageProgress {
+        let at = self.stages.iter().position(|known| known.stage == stage).unwrap_or_else(|| {
+            self.stages.push(StageProgress { stage, done: 0, total: 0, summary: None });
+            self.stages.len() - 1
+        });
+        &mut self.stages[at]
+    }
+}
+
+/// How many requirements have each status.
+pub fn tally<'a>(coverage: impl IntoIterator<Item = &'a Coverage>) -> BTreeMap<CoverageStatus, usize> {
+    let mut counts = BTreeMap::new();
+    for item in coverage {
+        *counts.entry(item.status).or_default() += 1;
+    }
+    counts
+}

@@ -1,0 +1,132 @@
+//! The database. Queries go through sqlx's `Any` driver and keep to the SQL that SQLite and PostgreSQL share.
+
+mod documents;
+mod knowledge;
+mod projects;
+mod queue;
+mod runs;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use proviso_records::Project;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::AnyPoolOptions;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{Any, AnyPool, SqlSafeStr, Transaction};
+
+pub use queue::{Ending, Job};
+
+/// Listed by hand, because `sqlx::migrate!` would build sqlx and SQLite a second time, as a macro.
+const MIGRATIONS: &[(&str, &str)] = &[("projects", include_str!("../../../migrations/0001_projects.sql"))];
+
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+}
+
+/// A transaction on one project. Dropped without `commit`, it changes nothing.
+pub struct ProjectTx {
+    tx: Transaction<'static, Any>,
+    project: Project,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("there is no such project")]
+    NoProject,
+    #[error("the database URL must start with `sqlite:`")]
+    UnsupportedUrl,
+    #[error("the database was written by a newer release of Proviso; upgrade to open it")]
+    FromNewerRelease,
+    #[error("the database could not be brought up to date: {0}")]
+    Migration(MigrateError),
+    #[error("the database failed: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("the database holds a record that cannot be read: {0}")]
+    Record(#[from] serde_json::Error),
+}
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+impl Store {
+    /// The URL of an SQLite file, which is created if it is missing.
+    pub fn file_url(path: &Path) -> String {
+        format!("sqlite:{}?mode=rwc", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC))
+    }
+
+    /// Connects, and applies the migrations that the database lacks.
+    pub async fn open(url: &str) -> Result<Self> {
+        if !url.starts_with("sqlite:") {
+            return Err(StoreError::UnsupportedUrl);
+        }
+        sqlx::any::install_default_drivers();
+        let pool = AnyPoolOptions::new()
+            .after_connect(|connection, _| {
+                Box::pin(async move { sqlx::raw_sql(SQLITE_SETTINGS).execute(connection).await.map(drop) })
+            })
+            .connect(url)
+            .await?;
+        let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
+            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+        });
+        Migrator::with_migrations(migrations.collect()).run(&pool).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => StoreError::FromNewerRelease,
+            other => StoreError::Migration(other),
+        })?;
+        Ok(Self { pool })
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query("SELECT 1").execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn read(&self, project: &str) -> Result<ProjectTx> {
+        ProjectTx::load(self.pool.begin().await?, project).await
+    }
+
+    /// Waits for the project's other writers, so that what it reads still holds when it commits.
+    pub async fn write(&self, project: &str) -> Result<ProjectTx> {
+        let mut tx = self.pool.begin().await?;
+        // As a first statement this takes SQLite's write lock, or PostgreSQL's lock on the row.
+        sqlx::query("UPDATE projects SET version = version WHERE id = $1").bind(project).execute(&mut *tx).await?;
+        ProjectTx::load(tx, project).await
+    }
+}
+
+impl ProjectTx {
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.tx.commit().await?)
+    }
+}
+
+/// Made here, because the two databases spell generated keys differently.
+fn new_id() -> String {
+    format!("{:012x}", fastrand::u64(..1 << 48))
+}
+
+fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
+
+fn timestamp(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+/// A unit variant is stored under the name that JSON gives it.
+fn variant_name(variant: impl Serialize) -> Result<String> {
+    Ok(serde_json::from_value(serde_json::to_value(variant)?)?)
+}
+
+fn variant_named<T: DeserializeOwned>(name: String) -> Result<T> {
+    Ok(serde_json::from_value(name.into())?)
+}

@@ -1,0 +1,83 @@
+use proviso_domain::KNOWLEDGE_FORMAT;
+use proviso_records::{Project, Repository};
+use sqlx::{Any, Transaction, query, query_as, query_scalar};
+
+use crate::{ProjectTx, Result, Store, StoreError, new_id, now, timestamp};
+
+impl Store {
+    pub async fn create_project(&self, name: &str) -> Result<ProjectTx> {
+        let id = new_id();
+        let mut tx = self.pool.begin().await?;
+        query("INSERT INTO projects (id, name, version, knowledge_format, created_at) VALUES ($1, $2, 0, $3, $4)")
+            .bind(&id)
+            .bind(name)
+            .bind(i64::from(KNOWLEDGE_FORMAT))
+            .bind(now())
+            .execute(&mut *tx)
+            .await?;
+        ProjectTx::load(tx, &id).await
+    }
+
+    pub async fn project_ids(&self) -> Result<Vec<String>> {
+        Ok(query_scalar("SELECT id FROM projects ORDER BY LOWER(name), created_at").fetch_all(&self.pool).await?)
+    }
+}
+
+impl ProjectTx {
+    pub(crate) async fn load(mut tx: Transaction<'static, Any>, id: &str) -> Result<Self> {
+        let (name, version, created_at) = query_as("SELECT name, version, created_at FROM projects WHERE id = $1")
+            .bind(id)
+            .fetch_optional(&mut *tx)
+            .await?
+            .ok_or(StoreError::NoProject)?;
+        Ok(Self { tx, project: Project { id: id.to_owned(), name, version, created_at: timestamp(created_at) } })
+    }
+
+    /// Records that the results of earlier runs may no longer hold.
+    pub async fn advance_version(&mut self) -> Result<()> {
+        self.project.version += 1;
+        query("UPDATE projects SET version = $1 WHERE id = $2")
+            .bind(self.project.version)
+            .bind(&self.project.id)
+            .execute(&mut *self.tx)
+            .await?;
+        Ok(())
+    }
+
+    /// Its location is as it was given, credentials included.
+    pub async fn repository(&mut self) -> Result<Option<Repository>> {
+        let row = query_as(
+            "SELECT id, location, language FROM repositories WHERE project_id = $1 AND disconnected_at IS NULL",
+        )
+        .bind(&self.project.id)
+        .fetch_optional(&mut *self.tx)
+        .await?;
+        Ok(row.map(|(id, location, language)| Repository { id, location, language }))
+    }
+
+    /// Connects a repository in place of the current one.
+    pub async fn connect_repository(&mut self, location: &str, language: &str) -> Result<Repository> {
+        query("UPDATE repositories SET disconnected_at = $1 WHERE project_id = $2 AND disconnected_at IS NULL")
+            .bind(now())
+            .bind(&self.project.id)
+            .execute(&mut *self.tx)
+            .await?;
+        let id = new_id();
+        query(
+            "INSERT INTO repositories (id, project_id, location, language, connected_at) VALUES ($1, $2, $3, $4, $5)",
+        )
+        .bind(&id)
+        .bind(&self.project.id)
+        .bind(location)
+        .bind(language)
+        .bind(now())
+        .execute(&mut *self.tx)
+        .await?;
+        query("UPDATE runs SET repository_id = $1 WHERE project_id = $2 AND state = 'queued'")
+            .bind(&id)
+            .bind(&self.project.id)
+            .execute(&mut *self.tx)
+            .await?;
+        Ok(Repository { id, location: location.to_owned(), language: language.to_owned() })
+    }
+}

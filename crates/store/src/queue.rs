@@ -1,0 +1,110 @@
+//! The runs table as a worker sees it: a queue of jobs that outlives the process.
+
+use proviso_domain::RunEvent;
+use sqlx::{query, query_as, query_scalar};
+
+use crate::{Result, Store, now};
+
+/// A run that a worker has taken up.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub run: String,
+    pub project: String,
+    /// The repository's location, credentials included.
+    pub location: String,
+    /// Counts from 1.
+    pub attempt: i64,
+}
+
+/// How a run ends without a report.
+#[derive(Debug)]
+pub enum Ending {
+    Cancelled,
+    Failed(String),
+}
+
+impl Store {
+    /// Takes up the run that has waited longest.
+    pub async fn claim_run(&self) -> Result<Option<Job>> {
+        let mut tx = self.pool.begin().await?;
+        let claimed: Option<(String, String, String, i64)> = query_as(
+            "UPDATE runs SET state = 'running', attempts = attempts + 1, started_at = $1
+             WHERE state = 'queued'
+               AND id = (SELECT id FROM runs WHERE state = 'queued' ORDER BY created_at, number LIMIT 1)
+             RETURNING id, project_id, repository_id, attempts",
+        )
+        .bind(now())
+        .fetch_optional(&mut *tx)
+        .await?;
+        let Some((run, project, repository, attempt)) = claimed else { return Ok(None) };
+        let location = query_scalar("SELECT location FROM repositories WHERE id = $1")
+            .bind(repository)
+            .fetch_one(&mut *tx)
+            .await?;
+        query("DELETE FROM run_events WHERE run_id = $1").bind(&run).execute(&mut *tx).await?;
+        tx.commit().await?;
+        Ok(Some(Job { run, project, location, attempt }))
+    }
+
+    /// Puts the runs that a stopped server left under way back in the queue.
+    pub async fn requeue_interrupted_runs(&self) -> Result<()> {
+        query(
+            "UPDATE runs SET state = 'cancelled', ended_at = cancel_requested_at
+             WHERE state = 'running' AND cancel_requested_at IS NOT NULL",
+        )
+        .execute(&self.pool)
+        .await?;
+        query("UPDATE runs SET state = 'queued', started_at = NULL WHERE state = 'running'")
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// Takes back the attempt of a run that an orderly shutdown stopped, since the run was not to blame.
+    pub async fn excuse_attempt(&self, run: &str) -> Result<()> {
+        query("UPDATE runs SET attempts = attempts - 1 WHERE id = $1").bind(run).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn is_cancel_requested(&self, run: &str) -> Result<bool> {
+        let at: Option<i64> =
+            query_scalar("SELECT cancel_requested_at FROM runs WHERE id = $1").bind(run).fetch_one(&self.pool).await?;
+        Ok(at.is_some())
+    }
+
+    pub async fn record_commit(&self, run: &str, commit: &str) -> Result<()> {
+        query("UPDATE runs SET git_commit = $1 WHERE id = $2").bind(commit).bind(run).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn append_events(&self, run: &str, events: &[RunEvent]) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        for event in events {
+            query(
+                "INSERT INTO run_events (run_id, position, body)
+                 VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM run_events WHERE run_id = $1), $2)",
+            )
+            .bind(run)
+            .bind(serde_json::to_string(event)?)
+            .execute(&mut *tx)
+            .await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn end_run(&self, run: &str, ending: &Ending) -> Result<()> {
+        let (state, error) = match ending {
+            Ending::Cancelled => ("cancelled", None),
+            // The message can quote a compiler, and PostgreSQL's text cannot hold NUL.
+            Ending::Failed(error) => ("failed", Some(error.replace('\0', "\u{fffd}"))),
+        };
+        query("UPDATE runs SET state = $1, error = $2, ended_at = $3 WHERE id = $4 AND state = 'running'")
+            .bind(state)
+            .bind(error)
+            .bind(now())
+            .bind(run)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! A project's runs, and what they left behind.
+
+use proviso_domain::{Report, RunEvent, TestFile};
+use proviso_records::{CoveragePoint, Run, RunSummary};
+use sqlx::any::AnyRow;
+use sqlx::{Row, query, query_as, query_scalar};
+
+use crate::{ProjectTx, Result, new_id, now, timestamp, variant_name, variant_named};
+
+impl ProjectTx {
+    /// Newest first.
+    pub async fn runs(&mut self) -> Result<Vec<Run>> {
+        let rows = query("SELECT * FROM runs WHERE project_id = $1 ORDER BY number DESC")
+            .bind(&self.project.id)
+            .fetch_all(&mut *self.tx)
+            .await?;
+        rows.iter().map(read_run).collect()
+    }
+
+    pub async fn run(&mut self, number: i64) -> Result<Option<Run>> {
+        let row = query("SELECT * FROM runs WHERE project_id = $1 AND number = $2")
+            .bind(&self.project.id)
+            .bind(number)
+            .fetch_optional(&mut *self.tx)
+            .await?;
+        row.as_ref().map(read_run).transpose()
+    }
+
+    /// A run reads the project when it starts, so one that is still waiting serves every later request too.
+    pub async fn queue_run(&mut self, repository: &str) -> Result<Run> {
+        let waiting = query("SELECT * FROM runs WHERE project_id = $1 AND repository_id = $2 AND state = 'queued'")
+            .bind(&self.project.id)
+            .bind(repository)
+            .fetch_optional(&mut *self.tx)
+            .await?;
+        if let Some(row) = waiting {
+            return read_run(&row);
+        }
+        let row = query(
+            "INSERT INTO runs (id, project_id, number, repository_id, state, attempts, created_at)
+             VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM runs WHERE project_id = $2), $3, 'queued', 0, $4)
+             RETURNING *",
+        )
+        .bind(new_id())
+        .bind(&self.project.id)
+        .bind(repository)
+        .bind(now())
+        .fetch_one(&mut *self.tx)
+        .await?;
+        read_run(&row)
+    }
+
+    /// Ends a waiting run, and asks the worker to end one that is under way.
+    pub async fn cancel_run(&mut self, run: &str) -> Result<()> {
+        for sql in [
+            "UPDATE runs SET state = 'cancelled', ended_at = $1 WHERE id = $2 AND state = 'queued'",
+            "UPDATE runs SET cancel_requested_at = $1 WHERE id = $2 AND state = 'running'",
+        ] {
+            query(sql).bind(now()).bind(run).execute(&mut *self.tx).await?;
+        }
+        Ok(())
+    }
+
+    /// Stores the results of a run that checked `version` of the project.
+    pub async fn finish_run(&mut self, run: &str, version: i64, report: &Report, tests: &[TestFile]) -> Result<()> {
+        query("UPDATE runs SET state = 'finished', project_version = $1, summary = $2, ended_at = $3 WHERE id = $4")
+            .bind(version)
+            .bind(serde_json::to_string(&RunSummary::of(report))?)
+            .bind(now())
+            .bind(run)
+            .execute(&mut *self.tx)
+            .await?;
+        query("INSERT INTO run_reports (run_id, body) VALUES ($1, $2)")
+            .bind(run)
+            .bind(serde_json::to_string(report)?)
+            .execute(&mut *self.tx)
+            .await?;
+        for test in tests {
+            query("INSERT INTO run_tests (run_id, path, content) VALUES ($1, $2, $3)")
+                .bind(run)
+                .bind(&test.path)
+                .bind(&test.text)
+                .execute(&mut *self.tx)
+                .await?;
+        }
+        for (status, requirements) in proviso_records::tally(&report.coverage) {
+            query("INSERT INTO run_coverage (run_id, status, requirements) VALUES ($1, $2, $3)")
+                .bind(run)
+                .bind(variant_name(status)?)
+                .bind(requirements as i64)
+                .execute(&mut *self.tx)
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn run_events(&mut self, run: &str) -> Result<Vec<RunEvent>> {
+        let bodies: Vec<String> = query_scalar("SELECT body FROM run_events WHERE run_id = $1 ORDER BY position")
+            .bind(run)
+            .fetch_all(&mut *self.tx)
+            .await?;
+        Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
+    }
+
+    pub async fn run_report(&mut self, run: &str) -> Result<Option<Report>> {
+        let body: Option<String> = query_scalar("SELECT body FROM run_reports WHERE run_id = $1")
+            .bind(run)
+            .fetch_optional(&mut *self.tx)
+            .await?;
+        Ok(body.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    pub async fn run_tests(&mut self, run: &str) -> Result<Vec<TestFile>> {
+        let rows: Vec<(String, String)> =
+            query_as("SELECT path, content FROM run_tests WHERE run_id = $1 ORDER BY path")
+                .bind(run)
+                .fetch_all(&mut *self.tx)
+                .await?;
+        Ok(rows.into_iter().map(|(path, text)| TestFile { path, text }).collect())
+    }
+
+    /// Oldest first.
+    pub async fn coverage_history(&mut self) -> Result<Vec<CoveragePoint>> {
+        let rows: Vec<(i64, i64, String, i64)> = query_as(
+            "SELECT r.number, r.ended_at, c.status, c.requirements
+             FROM runs r JOIN run_coverage c ON c.run_id = r.id WHERE r.project_id = $1 ORDER BY r.number",
+        )
+        .bind(&self.project.id)
+        .fetch_all(&mut *self.tx)
+        .await?;
+        (rows.chunk_by(|a, b| a.0 == b.0))
+            .map(|rows| {
+                let counts = rows.iter().map(|(_, _, status, n)| Ok((variant_named(status.clone())?, *n as usize)));
+                Ok(CoveragePoint { run: rows[0].0, at: timestamp(rows[0].1), counts: counts.collect::<Result<_>>()? })
+            })
+            .collect()
+    }
+}
+
+fn read_run(row: &AnyRow) -> Result<Run> {
+    let time = |column| row.try_get::<Option<i64>, _>(column).map(|time| time.map(timestamp));
+    let summary: Option<String> = row.try_get("summary")?;
+    Ok(Run {
+        id: row.try_get("id")?,
+        number: row.try_get("number")?,
+        state: variant_named(row.try_get("state")?)?,
+        cancel_requested: time("cancel_requested_at")?.is_some(),
+        project_version: row.try_get("project_version")?,
+        commit: row.try_get("git_commit")?,
+        summary: summary.as_deref().map(serde_json::from_str).transpose()?,
+        error: row.try_get("error")?,
+        created_at: timestamp(row.try_get("created_at")?),
+        started_at: time("started_at")?,
+        ended_at: time("ended_at")?,
+    })
+}

@@ -1,0 +1,107 @@
+-- SQLite and PostgreSQL both take this file. Never edit it once released: databases record its checksum.
+-- Times are milliseconds since 1970, in UTC.
+
+CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    -- Counts the changes that could alter the result of a run.
+    version BIGINT NOT NULL,
+    -- The knowledge file format that the bodies in knowledge_items follow.
+    knowledge_format BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE repositories (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    -- An absolute path or a git URL.
+    location TEXT NOT NULL,
+    language TEXT NOT NULL,
+    connected_at BIGINT NOT NULL,
+    -- The row stays, because old runs point at it.
+    disconnected_at BIGINT
+);
+
+CREATE INDEX repositories_by_project ON repositories (project_id);
+
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    removed_at BIGINT,
+    UNIQUE (project_id, name)
+);
+
+CREATE TABLE document_revisions (
+    document_id TEXT NOT NULL REFERENCES documents (id) ON DELETE CASCADE,
+    number BIGINT NOT NULL,
+    digest TEXT NOT NULL,
+    -- JSON: the requirements that this revision added, changed and removed.
+    changes TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    -- The file as uploaded, so that a better reader can read it again.
+    content BYTEA NOT NULL,
+    PRIMARY KEY (document_id, number)
+);
+
+CREATE TABLE knowledge_items (
+    project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    -- The name of a list in the knowledge file, such as 'rules'.
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    -- JSON, as the knowledge file has it.
+    body TEXT NOT NULL,
+    PRIMARY KEY (project_id, kind, id)
+);
+
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    number BIGINT NOT NULL,
+    repository_id TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
+    state TEXT NOT NULL,
+    -- How often a worker has taken it up.
+    attempts BIGINT NOT NULL,
+    -- What it checked.
+    project_version BIGINT,
+    git_commit TEXT,
+    -- JSON once it has finished; a message once it has failed.
+    summary TEXT,
+    error TEXT,
+    created_at BIGINT NOT NULL,
+    started_at BIGINT,
+    cancel_requested_at BIGINT,
+    ended_at BIGINT,
+    UNIQUE (project_id, number)
+);
+
+CREATE INDEX runs_by_state ON runs (state, created_at);
+
+CREATE TABLE run_events (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run_id, position)
+);
+
+CREATE TABLE run_reports (
+    run_id TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    -- report.json, which names its own format.
+    body TEXT NOT NULL
+);
+
+CREATE TABLE run_tests (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (run_id, path)
+);
+
+-- The trend is drawn from these counts, without reading any report.
+CREATE TABLE run_coverage (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    status TEXT NOT NULL,
+    requirements BIGINT NOT NULL,
+    PRIMARY KEY (run_id, status)
+);
