@@ -1,0 +1,70 @@
+//! Checkouts of remote repositories, made with the `git` program.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::Command;
+
+use crate::location::{PROTOCOLS, Remote};
+
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// Git's own files are kept beside the tree and the URL is never written to them, so code under test sees neither.
+pub(crate) struct Checkout {
+    pub root: PathBuf,
+}
+
+impl Checkout {
+    pub fn tree(&self) -> PathBuf {
+        self.root.join("tree")
+    }
+
+    /// Makes the tree match the remote, and returns the commit.
+    pub async fn refresh(&self, remote: &Remote) -> Result<String, String> {
+        let tree = self.tree();
+        tokio::fs::create_dir_all(&tree).await.map_err(|error| format!("cannot create {}: {error}", tree.display()))?;
+        // A git that was killed leaves its locks behind, and the caller makes sure that no other is at work.
+        for lock in ["git/index.lock", "git/shallow.lock"] {
+            tokio::fs::remove_file(self.root.join(lock)).await.ok();
+        }
+        let steps: [&[&str]; 4] = [
+            &["init", "--quiet"],
+            &["fetch", "--quiet", "--depth=1", "--no-tags", "--", &remote.url, &remote.reference],
+            &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"],
+            &["clean", "--quiet", "-ffdx"],
+        ];
+        for step in steps {
+            git(&self.root, step).await.map_err(|message| remote.redact(&message))?;
+        }
+        git(&self.root, &["rev-parse", "HEAD"]).await
+    }
+}
+
+async fn git(root: &Path, arguments: &[&str]) -> Result<String, String> {
+    let mut command = Command::new("git");
+    command
+        .current_dir(root.join("tree"))
+        .args(["--git-dir=../git", "--work-tree=.", "-c", "core.askPass=", "-c", "core.hooksPath=/dev/null"])
+        .args(arguments)
+        .env("GIT_ALLOW_PROTOCOL", PROTOCOLS.join(":"))
+        // Nobody is there to answer a prompt.
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .env("GCM_INTERACTIVE", "never")
+        .env_remove("GIT_ASKPASS")
+        .env_remove("SSH_ASKPASS")
+        .env_remove("GIT_INDEX_FILE")
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    if std::env::var_os("GIT_SSH_COMMAND").is_none() {
+        command.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
+    }
+    match tokio::time::timeout(PATIENCE, command.output()).await {
+        Ok(Ok(output)) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
+        Ok(Ok(output)) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        Ok(Err(error)) if error.kind() == ErrorKind::NotFound => Err("git is not installed on the server".into()),
+        Ok(Err(error)) => Err(format!("git did not start: {error}")),
+        Err(_) => Err(format!("git did not finish in {} minutes", PATIENCE.as_secs() / 60)),
+    }
+}

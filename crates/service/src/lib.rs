@@ -1,0 +1,93 @@
+//! What a person can do with a project. Pages and REST routes call these same functions.
+//!
+//! Each change is one transaction, so one that fails leaves the project as it was.
+
+mod documents;
+mod git;
+mod location;
+mod projects;
+mod repository;
+mod review;
+mod runs;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use proviso_engine::Setup;
+use proviso_store::{Store, StoreError};
+use tokio::sync::{Mutex, Notify};
+
+pub use documents::Upload;
+pub use location::without_credentials;
+pub use review::preview_rule;
+
+#[derive(Clone)]
+pub struct Service {
+    store: Store,
+    /// Where repositories that are given as git URLs are kept.
+    checkouts: PathBuf,
+    setup: Setup,
+    run_queued: Arc<Notify>,
+    /// Held while git writes to a checkout.
+    fetching: Arc<Mutex<()>>,
+}
+
+pub struct Config {
+    pub data_dir: PathBuf,
+    /// By default, an SQLite file in `data_dir`.
+    pub database_url: Option<String>,
+    pub setup: Setup,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    /// The request cannot be met as it stands. The message says what to change.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Store(StoreError),
+    #[error("Proviso hit a defect of its own: {0}")]
+    Panicked(#[from] tokio::task::JoinError),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Service {
+    pub async fn open(config: Config) -> Result<Self> {
+        let url = config.database_url.unwrap_or_else(|| Store::file_url(&config.data_dir.join("proviso.db")));
+        Ok(Self {
+            store: Store::open(&url).await?,
+            checkouts: config.data_dir.join("checkouts"),
+            setup: config.setup,
+            run_queued: Arc::default(),
+            fetching: Arc::default(),
+        })
+    }
+
+    pub async fn check_health(&self) -> Result<()> {
+        Ok(self.store.ping().await?)
+    }
+}
+
+impl Error {
+    pub fn refused(cause: impl ToString) -> Self {
+        Self::Refused(cause.to_string())
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::NoProject => Self::NotFound("project"),
+            other => Self::Store(other),
+        }
+    }
+}
+
+/// The engine blocks, so it is kept off the threads that serve requests.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}

@@ -1,0 +1,121 @@
+//! People's changes to the knowledge.
+
+use proviso_domain::{BindingId, Edit, Knowledge, Monitor, RuleId, RuleView, Trial};
+use proviso_store::ProjectTx;
+
+use crate::documents::{current_documents, reanalyse};
+use crate::{Error, Result, Service, blocking};
+
+impl Service {
+    pub async fn knowledge(&self, project: &str) -> Result<Knowledge> {
+        Ok(self.store.read(project).await?.knowledge().await?)
+    }
+
+    /// Applies all the edits or none, and returns the knowledge after them.
+    pub async fn edit(&self, project: &str, edits: Vec<Edit>) -> Result<Knowledge> {
+        let mut tx = self.store.write(project).await?;
+        let before = tx.knowledge().await?;
+        let after = edited(&mut tx, before.clone(), edits).await?;
+        self.save(tx, &before, &after).await?;
+        Ok(after)
+    }
+
+    /// Reads the documents again. What people curated stays.
+    pub async fn analyse(&self, project: &str) -> Result<()> {
+        let mut tx = self.store.write(project).await?;
+        let before = tx.knowledge().await?;
+        let after = reanalyse(&mut tx, before.clone()).await?;
+        self.save(tx, &before, &after).await
+    }
+
+    /// Replaces the knowledge with a knowledge file, checked against the project's documents.
+    pub async fn import_knowledge(&self, project: &str, file: Vec<u8>) -> Result<Knowledge> {
+        let imported = blocking(move || proviso_engine::read_knowledge(&file).map_err(Error::refused)).await?;
+        let mut tx = self.store.write(project).await?;
+        let before = tx.knowledge().await?;
+        let after = reanalyse(&mut tx, imported).await?;
+        self.save(tx, &before, &after).await?;
+        Ok(after)
+    }
+
+    /// Drafts a binding between a rule and a function, given by its id or bare name.
+    pub async fn link(&self, project: &str, rule: RuleId, function: String) -> Result<BindingId> {
+        let folder = self.folder(project).await?;
+        let mut tx = self.store.write(project).await?;
+        let before = tx.knowledge().await?;
+        let mut after = before.clone();
+        let (after, binding) = blocking(move || {
+            let binding = proviso_engine::draft_binding(&mut after, &rule, function.trim(), &folder);
+            Ok((after, binding.map_err(Error::refused)?))
+        })
+        .await?;
+        self.save(tx, &before, &after).await?;
+        Ok(binding)
+    }
+
+    /// Calls the code through a binding as `unsaved` would leave it, and stores nothing.
+    pub async fn try_binding(&self, project: &str, binding: BindingId, unsaved: Vec<Edit>) -> Result<Trial> {
+        let folder = self.folder(project).await?;
+        let mut tx = self.store.read(project).await?;
+        let knowledge = tx.knowledge().await?;
+        let knowledge = edited(&mut tx, knowledge, unsaved).await?;
+        drop(tx);
+
+        let (setup, monitor) = (self.setup.clone(), Monitor::silent());
+        let _abandoned = CancelOnDrop(monitor.clone());
+        blocking(move || {
+            proviso_engine::try_binding(&knowledge, &binding, &folder, &setup, &monitor).map_err(Error::refused)
+        })
+        .await
+    }
+
+    async fn save(&self, mut tx: ProjectTx, before: &Knowledge, after: &Knowledge) -> Result<()> {
+        tx.save_knowledge(after).await?;
+        if !tests_alike(before, after) {
+            tx.advance_version().await?;
+        }
+        self.commit(tx).await
+    }
+}
+
+pub async fn preview_rule(text: String) -> Result<RuleView> {
+    blocking(move || proviso_engine::view_rule(&text).map_err(Error::refused)).await
+}
+
+async fn edited(tx: &mut ProjectTx, mut knowledge: Knowledge, edits: Vec<Edit>) -> Result<Knowledge> {
+    let documents = current_documents(tx).await?;
+    blocking(move || {
+        for edit in edits {
+            proviso_engine::apply(&mut knowledge, &documents, edit).map_err(Error::refused)?;
+        }
+        Ok(knowledge)
+    })
+    .await
+}
+
+/// Whether a run would test the same things. Renaming, triage and most approvals call for no new run.
+fn tests_alike(a: &Knowledge, b: &Knowledge) -> bool {
+    fn tested(knowledge: &Knowledge) -> impl PartialEq + '_ {
+        let Knowledge { requirements, functionalities, rules, bindings, scenarios, .. } = knowledge;
+        (
+            Vec::from_iter(requirements.iter().map(|item| (&item.quote, item.review.is_rejected()))),
+            Vec::from_iter(functionalities.iter().filter(|item| item.review.is_rejected()).map(|item| &item.id)),
+            Vec::from_iter(rules.iter().map(|item| (&item.text, item.review.is_rejected()))),
+            // Approving a binding can confirm a finding.
+            bindings,
+            Vec::from_iter(
+                scenarios.iter().map(|item| (item.chosen_oracle(), &item.extra_cases, item.review.is_rejected())),
+            ),
+        )
+    }
+    tested(a) == tested(b)
+}
+
+/// Stops the engine when the request that waits for it goes away.
+struct CancelOnDrop(Monitor);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}

@@ -1,0 +1,141 @@
+//! Carries out queued runs, one at a time. The run's row is the only state, so a restart loses no run.
+
+use std::pin::pin;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use proviso_domain::{Checked, Monitor, RunEvent};
+use proviso_store::{Ending, Job};
+use tokio::sync::{mpsc, watch};
+use tokio::time::sleep;
+
+use crate::documents::reanalyse;
+use crate::location::without_credentials;
+use crate::{Error, Result, Service, blocking};
+
+/// A run that keeps taking the server down with it must not be tried for ever.
+const MAX_ATTEMPTS: i64 = 3;
+const MAX_LOG_LINES: usize = 5_000;
+/// How often a run's events are stored, and a request to cancel is looked for.
+const TICK: Duration = Duration::from_millis(200);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(5);
+
+impl Service {
+    /// Works until `stopping` turns true. A run that this interrupts starts again with the next server.
+    pub async fn work(self, mut stopping: watch::Receiver<bool>) {
+        while !*stopping.borrow() {
+            let outcome = self.drain_queue(&stopping).await;
+            if let Err(error) = &outcome {
+                eprintln!("error: {error}; runs will be tried again shortly");
+            }
+            tokio::select! {
+                () = self.run_queued.notified() => {}
+                () = sleep(PAUSE_AFTER_ERROR), if outcome.is_err() => {}
+                _ = stopping.wait_for(|stopping| *stopping) => return,
+            }
+        }
+    }
+
+    async fn drain_queue(&self, stopping: &watch::Receiver<bool>) -> Result<()> {
+        // This is the only worker, so whatever is marked as running now was interrupted.
+        self.store.requeue_interrupted_runs().await?;
+        while !*stopping.borrow()
+            && let Some(job) = self.store.claim_run().await?
+        {
+            let outcome = self.supervise(&job, stopping).await;
+            let ending = match outcome {
+                Ok(()) => continue,
+                Err(_) if self.store.is_cancel_requested(&job.run).await? => Ending::Cancelled,
+                Err(_) if *stopping.borrow() => return Ok(self.store.excuse_attempt(&job.run).await?),
+                Err(error) => Ending::Failed(error.to_string()),
+            };
+            self.store.end_run(&job.run, &ending).await?;
+        }
+        Ok(())
+    }
+
+    /// Runs the job while storing its events and passing on any request to stop, then stores its results.
+    async fn supervise(&self, job: &Job, stopping: &watch::Receiver<bool>) -> Result<()> {
+        if job.attempt > MAX_ATTEMPTS {
+            return Err(Error::refused(format!("the server went down {MAX_ATTEMPTS} times during this run")));
+        }
+        let (monitor, mut events) = monitor();
+        if job.attempt > 1 {
+            monitor.log("The server stopped during this run, so it has started again.");
+        }
+        // A task of its own, so that a transaction of the check never waits on this loop's writes.
+        let mut check = tokio::spawn(self.clone().check(job.clone(), monitor.clone()));
+        let outcome = loop {
+            let outcome = tokio::time::timeout(TICK, &mut check).await.ok();
+            let batch: Vec<RunEvent> = std::iter::from_fn(|| events.try_recv().ok()).collect();
+            // Progress is not worth failing a run for: a lasting fault will show when the results are stored.
+            if !batch.is_empty() {
+                self.store.append_events(&job.run, &batch).await.ok();
+            }
+            if let Some(outcome) = outcome {
+                break outcome;
+            }
+            if *stopping.borrow() || self.store.is_cancel_requested(&job.run).await.unwrap_or(false) {
+                monitor.cancel();
+            }
+        };
+        let (version, Checked { knowledge, report, tests }) = outcome??;
+
+        let mut tx = self.store.write(&job.project).await?;
+        let mut current = tx.knowledge().await?;
+        let absorbed = blocking(move || {
+            proviso_engine::absorb(&mut current, knowledge);
+            Ok(current)
+        });
+        tx.save_knowledge(&absorbed.await?).await?;
+        tx.finish_run(&job.run, version, &report, &tests).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Returns the version of the project that it checked, too.
+    async fn check(self, job: Job, monitor: Monitor) -> Result<(i64, Checked)> {
+        monitor.log(format!("Checking {}", without_credentials(&job.location)));
+        let mut fetch = pin!(self.fetch(&job.project, &job.location));
+        let files = loop {
+            match tokio::time::timeout(TICK, &mut fetch).await {
+                Ok(files) => break files?,
+                Err(_) if monitor.is_cancelled() => return Err(Error::refused("the run was cancelled")),
+                Err(_) => {}
+            }
+        };
+        if let Some(commit) = &files.commit {
+            self.store.record_commit(&job.run, commit).await?;
+        }
+
+        // Analysed afresh, as `proviso check` does, so that the two agree after an upgrade too.
+        let mut tx = self.store.write(&job.project).await?;
+        let stored = tx.knowledge().await?;
+        let knowledge = reanalyse(&mut tx, stored).await?;
+        tx.save_knowledge(&knowledge).await?;
+        let version = tx.project().version;
+        tx.commit().await?;
+
+        let setup = self.setup.clone();
+        let checked = blocking(move || {
+            proviso_engine::check(&knowledge, &files.folder, &setup, &monitor).map_err(Error::refused)
+        });
+        Ok((version, checked.await?))
+    }
+}
+
+fn monitor() -> (Monitor, mpsc::UnboundedReceiver<RunEvent>) {
+    let (sender, events) = mpsc::unbounded_channel();
+    let logged = AtomicUsize::new(0);
+    let monitor = Monitor::new(move |event| {
+        let event = match event {
+            RunEvent::Log { line } => match logged.fetch_add(1, Ordering::Relaxed) {
+                ..MAX_LOG_LINES => RunEvent::Log { line },
+                MAX_LOG_LINES => RunEvent::Log { line: format!("The log stops here, at {MAX_LOG_LINES} lines.") },
+                _ => return,
+            },
+            other => other,
+        };
+        sender.send(event).ok();
+    });
+    (monitor, events)
+}
