@@ -1,0 +1,116 @@
+//! What forms send. A form posts to its own page, so one that is refused comes back with its text.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    CreateProject,
+    Connect,
+    Upload,
+    RemoveDocument,
+    Analyse,
+    Import,
+    AddRequirement,
+    Decide,
+    EditFunctionality,
+    Merge,
+    Split,
+    WriteRule,
+    Link,
+    EditScenario,
+    EditBinding,
+    ChooseOracle,
+    CustomOracle,
+    UndoOracle,
+    AcceptDocumented,
+    ConfirmDrift,
+    Triage,
+    StartRun,
+    CancelRun,
+}
+
+/// The text fields of a form or a query, in order. A name can repeat.
+#[derive(Clone, Debug, Default)]
+pub struct Fields(Vec<(String, String)>);
+
+impl Action {
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+
+    pub fn can_be_undone(self) -> bool {
+        matches!(self, Self::ChooseOracle | Self::CustomOracle)
+    }
+
+    /// What to say afterwards, where the next page does not speak for itself.
+    pub fn confirmation(self) -> Option<&'static str> {
+        Some(match self {
+            Self::CreateProject | Self::StartRun | Self::CancelRun | Self::Decide => return None,
+            Self::Connect => "Repository connected",
+            Self::Upload => "Uploaded and analysed",
+            Self::RemoveDocument => "Document removed",
+            Self::Analyse => "Analysed again; your edits are kept",
+            Self::Import => "Knowledge imported",
+            Self::AddRequirement => "Requirement added",
+            Self::Merge => "Functionalities merged",
+            Self::Split => "Functionality split",
+            Self::Link => "Binding drafted",
+            Self::EditFunctionality | Self::WriteRule | Self::EditScenario | Self::EditBinding | Self::Triage => {
+                "Saved"
+            }
+            Self::ChooseOracle | Self::CustomOracle => "Oracle chosen",
+            Self::UndoOracle => "Choice undone",
+            Self::AcceptDocumented => "Approved as documented",
+            Self::ConfirmDrift => "Drift confirmed",
+        })
+    }
+}
+
+impl Fields {
+    pub fn parse(encoded: &[u8]) -> Self {
+        let mut fields = Self::default();
+        for (name, value) in form_urlencoded::parse(encoded) {
+            fields.push(&name, &value);
+        }
+        fields
+    }
+
+    pub fn push(&mut self, name: &str, value: &str) {
+        // Browsers send CRLF, whatever the text had.
+        self.0.push((name.to_owned(), value.replace("\r\n", "\n")));
+    }
+
+    pub fn replace(&mut self, name: &str, value: &str) {
+        self.0.retain(|(known, _)| known != name);
+        self.push(name, value);
+    }
+
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Empty when the field is missing.
+    pub fn get(&self, name: &str) -> &str {
+        self.all(name).next().unwrap_or_default()
+    }
+
+    pub fn optional(&self, name: &str) -> Option<&str> {
+        Some(self.get(name)).filter(|value| !value.trim().is_empty())
+    }
+
+    /// The values that a person entered, without those that say which form this is.
+    pub fn typed(&self) -> Vec<&str> {
+        let is_typed =
+            |name: &str| !["action", "id", "kind", "state", "intent", "next", "oracle", "shown"].contains(&name);
+        self.0.iter().filter(|(name, value)| is_typed(name) && !value.is_empty()).map(|(_, value)| &**value).collect()
+    }
+
+    pub fn lines(&self, name: &str) -> Vec<String> {
+        self.get(name).lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
+    }
+}

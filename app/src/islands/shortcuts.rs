@@ -1,0 +1,31 @@
+use leptos::ev::{KeyboardEvent, keydown};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
+use super::is_typing;
+
+/// A key presses the element that names it in `data-key`, so a shortcut can do nothing that a click cannot.
+#[island]
+pub fn Shortcuts() -> impl IntoView {
+    Effect::new(|| {
+        window_event_listener(keydown, press);
+    });
+}
+
+fn press(event: KeyboardEvent) {
+    let key = event.key();
+    if key == "Escape" {
+        let focused = document().active_element().and_then(|element| element.dyn_into::<HtmlElement>().ok());
+        focused.map(|element| element.blur());
+        return;
+    }
+    if event.ctrl_key() || event.meta_key() || event.alt_key() || event.repeat() || is_typing() {
+        return;
+    }
+    let named = document().query_selector(&format!("[data-key={key:?}]")).ok().flatten();
+    let Some(element) = named.and_then(|element| element.dyn_into::<HtmlElement>().ok()) else { return };
+    event.prevent_default();
+    element.focus().ok();
+    element.click();
+}

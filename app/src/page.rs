@@ -1,0 +1,129 @@
+//! What a page is drawn from.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use leptos::prelude::*;
+use proviso_domain::Trial;
+use proviso_records::Snapshot;
+
+use crate::ui::form::Form;
+use crate::ui::frame;
+use crate::{Action, Fields, Screen};
+
+/// Where the server keeps the style sheet and the islands.
+#[derive(Clone, Copy, Debug)]
+pub struct Assets {
+    pub base: &'static str,
+    pub has_islands: bool,
+}
+
+/// A form that was sent and not saved.
+#[derive(Debug)]
+pub struct Draft {
+    pub action: Action,
+    pub fields: Fields,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Refused(String),
+    Previewed,
+    Tried(Trial),
+}
+
+/// What the form before this page did.
+#[derive(Debug)]
+pub struct Notice {
+    pub action: Action,
+    pub id: String,
+}
+
+pub struct Page {
+    pub snapshot: Snapshot,
+    pub screen: Screen,
+    pub draft: Option<Draft>,
+    pub(crate) notice: Option<Notice>,
+    pub(crate) assets: Assets,
+    /// Set while the body is drawn, for the frame to act on.
+    pub(crate) draft_shown: Flag,
+    pub(crate) refreshes: Flag,
+    missing: Flag,
+}
+
+#[derive(Default)]
+pub(crate) struct Flag(AtomicBool);
+
+impl Draft {
+    /// Why it was refused, if it was.
+    pub fn cause(&self) -> Option<&str> {
+        match &self.outcome {
+            Outcome::Refused(cause) => Some(cause),
+            Outcome::Previewed | Outcome::Tried(_) => None,
+        }
+    }
+}
+
+impl Page {
+    pub fn new(
+        snapshot: Snapshot,
+        screen: Screen,
+        draft: Option<Draft>,
+        notice: Option<Notice>,
+        assets: Assets,
+    ) -> Self {
+        let screen = screen.or_first_item(&snapshot);
+        let (draft_shown, refreshes, missing) = Default::default();
+        Self { snapshot, screen, draft, notice, assets, draft_shown, refreshes, missing }
+    }
+
+    pub fn render(&self, body: impl FnOnce(&Self) -> AnyView) -> String {
+        frame::render(|| frame::project(self, body(self)))
+    }
+
+    /// Whether the page turned out to be about an item that does not exist.
+    pub fn is_missing(&self) -> bool {
+        self.missing.is_set()
+    }
+
+    pub(crate) fn missing(&self, what: &str) -> AnyView {
+        self.missing.set();
+        let title = format!("There is no such {what}");
+        crate::ui::empty(&title, "A later analysis or run may have replaced it.", ())
+    }
+
+    pub(crate) fn href(&self, screen: &Screen) -> String {
+        screen.href(&self.snapshot.project.id)
+    }
+
+    pub(crate) fn link(&self, screen: Screen, text: impl ToString) -> AnyView {
+        view! { <a href=self.href(&screen)>{text.to_string()}</a> }.into_any()
+    }
+
+    pub(crate) fn link_button(&self, screen: Screen, text: &str, class: &str) -> AnyView {
+        view! { <a class=format!("button {class}") href=self.href(&screen)>{text.to_owned()}</a> }.into_any()
+    }
+
+    pub(crate) fn api(&self, rest: &str) -> String {
+        format!("/api/v1/projects/{}/{rest}", self.snapshot.project.id)
+    }
+
+    /// The form for an action on the item `id`, holding its draft if it has just come back.
+    pub(crate) fn form(&self, action: Action, id: impl ToString) -> Form<'_> {
+        let form = Form::new(self.href(&self.screen), action, id.to_string(), self.draft.as_ref());
+        if form.draft.is_some() {
+            self.draft_shown.set();
+        }
+        form
+    }
+}
+
+impl Flag {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

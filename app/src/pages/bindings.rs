@@ -1,0 +1,134 @@
+//! Bindings and their drivers: how each rule meets the code, or why it does not.
+
+use leptos::prelude::*;
+use proviso_domain::{Binding, BindingId, DriverBody, Item, Link, RuleId, Trial};
+
+use crate::parts::{Tone, count, mono, table, text};
+use crate::ui::code::{code, function};
+use crate::ui::list::{Entry, with_list};
+use crate::ui::review::{review_heading, state, state_badge};
+use crate::ui::{callout, disclosure, each, key, needs_a_run, note, padded, panel, rows, section, side_by_side, small};
+use crate::{Action, Outcome, Page, Screen};
+
+/// `text` is the selected binding as a person edits it.
+pub fn bindings(page: &Page, selected: Option<&BindingId>, text: &str) -> AnyView {
+    let snapshot = &page.snapshot;
+    let knowledge = &snapshot.knowledge;
+    if selected.is_none() && snapshot.reported_run().is_none() {
+        return needs_a_run(
+            page,
+            "No bindings yet",
+            "A run finds the functions that implement each rule, and how to call them.",
+        );
+    }
+    let bound = knowledge.bindings.iter().map(|binding| Entry {
+        screen: Screen::Bindings(Some(binding.id.clone())),
+        group: String::new(),
+        title: snapshot.rule_name(&binding.rule),
+        detail: binding.driver.function.to_string(),
+        state: state(&binding.review),
+    });
+    let is_bound = |rule: &RuleId| knowledge.bindings.iter().any(|binding| binding.rule == *rule);
+    let unbound = knowledge.rules.iter().filter(|rule| !rule.review.is_rejected() && !is_bound(&rule.id)).map(|rule| {
+        let obstacle =
+            snapshot.report.links.iter().filter(|link| link.rule == rule.id).find_map(|link| link.obstacle.clone());
+        Entry {
+            screen: Screen::Rules(Some(rule.id.clone())),
+            group: "Rules without a binding".into(),
+            title: snapshot.rule_name(&rule.id),
+            detail: obstacle.unwrap_or_else(|| "no function found".into()),
+            state: (Tone::Warn, "not bound".into()),
+        }
+    });
+    let detail = match selected.map(|id| knowledge.binding(id)) {
+        Some(Some(binding)) => detail(page, binding, text),
+        Some(None) => vec![page.missing("binding")],
+        None => vec![note("The run bound no rule to a function. Open a rule to see why, and to link it yourself.")],
+    };
+    with_list(page, "Bindings", &Vec::from_iter(bound.chain(unbound)), detail)
+}
+
+fn detail(page: &Page, binding: &Binding, saved: &str) -> Vec<AnyView> {
+    let snapshot = &page.snapshot;
+    let result = snapshot.binding_result(&binding.id);
+    let form = page.form(Action::EditBinding, &binding.id);
+    let trial =
+        form.draft.and_then(|draft| if let Outcome::Tried(trial) = &draft.outcome { Some(trial) } else { None });
+    let (driver, is_handwritten) = match (&binding.driver.body, trial, result) {
+        (DriverBody::Source(source), ..) => (source.as_str(), true),
+        (_, Some(trial), _) => (trial.driver_source.as_str(), false),
+        (_, _, Some(result)) => (result.driver_source.as_str(), false),
+        _ => ("", false),
+    };
+    let parameters = Vec::from_iter(binding.driver.parameters.iter().map(|it| it.name.as_str())).join(", ");
+    // The server replaces the driver only if it comes back different from how it was shown.
+    let (shown, is_edited) =
+        (form.value("shown", driver), form.value("driver", "").trim() != form.value("shown", "").trim());
+    let form = form.with("shown", shown);
+    let driver_field = form.source("Driver source", "driver", driver);
+    let fields = view! {
+        {form.source("The rule's words, and what each is in the code", "text", saved)}
+        {note(format!("The driver's parameters: {parameters}"))}
+        {disclosure("Write the driver by hand", is_handwritten || is_edited, padded(driver_field))}
+        <div class="actions">
+            <button name="intent" value="try" data-key="t">"Try it"{key("t")}</button>
+            <button>"Save binding"</button>
+        </div>
+    };
+
+    let rule = page.link(Screen::Rules(Some(binding.rule.clone())), snapshot.rule_name(&binding.rule));
+    let unbound = result.map(|it| it.unbound.join(", ")).filter(|words| !words.is_empty());
+    let driver = (!driver.is_empty() && !is_handwritten).then(|| panel("Driver", (), code(driver)));
+    vec![
+        review_heading(page, &binding.driver.function, Item::Binding(binding.id.clone()), &binding.review, rule),
+        result
+            .and_then(|it| it.problem.as_ref())
+            .map(|problem| callout(Tone::Bad, "It gave no test", problem))
+            .into_any(),
+        unbound.map(|words| callout(Tone::Warn, "These words meet nothing in the code", &words)).into_any(),
+        side_by_side(
+            view! { {form.view("stack tight", fields.into_any())}{trial.map(observed)} }.into_any(),
+            view! { {driver}{function(page, &binding.driver.function)} }.into_any(),
+        ),
+    ]
+}
+
+/// No expected value is shown: a binding is judged by its meaning, not by whether the code then agrees.
+fn observed(trial: &Trial) -> AnyView {
+    let calls = trial.calls.iter().map(|call| {
+        vec![view! { {call.inputs.clone()}<small>{mono(&call.arguments)}</small> }.into_any(), mono(&call.observed)]
+    });
+    let body = match &trial.problem {
+        Some(problem) => padded(callout(Tone::Bad, "It did not run", problem)),
+        None => table(&["Inputs", "Observed"], calls.collect()),
+    };
+    panel("What it observes", text(format!("{}; nothing saved", count(trial.calls.len(), "call"))), body)
+}
+
+/// The functions that a rule is bound to, those that it might be, and a form to link another.
+pub(super) fn links(page: &Page, rule: &RuleId) -> AnyView {
+    let snapshot = &page.snapshot;
+    if snapshot.repository.is_none() {
+        return ().into_any();
+    }
+    let bindings = Vec::from_iter(snapshot.knowledge.bindings.iter().filter(|binding| binding.rule == *rule));
+    let bound = bindings.iter().map(|binding| {
+        let href = page.href(&Screen::Bindings(Some(binding.id.clone())));
+        view! { <a class="grow covers" href=href>{mono(&binding.driver.function)}</a>{state_badge(&binding.review)} }
+            .into_any()
+    });
+    let is_open = |link: &&Link| link.rule == *rule && !bindings.iter().any(|it| it.driver.function == link.function);
+    let candidates = snapshot.report.links.iter().filter(is_open).map(|link| {
+        let why = each(link.obstacle.iter().chain([&link.reason]), small);
+        let form = page.form(Action::Link, &link.function).with("rule", rule).with("function", &link.function);
+        view! { <div class="grow">{mono(&link.function)}{why}</div>{form.only_button("Link anyway", "small")} }
+            .into_any()
+    });
+    let listed = Vec::from_iter(bound.chain(candidates));
+    let form = page.form(Action::Link, "").with("rule", rule);
+    let body = view! {
+        {(!listed.is_empty()).then(|| view! { <div class="panel">{rows(listed)}</div> })}
+        {form.inline(form.input("Link it to a function", "function", "", "package.Function"), "Link")}
+    };
+    section("Functions", body.into_any())
+}

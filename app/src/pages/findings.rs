@@ -1,0 +1,156 @@
+//! Findings: a failing test, beside the sentence that it checks and the code that fails it.
+
+use leptos::prelude::*;
+use proviso_domain::{Conclusion, Decision, Finding, FindingId, TestFile};
+
+use crate::parts::{Tone, badge, count, mono};
+use crate::ui::code::{function, test_case};
+use crate::ui::list::{Entry, with_list};
+use crate::ui::review::quote;
+use crate::ui::{callout, column, each, empty, heading, key, needs_a_run, note, padded, panel, side_by_side};
+use crate::{Action, Page, Screen};
+
+pub fn findings(page: &Page, selected: Option<&FindingId>, tests: &[TestFile]) -> AnyView {
+    let report = &page.snapshot.report;
+    let Some(selected) = selected else { return none(page) };
+    let groups = [
+        ("Confirmed", Tone::Bad, &report.findings),
+        ("Unconfirmed", Tone::Warn, &report.unconfirmed),
+        ("Waived", Tone::Neutral, &report.waived),
+    ];
+    let all = || groups.iter().flat_map(|&(group, tone, findings)| findings.iter().map(move |it| (group, tone, it)));
+    let entries = all().map(|(group, tone, finding)| Entry {
+        screen: Screen::Findings(Some(finding.id.clone())),
+        group: group.into(),
+        title: finding.title.clone(),
+        detail: finding.function.to_string(),
+        state: (tone, group.to_lowercase()),
+    });
+    let detail = match all().find(|(.., finding)| finding.id == *selected) {
+        Some((group, tone, finding)) => detail(page, finding, badge(tone, group.to_lowercase()), tests),
+        None => vec![page.missing("finding in the last run")],
+    };
+    with_list(page, "Findings", &Vec::from_iter(entries), detail)
+}
+
+fn none(page: &Page) -> AnyView {
+    let snapshot = &page.snapshot;
+    let Some(run) = snapshot.reported_run() else {
+        return needs_a_run(
+            page,
+            "No findings yet",
+            "A run tests the code against the documents, and lists where they disagree.",
+        );
+    };
+    let coverage = page.link_button(Screen::Coverage, "See coverage", "");
+    column(vec![match snapshot.report.conclusion() {
+        Conclusion::NothingChecked => {
+            empty("Nothing could be checked", "Coverage gives the reason for each requirement.", coverage)
+        }
+        Conclusion::Error => {
+            let run = page.link_button(Screen::Runs(Some(run.number)), "See the run", "");
+            empty("The run ended with errors", "It has no findings, but not everything was checked.", run)
+        }
+        Conclusion::Clean | Conclusion::Findings => {
+            let cases = count(snapshot.report.cases().count(), "case");
+            empty("No findings", &format!("Run {} found no disagreement in {cases}.", run.number), coverage)
+        }
+    }])
+}
+
+fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) -> Vec<AnyView> {
+    let scenario = finding.scenarios.first().cloned();
+    let binding = scenario.as_ref().and_then(|id| page.snapshot.knowledge.scenario(id)).map(|it| it.binding.clone());
+    let details = view! {
+        {state}
+        {mono(&finding.function)}
+        <span>{count(finding.failing_cases, "failing case")}</span>
+        {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
+        {page.link(Screen::Bindings(binding), "Binding")}
+        {page.link(Screen::Oracles(scenario), "Oracle")}
+    };
+    let name = &finding.case.test;
+    let test = tests.iter().find(|file| file.path == name.file).map(|file| {
+        let output = Some(finding.case.output.trim_end()).filter(|output| !output.is_empty());
+        let body = view! {
+            {test_case(file, &name.name)}
+            <pre class="log"><b>{name.name.clone()}</b>{output.map(|output| format!("\n{output}"))}</pre>
+        };
+        panel("Failing test", mono(&file.path), body.into_any())
+    });
+    vec![
+        heading(&finding.title, details.into_any(), ()),
+        finding.doubt.as_ref().map(|doubt| callout(Tone::Warn, "Unconfirmed", doubt)).into_any(),
+        each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, it.line)),
+        evidence(finding),
+        finding.hint.as_ref().map(|hint| callout(Tone::Accent, "Likely cause", hint)).into_any(),
+        side_by_side(test.into_any(), function(page, &finding.function)),
+        triage(page, finding),
+    ]
+}
+
+fn evidence(finding: &Finding) -> AnyView {
+    let case = &finding.case;
+    let control = finding.control.as_ref().map(|control| {
+        view! {
+            <p class="control">
+                {badge(Tone::Good, "control passes")}
+                <span>{control.inputs.clone()}" gives "<b>{control.actual.clone()}</b></span>
+            </p>
+        }
+    });
+    view! {
+        <section class="panel" aria-label="Simplest failing case">
+            <dl class="evidence">
+                <div><dt>"Input"</dt><dd>{case.inputs.clone()}<small>{mono(&case.arguments)}</small></dd></div>
+                <div class="good"><dt>"Expected"</dt><dd>{case.expected.clone()}</dd></div>
+                <div class="bad"><dt>"Actual"</dt><dd>{case.actual.clone()}</dd></div>
+            </dl>
+            {control}
+        </section>
+    }
+    .into_any()
+}
+
+fn triage(page: &Page, finding: &Finding) -> AnyView {
+    let decision = page.snapshot.knowledge.decision(&finding.id);
+    let (mut ticket, mut expires, mut reason) = Default::default();
+    let current = match decision {
+        None => badge(Tone::Neutral, "not triaged"),
+        Some(Decision::Bug) => badge(Tone::Bad, "bug"),
+        Some(Decision::OutdatedDocument) => badge(Tone::Warn, "outdated document"),
+        Some(Decision::Known { ticket: known, expires: until }) => {
+            (ticket, expires) = (known.as_str(), until.to_string());
+            badge(Tone::Warn, format!("known until {until}"))
+        }
+        Some(Decision::Intended { reason: given }) => {
+            reason = given.as_str();
+            badge(Tone::Good, "intended")
+        }
+    };
+    let id = &finding.id;
+    let form = |kind: &str| page.form(Action::Triage, format!("{id} {kind}")).with("finding", id);
+    let quick = view! {
+        <button name="state" value="bug" data-key="b">"It's a bug"{key("b")}</button>
+        <button name="state" value="outdated_document">"The document is outdated"</button>
+        {decision.is_some().then(|| view! { <button name="state" value="none">"Clear"</button> })}
+    };
+    let known = form("known").with("state", "known");
+    let known_fields = view! {
+        {known.input("Known, with ticket", "ticket", ticket, "")}
+        <label class="narrow">
+            <span>"Until"</span>
+            <input type="date" name="expires" value=known.value("expires", &expires) />
+        </label>
+    };
+    let intended = form("intended").with("state", "intended");
+    let body = view! {
+        {form("quick").view("actions", quick.into_any())}
+        {side_by_side(
+            known.inline(known_fields.into_any(), "Mark as known"),
+            intended.inline(intended.input("Intended, because", "reason", reason, ""), "Mark as intended"),
+        )}
+        {note("Only an untriaged finding or a bug fails a build. The decision is remembered from run to run.")}
+    };
+    panel("Triage", current, padded(body.into_any()))
+}

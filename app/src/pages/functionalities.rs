@@ -1,0 +1,113 @@
+//! Functionalities, beside the evidence for them.
+
+use leptos::prelude::*;
+use proviso_domain::{Functionality, FunctionalityId, Item, Requirement};
+
+use super::knowledge::{needs_documents, requirement_row};
+use super::rules::rule_summary;
+use crate::parts::{count, text};
+use crate::ui::list::{Entry, with_list};
+use crate::ui::review::{review_heading, state};
+use crate::ui::{each, facts, note, panel, rows, section, side_by_side};
+use crate::{Action, Page, Screen};
+
+pub fn functionalities(page: &Page, selected: Option<&FunctionalityId>) -> AnyView {
+    let knowledge = &page.snapshot.knowledge;
+    let Some(selected) = selected else { return needs_documents(page, "No functionalities yet") };
+    let entry = |functionality: &Functionality| Entry {
+        screen: Screen::Functionalities(Some(functionality.id.clone())),
+        group: String::new(),
+        title: functionality.name.clone(),
+        detail: count(functionality.requirements.len(), "requirement"),
+        state: state(&functionality.review),
+    };
+    let detail =
+        knowledge.functionality(selected).map_or_else(|| vec![page.missing("functionality")], |it| detail(page, it));
+    with_list(page, "Functionalities", &Vec::from_iter(knowledge.functionalities.iter().map(entry)), detail)
+}
+
+fn detail(page: &Page, functionality: &Functionality) -> Vec<AnyView> {
+    let snapshot = &page.snapshot;
+    let Functionality { id, name, intent, terms, workflow, evidence, review, .. } = functionality;
+    let requirements =
+        Vec::from_iter(functionality.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id)));
+
+    let steps = view! { <ol>{each(workflow, |step| view! { <li>{step.clone()}</li> }.into_any())}</ol> };
+    let term_links = view! { <span class="actions">{each(terms, |term| page.link(Screen::Glossary, term))}</span> };
+    let about = facts(vec![
+        ("Intent", Some(text(intent))),
+        ("Workflow", (!workflow.is_empty()).then(|| steps.into_any())),
+        ("Terms", (!terms.is_empty()).then(|| term_links.into_any())),
+    ]);
+    let evidence = evidence.iter().map(|evidence| {
+        let source = format!("{}:{}", evidence.document, evidence.line);
+        view! { <div class="grow excerpt">{evidence.excerpt.clone()}<small>{source}</small></div> }.into_any()
+    });
+    let rules = snapshot.rules_citing(&functionality.requirements);
+    let rules = if rules.is_empty() {
+        note("None of these requirements has a rule yet. Open one to write it.")
+    } else {
+        each(rules, |rule| rule_summary(page, rule))
+    };
+    vec![
+        review_heading(page, name, Item::Functionality(id.clone()), review, ()),
+        about,
+        side_by_side(
+            panel(
+                "Requirements",
+                text(requirements.len()),
+                rows(requirements.iter().map(|it| requirement_row(page, it)).collect()),
+            ),
+            panel("Evidence", (), rows(evidence.collect())),
+        ),
+        section("Rules", rules),
+        section("Change", vec![edit(page, functionality), merge(page, id), split(page, id, &requirements)].into_any()),
+    ]
+}
+
+fn edit(page: &Page, functionality: &Functionality) -> AnyView {
+    let form = page.form(Action::EditFunctionality, &functionality.id);
+    let fields = vec![
+        form.input("Name", "name", &functionality.name, ""),
+        form.textarea("Intent", "purpose", &functionality.intent),
+        form.textarea("Workflow, one step on each line", "workflow", &functionality.workflow.join("\n")),
+    ];
+    form.folded("Edit", fields, "Save")
+}
+
+fn merge(page: &Page, id: &FunctionalityId) -> AnyView {
+    let others = Vec::from_iter(page.snapshot.knowledge.functionalities.iter().filter(|other| other.id != *id));
+    if others.is_empty() {
+        return ().into_any();
+    }
+    let form = page.form(Action::Merge, id);
+    let options = each(others, |other| {
+        let selected = form.is_checked("into", other.id.as_str());
+        view! { <option value=other.id.to_string() selected=selected>{other.name.clone()}</option> }.into_any()
+    });
+    let field =
+        view! { <label><span>"Move all its requirements into"</span><select name="into">{options}</select></label> };
+    form.folded("Merge into another", vec![field.into_any()], "Merge")
+}
+
+fn split(page: &Page, id: &FunctionalityId, requirements: &[&Requirement]) -> AnyView {
+    if requirements.len() < 2 {
+        return ().into_any();
+    }
+    let form = page.form(Action::Split, id);
+    let choices = each(requirements, |requirement| {
+        let checked = form.is_checked("requirement", requirement.id.as_str());
+        view! {
+            <label class="choice">
+                <input type="checkbox" name="requirement" value=requirement.id.to_string() checked=checked />
+                {requirement.quote.clone()}
+            </label>
+        }
+        .into_any()
+    });
+    form.folded(
+        "Split some requirements off",
+        vec![choices, form.input("Name of the new functionality", "name", "", "")],
+        "Split",
+    )
+}

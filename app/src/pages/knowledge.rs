@@ -1,0 +1,124 @@
+//! The smaller pages of the Knowledge screen: a requirement, the glossary, open questions and the file.
+
+use leptos::prelude::*;
+use proviso_domain::{Item, Question, Requirement, RequirementId, ReviewState, Term};
+
+use super::rules::rule_summary;
+use crate::parts::{Tone, badge, count, table, text};
+use crate::ui::form::file_input;
+use crate::ui::review::{requirement_quote, review_heading, state_badge};
+use crate::ui::{column, each, empty, facts, heading, link_row, note, padded, panel, rows, section, small, status};
+use crate::{Action, Page, Screen};
+
+pub(super) fn needs_documents(page: &Page, title: &str) -> AnyView {
+    let explanation = "They come from the documents, as soon as one that has any is uploaded.";
+    column(vec![empty(title, explanation, page.link_button(Screen::Documents, "Upload a document", "primary"))])
+}
+
+pub(super) fn requirement_row(page: &Page, requirement: &Requirement) -> AnyView {
+    let review = &requirement.review;
+    let has_rule = !page.snapshot.rules_citing(std::slice::from_ref(&requirement.id)).is_empty();
+    view! {
+        {link_row(page.href(&Screen::Requirement(requirement.id.clone())), &requirement.quote, [&requirement.place])}
+        {(review.state != ReviewState::Proposed || review.stale.is_some()).then(|| state_badge(review))}
+        {requirement.superseded_by.is_some().then(|| badge(Tone::Neutral, "superseded"))}
+        {(!has_rule && !review.is_rejected()).then(|| badge(Tone::Neutral, "no rule"))}
+    }
+    .into_any()
+}
+
+pub fn requirement(page: &Page, id: &RequirementId) -> AnyView {
+    let snapshot = &page.snapshot;
+    let Some(requirement) = snapshot.knowledge.requirement(id) else {
+        return column(vec![page.missing("requirement")]);
+    };
+    let coverage = snapshot.coverage_of(id);
+    let findings = Vec::from_iter(coverage.iter().flat_map(|it| &it.findings).filter_map(|id| snapshot.finding(id)));
+    let finding_links =
+        each(&findings, |it| view! { <p>{page.link(Screen::Findings(Some(it.id.clone())), &it.title)}</p> }.into_any());
+    let functionality = snapshot.knowledge.functionality_of(id);
+    let later = requirement.superseded_by.as_ref().and_then(|later| snapshot.knowledge.requirement(later));
+    let about = facts(vec![
+        ("Section", Some(requirement.place.section.join(" › ")).filter(|it| !it.is_empty()).map(text)),
+        ("Functionality", functionality.map(|it| page.link(Screen::Functionalities(Some(it.id.clone())), &it.name))),
+        ("Superseded by", later.map(|it| page.link(Screen::Requirement(it.id.clone()), &it.quote))),
+        ("Coverage", coverage.map(|it| view! { {status(it.status)}" "{it.reason.clone()} }.into_any())),
+        ("Next step", coverage.and_then(|it| it.next_step.as_ref()).map(text)),
+        ("Findings", (!findings.is_empty()).then_some(finding_links)),
+    ]);
+    let rules = view! {
+        {each(snapshot.rules_citing(std::slice::from_ref(id)), |rule| rule_summary(page, rule))}
+        <div class="actions">{page.link_button(Screen::NewRule(id.clone()), "Write a rule", "")}</div>
+    };
+    column(vec![
+        review_heading(page, format!("Requirement {id}"), Item::Requirement(id.clone()), &requirement.review, ()),
+        requirement_quote(page, requirement),
+        about,
+        section("Rules", rules.into_any()),
+    ])
+}
+
+pub fn glossary(page: &Page) -> AnyView {
+    let terms = &page.snapshot.knowledge.glossary;
+    if terms.is_empty() {
+        return needs_documents(page, "No defined terms yet");
+    }
+    let row = |term: &Term| {
+        vec![
+            page.link(Screen::Search(term.name.clone()), &term.name),
+            text(&term.meaning),
+            text(term.members.join(", ")),
+        ]
+    };
+    column(vec![
+        heading("Glossary", note("The words that the documents define."), ()),
+        table(&["Term", "Meaning", "Stands for"], terms.iter().map(row).collect()),
+    ])
+}
+
+pub fn questions(page: &Page) -> AnyView {
+    let snapshot = &page.snapshot;
+    if snapshot.questions.is_empty() {
+        let explanation = "A question appears here when a rule leaves an input uncovered, or two of its rows conflict.";
+        return column(vec![empty("No open questions", explanation, ())]);
+    }
+    let row = |question: &Question| {
+        let quotes = question.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id));
+        let quotes = each(quotes, |it| small(format!("“{}” ({})", it.quote, it.place)));
+        view! { <div class="grow"><p>{question.text.clone()}</p>{quotes}</div> }.into_any()
+    };
+    let by_rule = each(snapshot.questions.chunk_by(|a, b| a.rule == b.rule), |questions| {
+        let rule = &questions[0].rule;
+        let edit = page.link(Screen::Rules(Some(rule.clone())), "Edit the rule");
+        panel(snapshot.rule_name(rule), edit, rows(questions.iter().map(row).collect()))
+    });
+    let explanation = "What the documents leave open gets no test. Answer in a new revision, or in the rule.";
+    column(vec![heading("Open questions", note(explanation), ()), by_rule])
+}
+
+pub fn knowledge_file(page: &Page) -> AnyView {
+    let knowledge = &page.snapshot.knowledge;
+    let contents = [
+        count(knowledge.requirements.len(), "requirement"),
+        count(knowledge.rules.len(), "rule"),
+        count(knowledge.bindings.len(), "binding"),
+        count(knowledge.scenarios.len(), "scenario"),
+        count(knowledge.triage.len(), "triage decision"),
+    ];
+    let download = view! {
+        <p>"Commit it beside the code, and CI checks what you reviewed here:"</p>
+        <pre class="command">"proviso check --docs docs --repo . --knowledge knowledge.json --out proviso-out"</pre>
+        <div class="actions">
+            <a class="button primary" href=page.api("knowledge") download="knowledge.json">"Download knowledge.json"</a>
+        </div>
+    };
+    let import = view! {
+        <p>"The file replaces everything that was reviewed here. Download first, to keep a copy."</p>
+        {page.form(Action::Import, "").inline(file_input("Knowledge file", false), "Import")}
+    };
+    column(vec![
+        heading("Knowledge file", note(contents.join(" · ")), ()),
+        panel("Download", (), padded(download.into_any())),
+        panel("Import", (), padded(import.into_any())),
+    ])
+}

@@ -1,0 +1,66 @@
+//! The pages that belong to no project.
+
+use leptos::prelude::*;
+use proviso_records::ProjectOverview;
+
+use crate::parts::{badge, count, run_outcome};
+use crate::ui::form::Form;
+use crate::ui::{ago, empty, frame, heading, note, padded, panel, rows};
+use crate::{Action, Assets, Draft, Screen};
+
+pub fn projects(assets: Assets, projects: &[ProjectOverview], draft: Option<&Draft>) -> String {
+    alone(assets, "Projects", || {
+        let form = Form::new("/".into(), Action::CreateProject, String::new(), draft);
+        let create = form.inline(form.input("Name", "name", "", "The product or service"), "Create project");
+        let list = (!projects.is_empty())
+            .then(|| view! { <div class="panel">{rows(projects.iter().map(row).collect())}</div> });
+        let explanation = note("A project checks one product's code against its requirement documents.");
+        view! {
+            {heading("Projects", explanation, ())}
+            {list}
+            {panel("New project", (), padded(create))}
+        }
+        .into_any()
+    })
+}
+
+fn row(overview: &ProjectOverview) -> AnyView {
+    let repository = overview.repository.as_ref().map_or("no repository", |repository| &repository.location);
+    let run = overview.latest_run.as_ref().map(|run| {
+        let (tone, outcome) = run_outcome(run);
+        view! { <span class="muted">{ago(run.created_at)}</span>{badge(tone, outcome)} }
+    });
+    view! {
+        <div class="grow">
+            <a class="covers" href=Screen::Overview.href(&overview.project.id)>{overview.project.name.clone()}</a>
+            <small>{format!("{} · {repository}", count(overview.documents.len(), "document"))}</small>
+        </div>
+        {run}
+    }
+    .into_any()
+}
+
+pub fn sign_in(assets: Assets) -> String {
+    alone(assets, "Sign in", || {
+        let form = view! {
+            <form class="inline">
+                <label><span>"Token"</span><input type="password" name="token" required autofocus /></label>
+                <button class="primary">"Sign in"</button>
+            </form>
+        };
+        let explanation = "This server runs code, so it asks who you are. Open the link that it printed when it \
+                           started, or enter the token from the file named “token” in its data folder.";
+        empty("Sign in", explanation, form.into_any())
+    })
+}
+
+pub fn problem(assets: Assets, title: &str, message: &str) -> String {
+    alone(assets, title, || empty(title, message, view! { <a class="button" href="/">"All projects"</a> }.into_any()))
+}
+
+fn alone(assets: Assets, title: &str, body: impl FnOnce() -> AnyView) -> String {
+    frame::render(|| {
+        let body = view! { <main class="alone stack">{frame::brand(assets)}{body()}</main> };
+        frame::html(assets, format!("{title} · Proviso"), false, body.into_any())
+    })
+}

@@ -1,0 +1,195 @@
+//! The Project screen: where things stand, and what to do next.
+
+use leptos::prelude::*;
+use proviso_domain::{Conclusion, Item, ReviewState};
+use proviso_records::{RunState, tally};
+
+use super::coverage::{bar, legend};
+use super::documents::upload_form;
+use crate::parts::{Tone, count, mono, run_outcome, text};
+use crate::ui::review::stale_items;
+use crate::ui::{callout, column, each, heading, link_row, note, padded, panel, rows, run_watch, side_by_side};
+use crate::{Action, Page, Screen};
+
+/// Something that waits on someone.
+struct Task {
+    who: &'static str,
+    what: String,
+    button: &'static str,
+    screen: Screen,
+}
+
+pub fn overview(page: &Page) -> AnyView {
+    let snapshot = &page.snapshot;
+    let tasks = tasks(page);
+    let mut body = vec![heading(&snapshot.project.name, (), ()), steps(page)];
+    body.push(next_action(page, tasks.first()));
+    if snapshot.can_run() && !tasks.is_empty() {
+        let row = |task: &Task| {
+            view! {
+                <a class="grow covers" href=page.href(&task.screen)>{task.what.clone()}</a>
+                <span class="muted">{task.who}</span>
+            }
+            .into_any()
+        };
+        body.push(panel("Waiting", (), rows(tasks.iter().map(row).collect())));
+    }
+    body.push(stale(page));
+    if snapshot.reported_run().is_some() {
+        let counts = tally(&snapshot.coverage);
+        let chart = view! { {bar(&counts)}{legend(&counts)} }.into_any();
+        body.push(panel("Coverage", page.link(Screen::Coverage, "Details"), padded(chart)));
+    }
+    body.push(side_by_side(documents(page), repository(page)));
+    column(body)
+}
+
+fn steps(page: &Page) -> AnyView {
+    let snapshot = &page.snapshot;
+    let knowledge = &snapshot.knowledge;
+    let done = |is_done: bool| if is_done { Tone::Good } else { Tone::Neutral };
+    let approved = knowledge.functionalities.iter().filter(|it| it.review.state != ReviewState::Proposed).count();
+    let queue = snapshot.oracle_queue();
+    let chosen = queue.iter().filter(|entry| !entry.is_waiting()).count();
+    let share = |part: usize, whole: usize, verb: &str| match whole {
+        0 => (Tone::Neutral, "none yet".to_owned()),
+        _ => (done(part == whole), format!("{part} of {whole} {verb}")),
+    };
+    let run = snapshot.runs.first().map_or((Tone::Neutral, "none yet".into()), |run| match &run.summary {
+        Some(summary) if summary.cases > 0 => (Tone::Good, count(summary.cases, "case")),
+        _ => run_outcome(run),
+    });
+    let findings = match (snapshot.reported_run(), snapshot.report.findings.len()) {
+        (None, _) => (Tone::Neutral, "none yet".into()),
+        (Some(_), 0) => (done(snapshot.report.conclusion() == Conclusion::Clean), "none open".into()),
+        (Some(_), open) => (Tone::Bad, format!("{open} open")),
+    };
+    let requirements = knowledge.requirements.len();
+    let steps = [
+        ("Documents", Screen::Documents, (done(requirements > 0), count(requirements, "requirement"))),
+        ("Knowledge", Screen::Functionalities(None), share(approved, knowledge.functionalities.len(), "reviewed")),
+        ("Oracles", Screen::Oracles(None), share(chosen, queue.len(), "chosen")),
+        ("Run", Screen::Runs(None), run),
+        ("Findings", Screen::Findings(None), findings),
+    ];
+    let steps = each(steps, |(label, screen, (tone, detail))| {
+        view! {
+            <a href=page.href(&screen)>
+                <span><span class=format!("dot {}", tone.class())></span>{label}</span>
+                <b>{detail}</b>
+            </a>
+        }
+        .into_any()
+    });
+    view! { <nav class="steps" aria-label="Steps">{steps}</nav> }.into_any()
+}
+
+/// The most pressing first.
+fn tasks(page: &Page) -> Vec<Task> {
+    let snapshot = &page.snapshot;
+    let knowledge = &snapshot.knowledge;
+    let untriaged = Vec::from_iter(snapshot.report.findings.iter().filter(|finding| finding.triage.is_none()));
+    let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
+    let drifted = knowledge.scenarios.iter().filter(|scenario| scenario.is_drifted()).count();
+    let proposed =
+        Vec::from_iter(knowledge.functionalities.iter().filter(|it| it.review.state == ReviewState::Proposed));
+    let unconfirmed = &snapshot.report.unconfirmed;
+
+    let mut tasks = Vec::new();
+    let mut add = |who, size: usize, noun: &str, rest: &str, button, screen| {
+        if size > 0 {
+            tasks.push(Task { who, what: format!("{} {rest}", count(size, noun)), button, screen });
+        }
+    };
+    let first = Screen::Findings(untriaged.first().map(|it| it.id.clone()));
+    add("Developer", untriaged.len(), "finding", "to triage", "Read the findings", first);
+    add("Developer", disputed, "disputed oracle", "to choose", "Open the queue", Screen::Oracles(None));
+    let first = Screen::Findings(unconfirmed.first().map(|it| it.id.clone()));
+    add("Developer", unconfirmed.len(), "unconfirmed finding", "to look at", "Take a look", first);
+    add("Product manager", drifted, "departure", "from the documents to confirm", "Review", Screen::Coverage);
+    let first = Screen::Functionalities(proposed.first().map(|it| it.id.clone()));
+    add("QA lead", proposed.len(), "functionality", "to review", "Review", first);
+    add(
+        "Product manager",
+        snapshot.questions.len(),
+        "question",
+        "left open by the documents",
+        "Read",
+        Screen::Questions,
+    );
+    tasks
+}
+
+fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
+    let snapshot = &page.snapshot;
+    let run = |label| page.form(Action::StartRun, "next").only_button(label, "primary");
+    if let Some(progress) = &snapshot.active {
+        return run_watch(page, progress, false);
+    }
+    let (title, action) = match (snapshot.runs.first(), task) {
+        _ if snapshot.knowledge.requirements.is_empty() => {
+            ("Upload a requirement document, below".into(), ().into_any())
+        }
+        _ if snapshot.repository.is_none() => {
+            ("Connect the repository, below, and the first run starts".into(), ().into_any())
+        }
+        (Some(last), _) if last.state == RunState::Failed => {
+            let failure =
+                callout(Tone::Bad, &format!("Run {} failed", last.number), last.error.as_deref().unwrap_or_default());
+            return view! { {failure}{next("Mend the cause, then run again".into(), run("Run again"))} }.into_any();
+        }
+        _ if snapshot.reported_run().is_none() => ("Check the code against the documents".into(), run("Start a run")),
+        _ if snapshot.is_report_outdated() => ("Run again, to test what has changed".into(), run("Run again")),
+        _ if snapshot.report.conclusion() == Conclusion::NothingChecked => {
+            ("Nothing could be checked yet".into(), page.link_button(Screen::Coverage, "See why", "primary"))
+        }
+        (_, Some(task)) => (task.what.clone(), page.link_button(task.screen.clone(), task.button, "primary")),
+        (_, None) => ("Nothing waits for review".into(), page.link_button(Screen::Coverage, "See coverage", "")),
+    };
+    next(title, action)
+}
+
+fn next(title: String, action: AnyView) -> AnyView {
+    view! { <section class="next"><div class="grow"><small>"Next"</small><h3>{title}</h3></div>{action}</section> }
+        .into_any()
+}
+
+fn stale(page: &Page) -> AnyView {
+    let knowledge = &page.snapshot.knowledge;
+    let row = |(item, why): (Item, &str)| {
+        let name = match &item {
+            Item::Requirement(id) => knowledge.requirement(id).map(|it| it.quote.clone()),
+            Item::Functionality(id) => knowledge.functionality(id).map(|it| it.name.clone()),
+            Item::Rule(id) => Some(page.snapshot.rule_name(id)),
+            Item::Binding(id) => knowledge.binding(id).map(|it| it.driver.function.to_string()),
+            Item::Scenario(id) => knowledge.scenario(id).map(|it| it.name.clone()),
+        };
+        link_row(page.href(&Screen::of(item)), name.unwrap_or_default(), [why])
+    };
+    match stale_items(knowledge) {
+        items if items.is_empty() => ().into_any(),
+        items => {
+            panel("Stale", text("Kept, but what they rest on has changed"), rows(items.into_iter().map(row).collect()))
+        }
+    }
+}
+
+fn documents(page: &Page) -> AnyView {
+    let documents = &page.snapshot.documents;
+    let names =
+        each(documents, |it| view! { <p>{page.link(Screen::Document(it.id.clone()), &it.name)}</p> }.into_any());
+    panel("Documents", (), padded(view! { {names}{upload_form(page)} }.into_any()))
+}
+
+fn repository(page: &Page) -> AnyView {
+    let repository = page.snapshot.repository.as_ref();
+    let form = page.form(Action::Connect, "");
+    let field =
+        form.input("Folder on the server, or git URL", "location", "", "https://example.com/team/service.git#main");
+    let body = view! {
+        {repository.map(|repository| view! { <p>{mono(&repository.location)}</p> })}
+        {form.inline(field, if repository.is_some() { "Replace" } else { "Connect" })}
+        {note("Proviso never writes to it. A git URL is fetched again for each run.")}
+    };
+    panel("Repository", repository.map(|it| it.language.clone()).into_any(), padded(body.into_any()))
+}

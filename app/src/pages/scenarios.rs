@@ -1,0 +1,98 @@
+//! Scenarios: one behaviour of one focal function each.
+
+use leptos::prelude::*;
+use proviso_domain::{ConstraintKind, Item, Scenario, ScenarioId};
+
+use super::oracles::oracle_name;
+use crate::parts::{Tone, badge, text};
+use crate::ui::list::{Entry, with_list};
+use crate::ui::review::{requirement_quote, review_heading, state};
+use crate::ui::{case_table, each, facts, needs_a_run, section, verdict};
+use crate::{Action, Page, Screen};
+
+pub fn scenarios(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
+    let snapshot = &page.snapshot;
+    let knowledge = &snapshot.knowledge;
+    let Some(selected) = selected else {
+        return needs_a_run(
+            page,
+            "No scenarios yet",
+            "A run binds each rule to the code, and writes a scenario for each row.",
+        );
+    };
+    let entry = |scenario: &Scenario| Entry {
+        screen: Screen::Scenarios(Some(scenario.id.clone())),
+        group: function_of(page, scenario),
+        title: scenario.name.clone(),
+        detail: snapshot.scenario_result(&scenario.id).map_or("not run yet", |result| result.verdict.label()).into(),
+        state: state(&scenario.review),
+    };
+    let detail = knowledge.scenario(selected).map_or_else(|| vec![page.missing("scenario")], |it| detail(page, it));
+    with_list(page, "Scenarios", &Vec::from_iter(knowledge.scenarios.iter().map(entry)), detail)
+}
+
+pub(super) fn function_of(page: &Page, scenario: &Scenario) -> String {
+    let binding = page.snapshot.knowledge.binding(&scenario.binding);
+    binding.map(|binding| binding.driver.function.to_string()).unwrap_or_default()
+}
+
+fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
+    let snapshot = &page.snapshot;
+    let knowledge = &snapshot.knowledge;
+    let id = &scenario.id;
+    let result = snapshot.scenario_result(id);
+    let binding = knowledge.binding(&scenario.binding);
+    let functionality = scenario.functionality.as_ref().and_then(|id| knowledge.functionality(id));
+    let requirement = scenario.requirement.as_ref().and_then(|id| knowledge.requirement(id));
+
+    let paragraphs =
+        |lines: &[String]| (!lines.is_empty()).then(|| each(lines, |it| view! { <p>{it.clone()}</p> }.into_any()));
+    let constraints = each(&scenario.constraints, |constraint| {
+        let kind = match constraint.kind {
+            ConstraintKind::Parameter => "parameter",
+            ConstraintKind::Result => "result",
+        };
+        view! { <p>{badge(Tone::Neutral, kind)}" "{constraint.description.clone()}</p> }.into_any()
+    });
+    let rule = binding.map(|it| (it.rule.clone(), format!("{}, row {}", snapshot.rule_name(&it.rule), scenario.row)));
+    let about = facts(vec![
+        ("Preconditions", paragraphs(&scenario.preconditions)),
+        ("Action", Some(text(&scenario.action))),
+        ("Expected outcome", Some(text(&scenario.expected_outcome))),
+        ("Constraints", (!scenario.constraints.is_empty()).then_some(constraints)),
+        ("Extra cases", paragraphs(&scenario.extra_cases)),
+        ("Oracle", Some(page.link(Screen::Oracles(Some(id.clone())), oracle_name(scenario.chosen_oracle())))),
+        ("Rule", rule.map(|(id, name)| page.link(Screen::Rules(Some(id)), name))),
+        ("Binding", binding.map(|it| page.link(Screen::Bindings(Some(it.id.clone())), &it.driver.function))),
+        ("Functionality", functionality.map(|it| page.link(Screen::Functionalities(Some(it.id.clone())), &it.name))),
+    ]);
+    let outcome = result.map(|result| verdict(result.verdict)).into_any();
+    vec![
+        review_heading(page, &scenario.name, Item::Scenario(id.clone()), &scenario.review, outcome),
+        requirement.map(|it| requirement_quote(page, it)).into_any(),
+        about,
+        edit(page, scenario),
+        result.map(|result| section("Cases in the last run", case_table(&result.cases))).into_any(),
+    ]
+}
+
+fn edit(page: &Page, scenario: &Scenario) -> AnyView {
+    let form = page.form(Action::EditScenario, &scenario.id);
+    let fields = vec![
+        form.input("Name", "name", &scenario.name, ""),
+        form.textarea("Preconditions, one on each line", "preconditions", &scenario.preconditions.join("\n")),
+        form.input("Action", "step", &scenario.action, ""),
+        form.input(
+            "Expected outcome, in words (the oracle sets what the test asserts)",
+            "outcome",
+            &scenario.expected_outcome,
+            "",
+        ),
+        form.source(
+            "Extra cases, one on each line, written like the inputs below",
+            "cases",
+            &scenario.extra_cases.join("\n"),
+        ),
+    ];
+    form.folded("Edit", fields, "Save")
+}

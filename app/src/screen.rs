@@ -1,0 +1,151 @@
+//! Every page of a project, and its address.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, RequirementId, RuleId, ScenarioId};
+use proviso_records::Snapshot;
+
+use crate::Fields;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// A screen with an optional item is a list beside that item.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Screen {
+    Overview,
+    Documents,
+    Document(String),
+    Changes(String, i64),
+    Requirement(RequirementId),
+    Functionalities(Option<FunctionalityId>),
+    Rules(Option<RuleId>),
+    NewRule(RequirementId),
+    Glossary,
+    Questions,
+    KnowledgeFile,
+    Search(String),
+    Scenarios(Option<ScenarioId>),
+    Bindings(Option<BindingId>),
+    Oracles(Option<ScenarioId>),
+    Runs(Option<i64>),
+    Findings(Option<FindingId>),
+    Coverage,
+    CoveredDocument(String),
+}
+
+impl Screen {
+    pub fn href(&self, project: &str) -> String {
+        fn at(list: &str, item: Option<&impl ToString>) -> String {
+            item.map_or_else(|| format!("/{list}"), |item| format!("/{list}/{}", escape(&item.to_string())))
+        }
+        let rest = match self {
+            Self::Overview => String::new(),
+            Self::Documents => "/documents".into(),
+            Self::Document(id) => at("documents", Some(id)),
+            Self::Changes(id, revision) => format!("{}/revisions/{revision}", at("documents", Some(id))),
+            Self::Requirement(id) => at("requirements", Some(id)),
+            Self::Functionalities(id) => at("functionalities", id.as_ref()),
+            Self::Rules(id) => at("rules", id.as_ref()),
+            Self::NewRule(id) => format!("{}/new-rule", at("requirements", Some(id))),
+            Self::Glossary => "/glossary".into(),
+            Self::Questions => "/questions".into(),
+            Self::KnowledgeFile => "/knowledge-file".into(),
+            Self::Search(words) if words.is_empty() => "/search".into(),
+            Self::Search(words) => format!("/search?q={}", escape(words)),
+            Self::Scenarios(id) => at("scenarios", id.as_ref()),
+            Self::Bindings(id) => at("bindings", id.as_ref()),
+            Self::Oracles(id) => at("oracles", id.as_ref()),
+            Self::Runs(number) => at("runs", number.as_ref()),
+            Self::Findings(id) => at("findings", id.as_ref()),
+            Self::Coverage => "/coverage".into(),
+            Self::CoveredDocument(id) => at("coverage", Some(id)),
+        };
+        format!("/projects/{}{rest}", escape(project))
+    }
+
+    /// The reverse of `href`: the project, and its screen.
+    pub fn parse(path: &str, query: &Fields) -> Option<(String, Self)> {
+        let segments = path.strip_prefix("/projects/")?.trim_end_matches('/').split('/');
+        let segments: Vec<_> = segments.map(|segment| percent_decode_str(segment).decode_utf8_lossy()).collect();
+        let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
+        let item = segments.get(2).copied();
+        let screen = match segments[1..] {
+            [] => Self::Overview,
+            ["documents"] => Self::Documents,
+            ["documents", id] => Self::Document(id.into()),
+            ["documents", id, "revisions", number] => Self::Changes(id.into(), number.parse().ok()?),
+            ["requirements", id] => Self::Requirement(id.into()),
+            ["requirements", id, "new-rule"] => Self::NewRule(id.into()),
+            ["functionalities"] | ["functionalities", _] => Self::Functionalities(item.map(Into::into)),
+            ["rules"] | ["rules", _] => Self::Rules(item.map(Into::into)),
+            ["glossary"] => Self::Glossary,
+            ["questions"] => Self::Questions,
+            ["knowledge-file"] => Self::KnowledgeFile,
+            ["search"] => Self::Search(query.get("q").trim().into()),
+            ["scenarios"] | ["scenarios", _] => Self::Scenarios(item.map(Into::into)),
+            ["bindings"] | ["bindings", _] => Self::Bindings(item.map(Into::into)),
+            ["oracles"] | ["oracles", _] => Self::Oracles(item.map(Into::into)),
+            ["runs"] | ["runs", _] => Self::Runs(item.map(str::parse).transpose().ok()?),
+            ["findings"] | ["findings", _] => Self::Findings(item.map(Into::into)),
+            ["coverage"] => Self::Coverage,
+            ["coverage", id] => Self::CoveredDocument(id.into()),
+            _ => return None,
+        };
+        Some((segments[0].to_owned(), screen))
+    }
+
+    pub fn of(item: Item) -> Self {
+        match item {
+            Item::Requirement(id) => Self::Requirement(id),
+            Item::Functionality(id) => Self::Functionalities(Some(id)),
+            Item::Rule(id) => Self::Rules(Some(id)),
+            Item::Binding(id) => Self::Bindings(Some(id)),
+            Item::Scenario(id) => Self::Scenarios(Some(id)),
+        }
+    }
+
+    /// A list with nothing selected opens on the item that most needs attention.
+    pub fn or_first_item(self, snapshot: &Snapshot) -> Self {
+        let knowledge = &snapshot.knowledge;
+        match self {
+            Self::Functionalities(None) => {
+                Self::Functionalities(knowledge.functionalities.first().map(|it| it.id.clone()))
+            }
+            Self::Rules(None) => Self::Rules(knowledge.rules.first().map(|it| it.id.clone())),
+            Self::Scenarios(None) => Self::Scenarios(knowledge.scenarios.first().map(|it| it.id.clone())),
+            Self::Bindings(None) => Self::Bindings(knowledge.bindings.first().map(|it| it.id.clone())),
+            Self::Oracles(None) => {
+                let queue = snapshot.oracle_queue();
+                let first = queue.iter().find(|entry| entry.is_waiting()).or(queue.first());
+                Self::Oracles(first.map(|entry| entry.scenario.id.clone()))
+            }
+            Self::Runs(None) => Self::Runs(snapshot.runs.first().map(|run| run.number)),
+            Self::Findings(None) => Self::Findings(snapshot.findings().next().map(|it| it.id.clone())),
+            other => other,
+        }
+    }
+}
+
+pub(crate) fn escape(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_leads_back_to_its_screen_whatever_the_document_calls_a_requirement() {
+        for screen in [
+            Screen::Overview,
+            Screen::Requirement("§ 4/b?#".into()),
+            Screen::NewRule("FR-12".into()),
+            Screen::Changes("a1".into(), 2),
+            Screen::Runs(None),
+            Screen::Search("50% & more".into()),
+        ] {
+            let href = screen.href("p");
+            let (path, query) = href.split_once('?').unwrap_or((&href, ""));
+            assert_eq!(Screen::parse(path, &Fields::parse(query.as_bytes())), Some(("p".into(), screen)));
+        }
+    }
+}

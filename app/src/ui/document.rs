@@ -1,0 +1,108 @@
+//! A document with its requirements marked. It is built from typed blocks, so no markup in it reaches the page.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use leptos::prelude::*;
+use proviso_domain::{Block, Document, Passage, Requirement, RequirementId, Span, Style};
+
+use super::each;
+use crate::screen::escape;
+use crate::{Page, Screen};
+
+#[derive(Clone)]
+struct Mark {
+    span: Span,
+    class: &'static str,
+    title: String,
+    href: String,
+    /// On a requirement's first span only.
+    anchor: Option<String>,
+}
+
+/// By passage, in order.
+struct Marks(BTreeMap<u32, Vec<Mark>>);
+
+pub fn anchor(id: &RequirementId) -> String {
+    format!("at-{}", escape(id.as_str()))
+}
+
+/// `look` gives each requirement its class and its tooltip.
+pub fn marked(page: &Page, document: &Document, look: impl Fn(&Requirement) -> (&'static str, String)) -> AnyView {
+    let mut marks = Marks(BTreeMap::new());
+    for requirement in page.snapshot.knowledge.requirements.iter().filter(|it| it.place.document == document.name) {
+        let (class, title) = look(requirement);
+        let href = page.href(&Screen::Requirement(requirement.id.clone()));
+        let mut anchor = Some(anchor(&requirement.id));
+        for &span in &requirement.place.spans {
+            let mark = Mark { span, class, title: title.clone(), href: href.clone(), anchor: anchor.take() };
+            marks.0.entry(span.passage).or_default().push(mark);
+        }
+    }
+    marks.0.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.span));
+    view! { <article class="document">{marks.blocks(&document.blocks)}</article> }.into_any()
+}
+
+impl Marks {
+    fn blocks(&self, blocks: &[Block]) -> AnyView {
+        each(blocks, |block| self.block(block))
+    }
+
+    fn block(&self, block: &Block) -> AnyView {
+        match block {
+            Block::Heading { level: 1, text } => view! { <h2>{self.passage(text)}</h2> }.into_any(),
+            Block::Heading { level: 2, text } => view! { <h3>{self.passage(text)}</h3> }.into_any(),
+            Block::Heading { text, .. } => view! { <h4>{self.passage(text)}</h4> }.into_any(),
+            Block::Paragraph(text) => view! { <p>{self.passage(text)}</p> }.into_any(),
+            Block::List { first_number, items } => {
+                let items = each(items, |item| view! { <li>{self.blocks(item)}</li> }.into_any());
+                match *first_number {
+                    Some(first) => view! { <ol start=first>{items}</ol> }.into_any(),
+                    None => view! { <ul>{items}</ul> }.into_any(),
+                }
+            }
+            Block::Table { header, rows } => {
+                let header = each(header, |cell| view! { <th scope="col">{self.passage(cell)}</th> }.into_any());
+                let cells = |row| each(row, |cell| view! { <td>{self.passage(cell)}</td> }.into_any());
+                let rows = each(rows, |row| view! { <tr>{cells(row)}</tr> }.into_any());
+                view! { <div class="table"><table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table></div> }
+                    .into_any()
+            }
+            Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
+            Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
+        }
+    }
+
+    fn passage(&self, passage: &Passage) -> AnyView {
+        let mut pieces = Vec::new();
+        let mut done = 0;
+        for Mark { span, class, title, href, anchor } in self.0.get(&passage.id).cloned().unwrap_or_default() {
+            // Requirements can overlap, and an imported file can hold any offsets.
+            let range = span.start.max(done)..span.end;
+            if passage.text.get(range.clone()).is_none() {
+                continue;
+            }
+            pieces.push(styled(passage, done..range.start));
+            done = range.end;
+            let class = format!("mark {class}");
+            pieces
+                .push(view! { <a class=class id=anchor href=href title=title>{styled(passage, range)}</a> }.into_any());
+        }
+        pieces.push(styled(passage, done..passage.text.len()));
+        pieces.into_any()
+    }
+}
+
+fn styled(passage: &Passage, range: Range<usize>) -> AnyView {
+    let edges = passage.styles.iter().flat_map(|(styled, _)| [styled.start, styled.end]);
+    let cuts: BTreeSet<usize> = edges.filter(|edge| range.contains(edge)).chain([range.start, range.end]).collect();
+    each(cuts.iter().zip(cuts.iter().skip(1)), |(&start, &end)| {
+        let text = passage.text.get(start..end).unwrap_or_default().to_owned();
+        match passage.styles.iter().find(|(styled, _)| styled.contains(&start)) {
+            Some((_, Style::Strong)) => view! { <strong>{text}</strong> }.into_any(),
+            Some((_, Style::Emphasis)) => view! { <em>{text}</em> }.into_any(),
+            Some((_, Style::Code)) => view! { <code>{text}</code> }.into_any(),
+            None => text.into_any(),
+        }
+    })
+}

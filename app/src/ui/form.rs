@@ -1,0 +1,121 @@
+//! Forms that come back, when refused, with the cause and with what was typed.
+
+use leptos::prelude::*;
+
+use super::{callout, disclosure, each, padded};
+use crate::parts::{Tone, textarea_html};
+use crate::{Action, Draft};
+
+pub struct Form<'a> {
+    url: String,
+    action: Action,
+    id: String,
+    hidden: Vec<(&'static str, String)>,
+    pub draft: Option<&'a Draft>,
+    cause: Option<&'a str>,
+}
+
+impl<'a> Form<'a> {
+    pub fn new(url: String, action: Action, id: String, draft: Option<&'a Draft>) -> Self {
+        let draft = draft.filter(|draft| draft.action == action && draft.fields.get("id") == id);
+        Self { url, action, id, hidden: Vec::new(), draft, cause: draft.and_then(Draft::cause) }
+    }
+
+    /// Rewords the cause, if the form was refused.
+    pub fn refused_as(self, cause: &'a str) -> Self {
+        Self { cause: self.cause.and(Some(cause)), ..self }
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.hidden.push((name, value.to_string()));
+        self
+    }
+
+    /// What the field held when the form was sent, or else `saved`.
+    pub fn value(&self, name: &str, saved: &str) -> String {
+        self.draft.map_or(saved, |draft| draft.fields.get(name)).to_owned()
+    }
+
+    pub fn input(&self, label: &'static str, name: &'static str, saved: &str, example: &'static str) -> AnyView {
+        let value = self.value(name, saved);
+        view! {
+            <label>
+                <span>{label}</span>
+                <input name=name value=value placeholder=example autocomplete="off" />
+            </label>
+        }
+        .into_any()
+    }
+
+    pub fn textarea(&self, label: &'static str, name: &'static str, saved: &str) -> AnyView {
+        self.multiline(label, name, saved, false)
+    }
+
+    pub fn source(&self, label: &'static str, name: &'static str, saved: &str) -> AnyView {
+        self.multiline(label, name, saved, true)
+    }
+
+    fn multiline(&self, label: &'static str, name: &'static str, saved: &str, is_source: bool) -> AnyView {
+        let value = self.value(name, saved);
+        view! {
+            <label>
+                <span>{label}</span>
+                <textarea
+                    name=name
+                    aria-label=label
+                    class:source=is_source
+                    spellcheck=is_source.then_some("false")
+                    rows=value.lines().count().max(1) + 1
+                    inner_html=textarea_html(&value)
+                ></textarea>
+            </label>
+        }
+        .into_any()
+    }
+
+    pub fn is_checked(&self, name: &str, value: &str) -> bool {
+        self.draft.is_some_and(|draft| draft.fields.all(name).any(|checked| checked == value))
+    }
+
+    /// Fields one under another, and a button.
+    pub fn stacked(&self, fields: Vec<AnyView>, submit: &'static str) -> AnyView {
+        self.view("stack tight", view! { {fields}<div class="actions"><button>{submit}</button></div> }.into_any())
+    }
+
+    /// Folded away until it is wanted, or has come back.
+    pub fn folded(&self, summary: &str, fields: Vec<AnyView>, submit: &'static str) -> AnyView {
+        disclosure(summary, self.draft.is_some(), padded(self.stacked(fields, submit)))
+    }
+
+    /// A field and its button on one line.
+    pub fn inline(&self, field: AnyView, submit: &'static str) -> AnyView {
+        self.view("inline", view! { {field}<button>{submit}</button> }.into_any())
+    }
+
+    pub fn only_button(&self, label: &str, class: &'static str) -> AnyView {
+        self.view("actions", view! { <button class=class>{label.to_owned()}</button> }.into_any())
+    }
+
+    pub fn view(&self, class: &'static str, body: AnyView) -> AnyView {
+        let fields = [("action", self.action.name()), ("id", self.id.clone())].into_iter().chain(self.hidden.clone());
+        let has_files = matches!(self.action, Action::Upload | Action::Import);
+        view! {
+            <form class=class method="post" action=self.url.clone() enctype=has_files.then_some("multipart/form-data")>
+                {each(fields, |(name, value)| view! { <input type="hidden" name=name value=value /> }.into_any())}
+                {self.cause.map(refusal)}
+                {body}
+            </form>
+        }
+        .into_any()
+    }
+}
+
+pub fn file_input(label: &'static str, multiple: bool) -> AnyView {
+    view! { <input type="file" name="file" aria-label=label multiple=multiple required /> }.into_any()
+}
+
+/// It takes the focus, which also scrolls it into view.
+pub fn refusal(cause: &str) -> AnyView {
+    let message = callout(Tone::Bad, "Nothing was changed", cause);
+    view! { <div class="refusal" role="alert" tabindex="-1" autofocus>{message}</div> }.into_any()
+}

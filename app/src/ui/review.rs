@@ -1,0 +1,94 @@
+//! An item's state of review, the buttons that change it, and the quotes that it rests on.
+
+use leptos::prelude::*;
+use proviso_domain::{Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
+
+use super::document::anchor;
+use super::{callout, heading, key};
+use crate::parts::{Tone, badge};
+use crate::{Action, Page, Screen};
+
+pub fn state(review: &Review) -> (Tone, String) {
+    let (tone, word) = match review.state {
+        _ if review.stale.is_some() => (Tone::Warn, "stale"),
+        ReviewState::Proposed => (Tone::Neutral, "proposed"),
+        ReviewState::Approved => (Tone::Good, "approved"),
+        ReviewState::Rejected => (Tone::Bad, "rejected"),
+    };
+    (tone, word.to_owned())
+}
+
+pub fn state_badge(review: &Review) -> AnyView {
+    let (tone, word) = state(review);
+    badge(tone, word)
+}
+
+/// The top of an item's page: its title, its state and the buttons to decide on it.
+pub fn review_heading(
+    page: &Page,
+    title: impl ToString,
+    item: Item,
+    review: &Review,
+    details: impl IntoAny,
+) -> AnyView {
+    let author = if review.author == Author::Engine { "Written by the engine" } else { "Written by a person" };
+    let details = view! { {state_badge(review)}<span>{author}</span>{details.into_any()} }.into_any();
+    let stale = review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why));
+    view! { {heading(title, details, decide(page, item, review))}{stale} }.into_any()
+}
+
+fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
+    let (kind, id) = match item {
+        Item::Requirement(id) => ("requirement", id.to_string()),
+        Item::Functionality(id) => ("functionality", id.to_string()),
+        Item::Rule(id) => ("rule", id.to_string()),
+        Item::Binding(id) => ("binding", id.to_string()),
+        Item::Scenario(id) => ("scenario", id.to_string()),
+    };
+    let buttons = if review.state == ReviewState::Proposed || review.stale.is_some() {
+        view! {
+            <button name="state" value="rejected" data-key="x">"Reject"{key("x")}</button>
+            <button name="state" value="approved" data-key="a" class="primary">"Approve"{key("a")}</button>
+        }
+        .into_any()
+    } else {
+        view! { <button name="state" value="proposed">"Reopen"</button> }.into_any()
+    };
+    page.form(Action::Decide, id).with("kind", kind).view("actions", buttons)
+}
+
+/// Every item that rests on something that has changed, with the reason.
+pub fn stale_items(knowledge: &Knowledge) -> Vec<(Item, &str)> {
+    let Knowledge { requirements, functionalities, rules, bindings, scenarios, .. } = knowledge;
+    (requirements.iter().map(|it| (Item::Requirement(it.id.clone()), &it.review)))
+        .chain(functionalities.iter().map(|it| (Item::Functionality(it.id.clone()), &it.review)))
+        .chain(rules.iter().map(|it| (Item::Rule(it.id.clone()), &it.review)))
+        .chain(bindings.iter().map(|it| (Item::Binding(it.id.clone()), &it.review)))
+        .chain(scenarios.iter().map(|it| (Item::Scenario(it.id.clone()), &it.review)))
+        .filter_map(|(item, review)| Some((item, review.stale.as_deref()?)))
+        .collect()
+}
+
+pub fn requirement_quote(page: &Page, requirement: &Requirement) -> AnyView {
+    quote(page, &requirement.id, &requirement.quote, &requirement.place.document, requirement.place.line)
+}
+
+pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: u32) -> AnyView {
+    view! {
+        <figure class="quote">
+            <blockquote>{text.to_owned()}</blockquote>
+            <figcaption>
+                {place(page, id, document, line)}
+                <a class="id" href=page.href(&Screen::Requirement(id.clone()))>{id.to_string()}</a>
+            </figcaption>
+        </figure>
+    }
+    .into_any()
+}
+
+/// A link to where a requirement stands in its document.
+pub fn place(page: &Page, id: &RequirementId, document: &str, line: u32) -> AnyView {
+    let known = page.snapshot.documents.iter().find(|known| known.name == document);
+    let href = known.map(|known| format!("{}#{}", page.href(&Screen::Document(known.id.clone())), anchor(id)));
+    view! { <a href=href>{format!("{document}:{line}")}</a> }.into_any()
+}
