@@ -1,0 +1,61 @@
+//! The REST API. Each handler carries its own description, and `routes` makes both the router and OpenAPI of them.
+
+mod documents;
+mod knowledge;
+mod projects;
+mod runs;
+
+use axum::Router;
+use proviso_service::Service;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::http::ProblemBody;
+
+#[derive(OpenApi)]
+#[openapi(info(title = "Proviso"), components(schemas(ProblemBody)), security(("token" = [])))]
+struct Api;
+
+pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
+    let v1 = OpenApiRouter::new()
+        .routes(routes!(projects::list_projects, projects::create_project))
+        .routes(routes!(projects::get_project))
+        .routes(routes!(projects::connect_repository))
+        .routes(routes!(documents::list_documents, documents::upload_documents))
+        .routes(routes!(documents::remove_document))
+        .routes(routes!(documents::download_revision))
+        .routes(routes!(documents::get_changes))
+        .routes(routes!(knowledge::export_knowledge, knowledge::import_knowledge))
+        .routes(routes!(knowledge::apply_edits))
+        .routes(routes!(knowledge::get_coverage))
+        .routes(routes!(knowledge::preview_rule))
+        .routes(routes!(runs::list_runs, runs::start_run))
+        .routes(routes!(runs::get_run))
+        .routes(routes!(runs::cancel_run))
+        .routes(routes!(runs::get_report))
+        .routes(routes!(runs::download_tests));
+    let (router, mut description) = OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", v1).split_for_parts();
+
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("token", bearer);
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem = ResponseBuilder::new().description("An error").content("application/json", problem).build();
+    for path in description.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.delete].into_iter().flatten() {
+            let responses = &mut operation.responses.responses;
+            for response in responses.values_mut() {
+                // OpenAPI requires one, and most successes need no more words than this.
+                if let RefOr::T(response) = response
+                    && response.description.is_empty()
+                {
+                    response.description = "Done".into();
+                }
+            }
+            responses.insert("default".into(), problem.clone().into());
+        }
+    }
+    (router, description)
+}

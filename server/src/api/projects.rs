@@ -1,0 +1,53 @@
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use proviso_records::{Project, ProjectOverview, Repository};
+use proviso_service::Service;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::http::Result;
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewProject {
+    name: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewRepository {
+    /// A folder on the server, or a git URL with an optional `#branch`.
+    location: String,
+}
+
+/// List the projects
+#[utoipa::path(get, path = "/projects", responses((status = OK, body = Vec<ProjectOverview>)))]
+pub async fn list_projects(State(service): State<Service>) -> Result<Json<Vec<ProjectOverview>>> {
+    Ok(Json(service.projects().await?))
+}
+
+/// Create a project
+#[utoipa::path(post, path = "/projects", responses((status = CREATED, body = Project)))]
+pub async fn create_project(
+    State(service): State<Service>,
+    Json(new): Json<NewProject>,
+) -> Result<(StatusCode, Json<Project>)> {
+    Ok((StatusCode::CREATED, Json(service.create_project(&new.name).await?)))
+}
+
+/// Get a project, with its repository, documents and latest run
+#[utoipa::path(get, path = "/projects/{project}", responses((status = OK, body = ProjectOverview)))]
+pub async fn get_project(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<ProjectOverview>> {
+    Ok(Json(service.project(&project).await?))
+}
+
+/// Connect a repository in place of the current one
+///
+/// Queues a run if the project has requirements.
+#[utoipa::path(put, path = "/projects/{project}/repository", responses((status = OK, body = Repository)))]
+pub async fn connect_repository(
+    State(service): State<Service>,
+    Path(project): Path<String>,
+    Json(new): Json<NewRepository>,
+) -> Result<Json<Repository>> {
+    Ok(Json(service.connect_repository(&project, &new.location).await?))
+}

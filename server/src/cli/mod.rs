@@ -1,0 +1,98 @@
+//! The commands. Results go to standard output, and everything else to standard error.
+
+mod check;
+mod documents;
+mod progress;
+mod serve;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::builder::styling::AnsiColor;
+use clap::{Args, Parser, Subcommand};
+use proviso_domain::Conclusion;
+use proviso_engine::{Isolation, Setup};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// Finds where code disagrees with its PRD, and proves it with failing unit tests.
+#[derive(Parser)]
+#[command(name = "proviso", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start the web app
+    Serve(serve::Serve),
+    /// Test a repository against its documents
+    Check(check::Check),
+    /// Print a document as Proviso understood it, in Markdown
+    Read(documents::Read),
+    /// Print the knowledge file for some documents
+    Extract(documents::Sources),
+}
+
+/// How a repository's code is run.
+#[derive(Args)]
+struct Running {
+    /// Run the repository's code without a sandbox: it can then read and change whatever you can
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<Conclusion> {
+        match self.command {
+            Command::Serve(serve) => serve.run().await?,
+            Command::Check(check) => return check.run().await,
+            Command::Read(read) => read.run()?,
+            Command::Extract(sources) => sources.extract()?,
+        }
+        Ok(Conclusion::Clean)
+    }
+}
+
+impl Running {
+    fn setup(&self) -> Result<Setup> {
+        let chosen = std::env::var_os("PROVISO_CACHE_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let cache_dir = chosen.or_else(|| Some(dirs::cache_dir()?.join("proviso")));
+        let cache_dir = cache_dir.context("this account has no cache folder; set PROVISO_CACHE_DIR")?;
+        if self.no_sandbox {
+            warn("the repository's code will run without a sandbox");
+        }
+        let isolation = if self.no_sandbox { Isolation::None } else { Isolation::Sandboxed };
+        Ok(Setup { cache_dir: std::path::absolute(cache_dir)?, isolation })
+    }
+}
+
+pub fn complain(colour: AnsiColor, label: &str, message: impl Display) {
+    let style = colour.on_default().bold();
+    anstream::eprintln!("{style}{label}{style:#}: {message}");
+}
+
+fn warn(message: impl Display) {
+    complain(AnsiColor::Yellow, "warning", message);
+}
+
+/// A reader that stops early, such as `head`, is no error.
+fn print(mut stdout: impl Write, text: &str) -> Result<()> {
+    match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the output: {error}")),
+        _ => Ok(()),
+    }
+}
+
+/// Completes on Ctrl-C or SIGTERM. Both are caught from this call on.
+fn asked_to_stop() -> Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

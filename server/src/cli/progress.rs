@@ -1,0 +1,38 @@
+//! A run's events, on standard error.
+
+use std::io::{IsTerminal, stderr};
+
+use clap::builder::styling::Style;
+use proviso_domain::{Knowledge, Monitor, RunEvent};
+
+const LABEL: Style = Style::new().bold();
+const CLEAR_LINE: &str = "\r\x1b[2K";
+
+pub fn analysed(documents: usize, knowledge: &Knowledge) {
+    let (requirements, rules) = (knowledge.requirements.len(), knowledge.rules.len());
+    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    let found = format!("{}, {}", count(requirements, "requirement"), count(rules, "rule"));
+    anstream::eprintln!("{LABEL}Reading {}{LABEL:#}\n  {found}", count(documents, "document"));
+}
+
+pub fn monitor(verbose: bool) -> Monitor {
+    // A counter that rewrites itself would only clutter a CI log.
+    let is_live = stderr().is_terminal();
+    Monitor::new(move |event| {
+        if is_live && (verbose || !matches!(event, RunEvent::Log { .. })) {
+            eprint!("{CLEAR_LINE}");
+        }
+        match event {
+            RunEvent::Started { stage } => anstream::eprintln!("{LABEL}{}{LABEL:#}", stage.label()),
+            RunEvent::Advanced { done, total, .. } if is_live => eprint!("  {done} of {total}\r"),
+            RunEvent::Finished { summary, .. } => eprintln!("  {}", printable(&summary)),
+            RunEvent::Log { line } if verbose => eprintln!("  | {}", printable(&line)),
+            RunEvent::Advanced { .. } | RunEvent::Log { .. } => {}
+        }
+    })
+}
+
+/// The text can come from the repository, which must not get to drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
+}

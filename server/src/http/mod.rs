@@ -1,0 +1,66 @@
+//! The router, and what every request passes through.
+
+mod access;
+mod assets;
+mod body;
+mod problem;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::get;
+use proviso_service::Service;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+pub use access::Access;
+pub use assets::assets;
+pub use body::Submission;
+pub use problem::{Problem, ProblemBody, Result};
+
+use crate::{api, pages};
+
+const HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    // Under `no-referrer`, browsers would send our own forms with `Origin: null`.
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+pub fn router(service: Service, access: Access) -> Router {
+    let access = Arc::new(access);
+    let (api, description) = api::routes();
+    let guarded = Router::new()
+        .merge(api)
+        .merge(pages::routes())
+        .fallback(async || Problem::no_such("address"))
+        .layer(DefaultBodyLimit::max(body::MAX_BYTES))
+        .layer(from_fn(body::refuse_oversized))
+        .layer(from_fn_with_state(access.clone(), access::require_token));
+    let router = Router::new()
+        .route("/api/v1/openapi.json", get(axum::Json(description)))
+        .route("/assets/{version}/{*name}", get(assets::serve))
+        .merge(guarded)
+        .layer(from_fn_with_state(access, access::check_host_and_origin))
+        // Outside the check of Host, because a load balancer asks under any name.
+        .route("/healthz", get(health))
+        .layer(CatchPanicLayer::new())
+        .layer(from_fn(problem::present))
+        .with_state(service);
+    HEADERS.into_iter().fold(router, |router, (name, value)| {
+        router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)))
+    })
+}
+
+async fn health(State(service): State<Service>) -> Result<&'static str> {
+    service.check_health().await?;
+    Ok("ok\n")
+}

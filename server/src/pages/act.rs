@@ -1,0 +1,150 @@
+//! Turns a form into a call to the service.
+
+use proviso_app::{Action, Fields, Outcome, Screen};
+use proviso_domain::{Decision, Edit, Item, Knowledge, Oracle, ReviewState};
+use proviso_service::{Error, Result, Service, Upload};
+
+pub enum Acted {
+    /// With the screen to go to, if it is not the form's own.
+    Done(Option<Screen>),
+    /// The form asked only to see what would happen.
+    Unsaved(Outcome),
+}
+
+pub async fn act(service: &Service, project: &str, action: Action, form: &Fields, files: Vec<Upload>) -> Result<Acted> {
+    let id = form.get("id");
+    let stay = Acted::Done(None);
+    let go = |screen| Acted::Done(Some(screen));
+    Ok(match (action, form.get("intent")) {
+        (Action::Connect, _) => service.connect_repository(project, form.get("location")).await.map(|_| stay)?,
+        (Action::Upload, _) => go(upload(service, project, form.optional("id"), files).await?),
+        (Action::RemoveDocument, _) => service.remove_document(project, id).await.map(|()| go(Screen::Documents))?,
+        (Action::Analyse, _) => service.analyse(project).await.map(|()| stay)?,
+        (Action::Import, _) => {
+            let file = files.into_iter().next().ok_or_else(|| Error::refused("choose a knowledge file to import"))?;
+            service.import_knowledge(project, file.content).await.map(|_| stay)?
+        }
+        (Action::Link, _) => {
+            let binding = service.link(project, form.get("rule").into(), form.get("function").into()).await?;
+            go(Screen::Bindings(Some(binding)))
+        }
+        (Action::StartRun, _) => go(Screen::Runs(Some(service.start_run(project).await?.number))),
+        (Action::CancelRun, _) => {
+            service.cancel_run(project, id.parse().map_err(|_| Error::NotFound("run"))?).await.map(|_| stay)?
+        }
+        (Action::WriteRule, "preview") => Acted::Unsaved(Outcome::Previewed),
+        (Action::EditBinding, "try") => {
+            Acted::Unsaved(Outcome::Tried(service.try_binding(project, id.into(), edits(action, form)?).await?))
+        }
+        _ => {
+            let before = service.knowledge(project).await?;
+            let after = service.edit(project, edits(action, form)?).await?;
+            Acted::Done(screen_after(action, form, &before, &after))
+        }
+    })
+}
+
+/// With `revises`, the file is the next revision of the document of that name, whatever it is called itself.
+async fn upload(service: &Service, project: &str, revises: Option<&str>, mut files: Vec<Upload>) -> Result<Screen> {
+    if let (Some(name), [file]) = (revises, files.as_mut_slice()) {
+        name.clone_into(&mut file.name);
+    }
+    let documents = service.upload(project, files).await?;
+    let is_set_up = service.project(project).await?.repository.is_some();
+    Ok(match documents.as_slice() {
+        [only] if only.revisions.len() > 1 => Screen::Changes(only.id.clone(), only.revisions[0].number),
+        _ if !is_set_up => Screen::Overview,
+        [only] => Screen::Document(only.id.clone()),
+        _ => Screen::Documents,
+    })
+}
+
+fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
+    let id = form.get("id");
+    let text = |name| form.get(name).trim().to_owned();
+    let choose = |scenario: &str, oracle| Edit::ChooseOracle { scenario: scenario.into(), oracle };
+    Ok(vec![match action {
+        Action::Decide => Edit::Decide { item: item(form)?, state: state(form)? },
+        Action::AddRequirement => Edit::AddRequirement { document: id.into(), quote: text("quote") },
+        Action::EditFunctionality => Edit::EditFunctionality {
+            id: id.into(),
+            name: text("name"),
+            intent: text("purpose"),
+            workflow: form.lines("workflow"),
+        },
+        Action::Merge => Edit::MergeFunctionalities { from: id.into(), into: form.get("into").into() },
+        Action::Split => Edit::SplitFunctionality {
+            id: id.into(),
+            requirements: form.all("requirement").map(Into::into).collect(),
+            name: text("name"),
+        },
+        Action::WriteRule => Edit::WriteRule { id: form.optional("id").map(Into::into), text: text("text") },
+        Action::EditScenario => Edit::EditScenario {
+            id: id.into(),
+            name: text("name"),
+            preconditions: form.lines("preconditions"),
+            action: text("step"),
+            expected_outcome: text("outcome"),
+            extra_cases: form.lines("cases"),
+        },
+        Action::EditBinding => Edit::EditBinding {
+            id: id.into(),
+            text: text("text"),
+            // An untouched driver stays a call plan, which outlives changes that source text would not.
+            driver_source: Some(text("driver")).filter(|source| !source.is_empty() && *source != text("shown")),
+        },
+        Action::ChooseOracle => choose(id, Some(serde_json::from_str(form.get("oracle")).map_err(|_| malformed())?)),
+        Action::CustomOracle => choose(id, Some(Oracle::Custom { outcome: text("outcome") })),
+        Action::UndoOracle => choose(id, None),
+        Action::AcceptDocumented => {
+            return Ok(form.all("scenario").map(|scenario| choose(scenario, Some(Oracle::Documented))).collect());
+        }
+        Action::ConfirmDrift => Edit::ConfirmDrift { scenario: id.into() },
+        Action::Triage => Edit::Triage { finding: form.get("finding").into(), decision: decision(form)? },
+        _ => return Err(malformed()),
+    }])
+}
+
+fn screen_after(action: Action, form: &Fields, before: &Knowledge, after: &Knowledge) -> Option<Screen> {
+    match action {
+        Action::Merge => Some(Screen::Functionalities(Some(form.get("into").into()))),
+        Action::Split => {
+            let new = after.functionalities.iter().find(|it| before.functionality(&it.id).is_none())?;
+            Some(Screen::Functionalities(Some(new.id.clone())))
+        }
+        Action::WriteRule => {
+            Some(Screen::Rules(Some(after.rules.iter().find(|it| before.rule(&it.id).is_none())?.id.clone())))
+        }
+        _ => Screen::parse(form.get("next"), &Fields::default()).map(|(_, screen)| screen),
+    }
+}
+
+fn item(form: &Fields) -> Result<Item> {
+    serde_json::from_value(serde_json::json!({ "kind": form.get("kind"), "id": form.get("id") }))
+        .map_err(|_| malformed())
+}
+
+fn state(form: &Fields) -> Result<ReviewState> {
+    serde_json::from_value(form.get("state").into()).map_err(|_| malformed())
+}
+
+fn decision(form: &Fields) -> Result<Option<Decision>> {
+    let required =
+        |name, message| form.optional(name).map(|it| it.trim().to_owned()).ok_or_else(|| Error::refused(message));
+    Ok(Some(match form.get("state") {
+        "none" => return Ok(None),
+        "bug" => Decision::Bug,
+        "outdated_document" => Decision::OutdatedDocument,
+        "intended" => Decision::Intended { reason: required("reason", "say why it is intended")? },
+        "known" => Decision::Known {
+            ticket: required("ticket", "a known finding needs a ticket")?,
+            expires: (form.get("expires").parse())
+                .map_err(|_| Error::refused("a known finding needs the date until which it is waived"))?,
+        },
+        _ => return Err(malformed()),
+    }))
+}
+
+fn malformed() -> Error {
+    Error::refused("the form was incomplete; reload the page and try again")
+}

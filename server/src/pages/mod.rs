@@ -1,0 +1,81 @@
+//! The pages' routes. A GET shows a screen; a POST acts, then redirects or shows the form again.
+
+mod act;
+mod show;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::{StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use proviso_app::{Action, Draft, Fields, Notice, Outcome, Page, Screen, pages};
+use proviso_service::{Service, without_credentials};
+
+use crate::http::{Problem, Result, Submission, assets};
+use act::Acted;
+
+pub fn routes() -> Router<Service> {
+    Router::new().route("/", get(projects).post(create_project)).route("/projects/{*screen}", get(screen).post(submit))
+}
+
+async fn projects(State(service): State<Service>) -> Result<Html<String>> {
+    Ok(Html(pages::projects(assets(), &service.projects().await?, None)))
+}
+
+async fn create_project(State(service): State<Service>, Submission { fields, .. }: Submission) -> Result<Response> {
+    match service.create_project(fields.get("name")).await.map_err(Problem::from) {
+        Ok(project) => Ok(Redirect::to(&Screen::Overview.href(&project.id)).into_response()),
+        Err(Problem { status, message }) => {
+            let draft = Draft { action: Action::CreateProject, fields, outcome: Outcome::Refused(message) };
+            Ok((status, Html(pages::projects(assets(), &service.projects().await?, Some(&draft)))).into_response())
+        }
+    }
+}
+
+async fn screen(State(service): State<Service>, uri: Uri) -> Result<Response> {
+    let (project, screen, query) = locate(&uri)?;
+    let notice = Action::named(query.get("done")).map(|action| Notice { action, id: query.get("id").to_owned() });
+    let page = Page::new(service.snapshot(&project).await?, screen, None, notice, assets());
+    let html = show::html(&service, &page).await?;
+    Ok((if page.is_missing() { StatusCode::NOT_FOUND } else { StatusCode::OK }, Html(html)).into_response())
+}
+
+async fn submit(State(service): State<Service>, uri: Uri, submission: Submission) -> Result<Response> {
+    let (project, screen, _) = locate(&uri)?;
+    let Submission { mut fields, files } = submission;
+    let action = Action::named(fields.get("action"));
+    let action = action.ok_or_else(|| Problem::new(StatusCode::BAD_REQUEST, "the form names no known action"))?;
+
+    let (status, outcome) = match act::act(&service, &project, action, &fields, files).await.map_err(Problem::from) {
+        Ok(Acted::Done(next)) => {
+            let next = next.unwrap_or(screen).href(&project);
+            return Ok(Redirect::to(&with_notice(next, action, fields.get("id"))).into_response());
+        }
+        Ok(Acted::Unsaved(outcome)) => (StatusCode::OK, outcome),
+        Err(Problem { status, message }) => (status, Outcome::Refused(message)),
+    };
+    if action == Action::Connect {
+        fields.replace("location", &without_credentials(fields.get("location")));
+    }
+    let page =
+        Page::new(service.snapshot(&project).await?, screen, Some(Draft { action, fields, outcome }), None, assets());
+    Ok((status, Html(show::html(&service, &page).await?)).into_response())
+}
+
+fn locate(uri: &Uri) -> Result<(String, Screen, Fields)> {
+    let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
+    let (project, screen) = Screen::parse(uri.path(), &query).ok_or_else(|| Problem::no_such("page"))?;
+    Ok((project, screen, query))
+}
+
+fn with_notice(href: String, action: Action, id: &str) -> String {
+    if action.confirmation().is_none() {
+        return href;
+    }
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    query.append_pair("done", &action.name());
+    if action.can_be_undone() {
+        query.append_pair("id", id);
+    }
+    format!("{href}{}{}", if href.contains('?') { '&' } else { '?' }, query.finish())
+}

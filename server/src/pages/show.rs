@@ -1,0 +1,80 @@
+//! Loads what a screen needs beyond the snapshot, and has the app draw it.
+
+use proviso_app::{Action, Page, Screen, pages};
+use proviso_domain::{Document, Report, RuleView};
+use proviso_records::DocumentHistory;
+use proviso_service::{Error, Result, Service};
+
+pub async fn html(service: &Service, page: &Page) -> Result<String> {
+    let snapshot = &page.snapshot;
+    let project = &snapshot.project.id;
+    let rule_draft = page.draft.as_ref().filter(|it| it.action == Action::WriteRule).map(|it| it.fields.get("text"));
+    Ok(match &page.screen {
+        Screen::Overview => page.render(pages::overview),
+        Screen::Documents => page.render(pages::documents),
+        Screen::Document(id) => {
+            let (history, document) = current_revision(service, page, id).await?;
+            page.render(|page| pages::document(page, history, &document))
+        }
+        Screen::Changes(id, revision) => {
+            let (history, changes) = (history(page, id)?, service.changes(project, id, *revision).await?);
+            page.render(|page| pages::changes(page, history, *revision, &changes))
+        }
+        Screen::Requirement(id) => page.render(|page| pages::requirement(page, id)),
+        Screen::Functionalities(id) => page.render(|page| pages::functionalities(page, id.as_ref())),
+        Screen::Rules(id) => page.render(|page| pages::rules(page, id.as_ref(), rule_draft.map(preview))),
+        Screen::NewRule(id) => {
+            let template = snapshot.knowledge.requirement(id).map(proviso_engine::rule_template).unwrap_or_default();
+            page.render(|page| pages::new_rule(page, id, &template, preview(rule_draft.unwrap_or(&template))))
+        }
+        Screen::Glossary => page.render(pages::glossary),
+        Screen::Questions => page.render(pages::questions),
+        Screen::KnowledgeFile => page.render(pages::knowledge_file),
+        Screen::Search(words) => page.render(|page| pages::search(page, words)),
+        Screen::Scenarios(id) => page.render(|page| pages::scenarios(page, id.as_ref())),
+        Screen::Bindings(id) => {
+            let binding = id.as_ref().and_then(|id| snapshot.knowledge.binding(id));
+            let text = binding.map(proviso_engine::binding_text).unwrap_or_default();
+            page.render(|page| pages::bindings(page, id.as_ref(), &text))
+        }
+        Screen::Oracles(id) => page.render(|page| pages::oracles(page, id.as_ref())),
+        Screen::Runs(None) => page.render(|page| pages::runs(page, None, &Report::default(), &[])),
+        &Screen::Runs(Some(number)) => {
+            let progress = service.progress(project, number).await?;
+            let (report, tests) = match progress.run.summary {
+                Some(_) => (service.report(project, number).await?, service.tests(project, number).await?),
+                None => Default::default(),
+            };
+            page.render(|page| pages::runs(page, Some(&progress), &report, &tests))
+        }
+        Screen::Findings(id) => {
+            let tests = match snapshot.reported_run() {
+                Some(run) => service.tests(project, run.number).await?,
+                None => Vec::new(),
+            };
+            page.render(|page| pages::findings(page, id.as_ref(), &tests))
+        }
+        Screen::Coverage => {
+            let history = service.coverage_history(project).await?;
+            page.render(|page| pages::coverage(page, &history))
+        }
+        Screen::CoveredDocument(id) => {
+            let (_, document) = current_revision(service, page, id).await?;
+            page.render(|page| pages::covered_document(page, &document))
+        }
+    })
+}
+
+fn preview(text: &str) -> Result<RuleView, String> {
+    proviso_engine::view_rule(text).map_err(|error| error.to_string())
+}
+
+fn history<'a>(page: &'a Page, id: &str) -> Result<&'a DocumentHistory> {
+    page.snapshot.documents.iter().find(|document| document.id == id).ok_or(Error::NotFound("document"))
+}
+
+/// The revision that the snapshot's requirements point into, even if another has come since.
+async fn current_revision<'a>(service: &Service, page: &'a Page, id: &str) -> Result<(&'a DocumentHistory, Document)> {
+    let history = history(page, id)?;
+    Ok((history, service.document(&page.snapshot.project.id, id, history.revisions[0].number).await?))
+}
