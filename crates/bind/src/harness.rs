@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use jiff::civil::{DateTime, datetime};
 use proviso_domain::{
-    Arguments, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, Operand, Parameter,
-    Shape, Step, Variable,
+    Arguments, Binding, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, InputBinding,
+    Operand, Parameter, Shape, Step, Variable,
 };
 use proviso_words::{capitalised, words};
 
@@ -39,6 +39,8 @@ pub(crate) struct Slot {
     pub comment: String,
     /// The words of its name, its type's name and their comments.
     pub words: Vec<String>,
+    /// The function never reads it. It is here in case a rule says that it should.
+    pub unread: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +50,8 @@ pub(crate) enum Kind {
     Number {
         whole: bool,
     },
+    /// How many items a list has.
+    Length,
     Duration,
     Instant,
     /// An id or a label.
@@ -114,7 +118,25 @@ impl<'a> Harness<'a> {
         self.finish(output, CallPlan { steps: vec![first, second], observe }, Some(&contrast.parameter))
     }
 
-    pub(crate) fn can_refuse(&self) -> bool {
+    /// Takes out the fields that the function does not read and no word sets, which would only clutter the test.
+    pub(crate) fn prune(&self, binding: &mut Binding) {
+        let set = binding.inputs.values().flat_map(InputBinding::parameters).map(str::to_owned).collect_vec();
+        let idle = self.slots.iter().filter(|slot| slot.unread && !set.iter().any(|name| name == slot.name()));
+        for Parameter { name, ty } in idle.map(|slot| &slot.parameter) {
+            binding.defaults.remove(name);
+            binding.driver.parameters.retain(|parameter| parameter.name != *name);
+            let DriverBody::Plan(plan) = &mut binding.driver.body else { continue };
+            for step in &mut plan.steps {
+                if let Step::Call { receiver, arguments, .. } = step {
+                    for operand in arguments.iter_mut().chain(receiver) {
+                        *operand = substituted(operand, name, &Operand::Empty(ty.clone()));
+                    }
+                }
+            }
+        }
+    }
+
+    fn can_refuse(&self) -> bool {
         self.function.results.iter().any(|result| result.ty == CodeType::Error)
     }
 
@@ -159,6 +181,19 @@ impl Slot {
         if let Kind::Switch(values) = &self.kind { values } else { &[] }
     }
 
+    /// Other values for an amount or an instant that no rule speaks of, in case the default is one that the code refuses.
+    pub fn levels(&self) -> Vec<CodeValue> {
+        let numbers = |levels: &[i64]| levels.iter().map(|level| CodeValue::Number((*level).into())).collect();
+        match self.kind {
+            Kind::Number { .. } => numbers(&[1, 30, 1000, 1_000_000]),
+            Kind::Length => numbers(&[1, 10]),
+            Kind::Instant => {
+                [datetime(2025, 7, 16, 10, 0, 0, 0), datetime(1985, 1, 16, 10, 0, 0, 0)].map(CodeValue::Instant).into()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn holds_money(&self) -> bool {
         let money = ["money", "cents", "amount", "price", "total", "subtotal", "cost", "balance", "value"];
         self.words.iter().any(|word| money.contains(&word.as_str()))
@@ -198,9 +233,9 @@ impl Builder<'_> {
                     ty: CodeType::Integer("int".into()),
                     ..variable.clone()
                 };
-                let count = self
-                    .slot(&count, &count.ty, owner)
-                    .map(|slot| self.add(Slot { default: CodeValue::Number(Decimal::ONE), ..slot }));
+                let count = self.slot(&count, &count.ty, owner).map(|slot| {
+                    self.add(Slot { kind: Kind::Length, default: CodeValue::Number(Decimal::ONE), ..slot })
+                });
                 count.map_or(Operand::Empty(ty.clone()), |count| Operand::Repeat {
                     list: ty.clone(),
                     item,
@@ -209,8 +244,10 @@ impl Builder<'_> {
             }
             (CodeType::Named(symbol), Some(Shape::Struct(fields))) => {
                 let local = symbol.package == self.function.symbol.package;
-                let embedded = |field: &Variable| matches!(&field.ty, CodeType::Named(own) if own.name == field.name)
- && matches!(self.index.shape(&field.ty), Some(Shape::Struct(_)));
+                let embedded = |field: &Variable| {
+                    matches!(&field.ty, CodeType::Named(own) if own.name == field.name)
+                        && matches!(self.index.shape(&field.ty), Some(Shape::Struct(_)))
+                };
                 let read = fields.iter().filter(|field| {
                     (field.public || local) && (self.reach.fields.contains(field.name.as_str()) || embedded(field))
                 });
@@ -222,6 +259,12 @@ impl Builder<'_> {
                         value => set.push((field.name.clone(), value)),
                     }
                 }
+                let unread =
+                    fields.iter().filter(|field| (field.public || local) && self.is_overlooked(field)).collect_vec();
+                for field in unread {
+                    let slot = self.slot(field, &field.ty, &symbol.name).filter(|_| self.slots.len() < MAX_SLOTS);
+                    set.extend(slot.map(|slot| (field.name.clone(), self.add(Slot { unread: true, ..slot }))));
+                }
                 Operand::Struct(ty.clone(), set)
             }
             (CodeType::Named(symbol), Some(Shape::Interface)) => {
@@ -230,6 +273,14 @@ impl Builder<'_> {
             }
             _ => Operand::Empty(ty.clone()),
         }
+    }
+
+    /// A yes/no field that neither the function nor any of its callers looks at.
+    fn is_overlooked(&self, field: &Variable) -> bool {
+        let mut callers = self.index.functions.values().filter(|other| other.uses.calls.contains(&self.function.id));
+        field.ty == CodeType::Bool
+            && !self.reach.fields.contains(field.name.as_str())
+            && !callers.any(|caller| caller.uses.fields.contains(&field.name))
     }
 
     fn add(&mut self, slot: Slot) -> Operand {
@@ -253,8 +304,15 @@ impl Builder<'_> {
         let name = names.into_iter().find(|name| self.slots.iter().all(|slot| slot.name() != name))?;
         let words = [own_name, type_name, &variable.doc, type_doc].into_iter().flat_map(words).collect();
         let parameter = Parameter { name, ty: ty.clone() };
-        let mut slot =
-            Slot { parameter, kind, default, own_name: own_name.into(), comment: variable.doc.clone(), words };
+        let mut slot = Slot {
+            parameter,
+            kind,
+            default,
+            own_name: own_name.into(),
+            comment: variable.doc.clone(),
+            words,
+            unread: false,
+        };
         if let (Kind::Number { whole }, true) = (&slot.kind, slot.holds_money()) {
             slot.default = CodeValue::Number(Decimal::from(if *whole { 10_000 } else { 100 }));
         }
@@ -348,9 +406,14 @@ fn substituted(operand: &Operand, parameter: &str, value: &Operand) -> Operand {
     let inner = |operand: &Operand| substituted(operand, parameter, value);
     match operand {
         Operand::Parameter(name) if name == parameter => value.clone(),
-        Operand::Struct(ty, fields) => {
-            Operand::Struct(ty.clone(), fields.iter().map(|(name, field)| (name.clone(), inner(field))).collect())
-        }
+        Operand::Struct(ty, fields) => Operand::Struct(
+            ty.clone(),
+            fields
+                .iter()
+                .map(|(name, field)| (name.clone(), inner(field)))
+                .filter(|(_, field)| !matches!(field, Operand::Empty(_)))
+                .collect(),
+        ),
         Operand::Repeat { list, item, count } => {
             Operand::Repeat { list: list.clone(), item: inner(item).into(), count: count.clone() }
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
-use proviso_domain::{CodeIndex, CodeType, CodeValue, Decimal, Function, FunctionId};
-use proviso_rules::{Quantity, Table};
+use proviso_domain::{CodeIndex, CodeType, CodeValue, Function, FunctionId};
+use proviso_rules::Table;
 use proviso_words::stems;
 
 use crate::reach::Reach;
-use crate::units::spellings;
+use crate::units::{is_everyday, spellings};
 
 const MAX_LEADS: usize = 5;
 /// A word or figure in more functions than this singles none out, and would make linking quadratic.
@@ -55,11 +55,12 @@ impl<'a> Linker<'a> {
         let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
         for figure in table.figures().into_iter().filter(|figure| !figure.base.is_zero()) {
             for spelling in spellings(figure) {
+                let distinctness = if is_everyday(&spelling) { 0.25 } else { 1.0 };
                 let functions = self.by_figure.get(&spelling).filter(|functions| functions.len() <= MAX_POSTINGS);
                 for (function, weight) in functions.into_iter().flatten() {
                     let lead = leads.entry(&function.id).or_insert_with(|| blank(function));
                     if lead.figures.insert(figure.to_string()) {
-                        lead.score += weight * distinctness(figure, &spelling) * rarity(functions.map_or(1, Vec::len));
+                        lead.score += weight * distinctness * rarity(functions.map_or(1, Vec::len));
                     }
                 }
             }
@@ -90,13 +91,6 @@ impl Lead<'_> {
             listed("figure", &self.figures).into_iter().chain(listed("word", &self.words)).join(" and ")
         )
     }
-}
-
-/// Code is full of 1, 2 and 100 that stand for nothing in any document.
-fn distinctness(figure: &Quantity, spelling: &CodeValue) -> f64 {
-    let everyday =
-        |number: &Decimal| [1, 2, 10, 100].map(Decimal::from).contains(number) || figure.amount() == Decimal::ONE;
-    if matches!(spelling, CodeValue::Number(number) if everyday(number)) { 0.25 } else { 1.0 }
 }
 
 /// The stems of the names and comments in and around a function.

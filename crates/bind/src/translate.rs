@@ -36,14 +36,12 @@ pub struct Translator<'a> {
 impl Translator<'_> {
     pub fn call(&self, case: &Case) -> Result<Call, Gap> {
         let arguments = self.arguments(&case.inputs)?;
-        let assertion = match &case.expected {
-            Expected::DiffersFrom(input, value) => {
-                let mut other = case.inputs.clone();
-                other.insert(input.clone(), value.clone());
+        let assertion = match case.compared_inputs() {
+            Some(other) => {
                 let other = self.arguments(&other)?;
                 (other != arguments).then_some(Assertion::DiffersFrom(other)).ok_or(Gap::Inexpressible)?
             }
-            expected => self.assertion(expected, &arguments)?,
+            None => self.assertion(&case.expected, &arguments)?,
         };
         Ok(Call { arguments, assertion })
     }
@@ -172,7 +170,8 @@ impl Translator<'_> {
         }
     }
 
-    fn meaning(&self, value: &CodeValue, arguments: &Arguments) -> Option<String> {
+    /// A value in the rule's words alone.
+    pub fn meaning(&self, value: &CodeValue, arguments: &Arguments) -> Option<String> {
         if let OutputBinding::Choices(values) = &self.binding.output {
             return values.iter().find(|(_, own)| *own == value).map(|(name, _)| name.clone());
         }
@@ -240,7 +239,7 @@ pub(crate) fn same(a: &Observation, b: &Observation) -> bool {
         (Observation::Returned(Some(CodeValue::Number(a))), Observation::Returned(Some(CodeValue::Number(b))))
             if !(a.is_integer() && b.is_integer()) =>
         {
-            a.checked_sub(*b).is_some_and(|gap| gap.abs() <= a.abs().max(b.abs()) * Decimal::new(1, 9))
+            a.checked_sub(*b).is_some_and(|gap| gap.abs() <= a.abs().max(Decimal::ONE) * Decimal::new(1, 9))
         }
         (Observation::Returned(a), Observation::Returned(b)) => a == b,
         (Observation::Refused(_), Observation::Refused(_)) => true,

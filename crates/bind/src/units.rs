@@ -50,6 +50,11 @@ pub fn spellings(figure: &Quantity) -> Vec<CodeValue> {
     numbers.map(|number| CodeValue::Number(number.round_dp(9).normalize())).chain(seconds).collect()
 }
 
+/// Code is full of 1, 2 and 100 that stand for nothing in any document.
+pub fn is_everyday(value: &CodeValue) -> bool {
+    matches!(value, CodeValue::Number(number) if [0, 1, 2, 3, 10, 100].map(Decimal::from).contains(number))
+}
+
 /// What a figure in code would mean in the unit of `like`, if that is of about the same size.
 pub fn read_as(value: &CodeValue, like: &Quantity) -> Option<Quantity> {
     let readings: Vec<Quantity> = match (value, &like.unit) {

@@ -162,7 +162,8 @@ impl<'a> Judge<'a> {
             .filter_map(|case| Some(Planned { call: plan.translator().call(&case).ok()?, case }));
         let candidates = tested.chain(nearby).collect_vec();
         // Inputs that the rule leaves open prove nothing, but can show that the driver has a second answer.
-        let around = space.neighbours(&case.inputs).into_iter().filter_map(|inputs| plan.translator().arguments(&inputs).ok());
+        let around =
+            space.neighbours(&case.inputs).into_iter().filter_map(|inputs| plan.translator().arguments(&inputs).ok());
         let around = around.map(|arguments| Call { arguments, assertion: Assertion::Accepted }).collect_vec();
         self.seen.gather(self.bench, candidates.iter().map(|planned| &planned.call).chain(&around))?;
         let passing = candidates.iter().filter(|other| other.call != *call && self.seen.satisfy(&other.call));
@@ -179,13 +180,13 @@ impl<'a> Judge<'a> {
         }
         // A lone row with one answer has no second case that could pass. That the code answers otherwise once
         // the row's situation is left is all that can be shown.
-        if plan.parts.len() > 1
-            || compared_with(&call.assertion).is_some()
-            || !plan.all_cases().map(|planned| &planned.case.expected).all_equal()
-        {
+        let answers = plan.all_cases().map(|planned| &planned.case.expected);
+        let mut answers = answers.filter(|expected| !matches!(expected, Expected::DiffersFrom(..)));
+        if compared_with(&call.assertion).is_some() || !answers.all_equal() {
             return Ok(None);
         }
-        let moved = other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
+        let moved =
+            other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
         let moved = moved.map(|setting| Call { assertion: Assertion::Accepted, ..changed(call, &setting) });
         let calls = around.into_iter().chain(moved).collect_vec();
         self.seen.gather(self.bench, &calls)?;

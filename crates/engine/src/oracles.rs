@@ -69,7 +69,11 @@ pub fn candidates(
                 "What the code returned on each case. It guards against change, and says nothing about being right."
                     .into(),
             example_inputs: plan.documented.show_inputs(&example.case.inputs),
-            example_expected: show_assertion(plan, example),
+            example_expected: match &example.call.assertion {
+                Assertion::Returns(value) => plan.translator().meaning(value, &example.call.arguments),
+                _ => None,
+            }
+            .unwrap_or_else(|| show_assertion(plan, example)),
             agrees: cases.iter().all(|planned| seen.satisfy(&planned.call)),
         });
     }

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{Constraint, ConstraintKind, Knowledge, Review, Scenario, ScenarioId, digest};
 use proviso_rules::{Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Table, Type, Value};
-use proviso_words::capitalised;
 
 pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> Option<Scenario> {
     let Translator { table, binding, .. } = translator;
@@ -22,7 +21,7 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> O
     let situation = match (preconditions.is_empty(), table.rows.len()) {
         (true, 1) => "always".into(),
         (true, _) => "in every other case".into(),
-        (false, _) => preconditions.join(", "),
+        (false, _) => format!("when {}", preconditions.join(" and ")),
     };
     let constraints = [
         (ConstraintKind::Parameter, (!fixed.is_empty()).then(|| show_arguments(&fixed))),
@@ -37,7 +36,7 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> O
         id: ScenarioId::derive([binding.id.as_str(), &row.label]),
         binding: binding.id.clone(),
         row: row.label.clone(),
-        name: format!("{}: {situation}", capitalised(table.name.rsplit(": ").next().unwrap_or_default())),
+        name: format!("{}, {situation}", table.name),
         functionality: requirement.as_ref().and_then(|id| knowledge.functionality_of(id)).map(|found| found.id.clone()),
         requirement,
         preconditions,
@@ -59,7 +58,10 @@ pub fn label(table: &Table, inputs: &Inputs) -> String {
         (Value::Choice(answer), Type::YesNo) => (answer != NO).then(|| input.name.clone()),
         (Value::Choice(member), _) if member == OTHER => Some(format!("{OTHER} {}", input.name)),
         (Value::Choice(member), _) => Some(member.clone()),
-        (amount, _) => Some(format!("{} {}", input.name, input.show(amount))),
+        (amount, _) => {
+            let shown = input.show(amount);
+            Some(if shown.ends_with(&input.name) { shown } else { format!("{} {shown}", input.name) })
+        }
     });
     Some(words.into_iter().join(", ")).filter(|label| !label.is_empty()).unwrap_or_else(|| "ordinary case".into())
 }

@@ -7,7 +7,7 @@ use proviso_bind::{Call, Harness, Subject, Translator, draft, show_arguments};
 use proviso_domain::{Assertion, Author, BindingId, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall};
 use proviso_languages::Setup;
 use proviso_review::binding_basis;
-use proviso_rules::{Expected, Table};
+use proviso_rules::Table;
 
 use crate::EngineError;
 use crate::check::open;
@@ -35,16 +35,8 @@ pub fn try_binding(
 
     let translator = Translator { index: &index, table, binding };
     let space = table.space(&translator.grains());
-    let inputs =
-        table.rows.iter().flat_map(|row| space.cases(row).into_iter().take(MAX_CALLS / table.rows.len() + 1)).flat_map(
-            |case| {
-                let mut other = case.inputs.clone();
-                if let Expected::DiffersFrom(input, value) = case.expected {
-                    other.insert(input, value);
-                }
-                [case.inputs, other]
-            },
-        );
+    let cases = table.rows.iter().flat_map(|row| space.cases(row).into_iter().take(MAX_CALLS / table.rows.len() + 1));
+    let inputs = cases.flat_map(|case| [Some(case.inputs.clone()), case.compared_inputs()]).flatten();
     let calls = inputs.unique().filter_map(|inputs| {
         Some((Call { arguments: translator.arguments(&inputs).ok()?, assertion: Assertion::Accepted }, inputs))
     });

@@ -21,7 +21,7 @@ static NUMBER_WORDS: WordSet = word_set!(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
      eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
 );
-static MEASURES: WordSet = word_set!("cm g gb kb kg km kwh l lb m mb ml mm mph oz tb");
+static MEASURES: WordSet = word_set!("cm foot g gb inch kb kg kilo km kwh l lb m mb mile ml mm mph oz tb");
 
 const GREATER: &str = "more|greater|larger|bigger|higher|longer|older|heavier|later";
 const SMALLER: &str = "less|fewer|smaller|lower|shorter|younger|lighter|earlier";
@@ -171,7 +171,8 @@ fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &st
     let (high, length) = quantity(&after[joint..], &[], currency)?;
     let low = if low.unit == Unit::Plain { Quantity::new(low.amount(), high.unit.clone()) } else { low.clone() };
     let words: Vec<&str> = before.iter().rev().take(8).map(Token::word).collect();
-    let changes = words.first() == Some(&"from") && crate::requirements::tells_of_a_change(&words.join(" "));
+    let moves = ends_with(before, "up|down from").is_some() || crate::requirements::tells_of_a_change(&words.join(" "));
+    let changes = words.first() == Some(&"from") && moves;
     if !low.unit.goes_with(&high.unit) || low.base >= high.base || changes {
         return None;
     }
@@ -208,7 +209,7 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
     if let Some(length) = starts_with(tokens, "a|an minute|hour|day|week|fortnight|month|year") {
         // "For a week" is a duration, and "$5 a week" a rate.
         let (unit, size, _) = unit(&tokens[1..], currency)?;
-        let stands_alone = before.last().is_some_and(|last| last.is("is|for|than|within|after|of|least|most|to"));
+        let stands_alone = before.last().is_some_and(|last| last.is("is|for|than|within|after|least|most|to"));
         return stands_alone.then(|| (Quantity::new(size, unit), length));
     }
     let (amount, length) = number(tokens)?;
@@ -280,6 +281,7 @@ pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> 
         _ if starts_with(tokens, "working|business day|days").is_some() => {
             (Unit::Named("workdays".into()), Decimal::ONE, 2)
         }
+        "p" if currency == "£" => (Unit::Money(currency.into()), Decimal::new(1, 2), 1),
         "cent" | "cents" | "pence" | "penny" => (Unit::Money(currency.into()), Decimal::new(1, 2), 1),
         "pound" | "pounds" if currency == "£" => (Unit::Money(currency.into()), Decimal::ONE, 1),
         "week" | "weeks" => (Unit::Time(TimeUnit::Day), Decimal::from(7), 1),

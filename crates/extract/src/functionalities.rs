@@ -7,7 +7,7 @@ use proviso_domain::{Evidence, Functionality, FunctionalityId, Review, Term};
 use proviso_words::{capitalised, stems};
 
 use crate::amendments::Amendment;
-use crate::outline::{Statement, UNTITLED, bare_title, pattern};
+use crate::outline::{Purpose, Statement, UNTITLED, bare_title, pattern};
 use crate::requirements::is_story;
 use crate::sentences::Sentence;
 
@@ -42,14 +42,23 @@ pub fn group(
 
     let functionality = |key: &Key<'_>| {
         let (members, (document, path)) = (&groups[key], key);
-        let name = path.last().map_or_else(|| UNTITLED.into(), |title| capitalised(title));
+        let conventions = members[0].statement.section.purpose == Purpose::Glossary;
+        let name = if conventions {
+            "Conventions".into()
+        } else {
+            path.last().map_or(UNTITLED.into(), |title| capitalised(title))
+        };
         let story = (1..=path.len()).rev().find_map(|depth| stories.get(&(*document, path[..depth].to_vec())));
         let used: HashSet<String> = members.iter().flat_map(|sentence| stems(&sentence.requirement.quote)).collect();
         let terms =
             glossary.iter().filter(|(_, words)| !words.is_empty() && words.iter().all(|word| used.contains(word)));
         Functionality {
             id: FunctionalityId::derive([*document].into_iter().chain(path.iter().map(String::as_str))),
-            intent: story.cloned().unwrap_or_else(|| plain_intent(path, &members[0].requirement.quote)),
+            intent: match story {
+                _ if conventions => "What holds wherever the document gives a figure, a time or a defined term.".into(),
+                Some(story) => story.clone(),
+                None => plain_intent(path, &members[0].requirement.quote),
+            },
             name,
             requirements: members.iter().map(|sentence| sentence.requirement.id.clone()).collect(),
             evidence: members.iter().map(|sentence| evidence(sentence.statement)).dedup().collect(),

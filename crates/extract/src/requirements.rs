@@ -23,6 +23,14 @@ pattern!(NARRATIVE,
     r"(?i)\b(last (year|quarter|month|spring|summer|autumn|fall|winter)|used to|historically|previously|formerly|until now|"
     r"in the past|(in|since) (19|20)\d\d|ha(ve|s) been \w+ing|legacy|the (old|former))\b"
 );
+pattern!(
+    RECOUNTED,
+    r"(?i)^(we|i|they) (\w{3,}ed|met|had|saw|went|made|took|ran|began|got|did|built|spoke|knew|thought)\b"
+);
+pattern!(
+    COMMITTING,
+    r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|required?s?|allows?)\b"
+);
 pattern!(PAST, r"(?i)\b(was|were|had)\b");
 pattern!(
     EXAMPLE,
@@ -60,7 +68,18 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
         let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
         Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
     };
-    promises.map(requirement).collect()
+    // Plain statements count only in a document that somewhere commits to something.
+    let promises = promises.collect_vec();
+    let committed: HashSet<&str> = promises
+        .iter()
+        .filter(|statement| commits(statement))
+        .map(|statement| statement.document.name.as_str())
+        .collect();
+    promises
+        .into_iter()
+        .filter(|statement| committed.contains(statement.document.name.as_str()))
+        .map(requirement)
+        .collect()
 }
 
 pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Option<(String, Place)> {
@@ -92,6 +111,11 @@ pub fn is_story(text: &str) -> bool {
     STORY.is_match(text)
 }
 
+fn commits(statement: &Statement<'_>) -> bool {
+    let text = statement.text();
+    statement.own_id.is_some() || COMMITTING.is_match(&text) || crate::figures::has_figure(&text)
+}
+
 fn depth(statement: &Statement<'_>) -> usize {
     statement.section.path.len()
 }
@@ -121,6 +145,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         Purpose::Behaviour if binding || statement.own_id.is_some() => true,
         Purpose::Behaviour => {
             let narrative = NARRATIVE.is_match(&text)
+                || RECOUNTED.is_match(&text)
                 || PAST.is_match(&text) && !PROMISE.is_match(&text) && statement.block == statement.passage().id;
             let aside = is_story(&text) || LEAD_IN.is_match(&text) && !crate::figures::has_figure(&text);
             let musing = MUSING

@@ -126,7 +126,10 @@ fn disputed(knowledge: &Knowledge, claims: &[Claim<'_>], findings: &[&Finding]) 
     };
     let example = |finding: &Finding| {
         let with = if finding.case.inputs.is_empty() { "Here".into() } else { format!("With {}", finding.case.inputs) };
-        format!("{with} the product should give {}, and gives {}.", finding.case.expected, finding.case.actual)
+        // What stands in brackets is the code's own value or message.
+        let [expected, actual] =
+            [&finding.case.expected, &finding.case.actual].map(|shown| shown.split(" (").next().unwrap_or(shown));
+        format!("{with} the product should give {expected}, and gives {actual}.")
     };
     let mut tests = claims.iter().flat_map(|claim| &claim.tests);
     if let Some(finding) = findings.iter().find(|finding| finding.doubt.is_none() && !excused(finding)) {

@@ -22,6 +22,14 @@ pub struct Case {
     pub expected: Expected,
 }
 
+impl Case {
+    /// For a relation, the inputs of the call that it is compared with.
+    pub fn compared_inputs(&self) -> Option<Inputs> {
+        let Expected::DiffersFrom(input, value) = &self.expected else { return None };
+        Some(with(&self.inputs, input, value.clone()))
+    }
+}
+
 /// The values to try for each input, the plainest first.
 type Pool = Vec<(String, Vec<Value>)>;
 

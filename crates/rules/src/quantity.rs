@@ -74,7 +74,7 @@ impl Unit {
     pub fn goes_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Time(_), Self::Time(_)) | (Self::Plain, Self::Named(_)) | (Self::Named(_), Self::Plain) => true,
-            (Self::Named(a), Self::Named(b)) => a.trim_end_matches('s') == b.trim_end_matches('s'),
+            (Self::Named(a), Self::Named(b)) => a.trim_end_matches(['e', 's']) == b.trim_end_matches(['e', 's']),
             _ => self == other,
         }
     }

@@ -72,7 +72,8 @@ impl Space<'_> {
     /// A limit or a single conditional row does not claim to cover everything, so only a schedule has gaps.
     fn gap(&self) -> Option<OpenPoint> {
         let table = self.table;
-        if table.rows.len() < 2 || matches!(table.output.ty, Type::Verdict | Type::Any) {
+        let deciding = table.rows.iter().filter(|row| !row.clause.is_relation());
+        if deciding.count() < 2 || matches!(table.output.ty, Type::Verdict | Type::Any) {
             return None;
         }
         let inputs = self.search(&[]).find(|inputs| table.decide(inputs) == Ruling::Open)?;

@@ -7,7 +7,7 @@ use proviso_rules::{Expr, Field, Grains, Operator, Outcome, Quantity, Row, TimeU
 use super::landmarks::Landmarks;
 use super::survey::{Survey, overlaid, variations};
 use super::{Fit, Sketch, Subject};
-use crate::harness::{Harness, Kind, Output};
+use crate::harness::{Harness, Output};
 use crate::names::Word;
 use crate::translate::{ACCEPTED, REJECTED, same};
 
@@ -22,12 +22,12 @@ pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Option<OutputBinding> {
     let answers =
         |accepted| [(ACCEPTED.into(), CodeValue::Bool(accepted)), (REJECTED.into(), CodeValue::Bool(!accepted))].into();
     match (&sketch.table.output.ty, &output.slot) {
-        (Type::Any, _) => Some(OutputBinding::Opaque),
         (Type::Verdict, None) => Some(OutputBinding::Refusal),
         (Type::Verdict, Some(slot)) if slot.default == CodeValue::Bool(false) => {
             Some(OutputBinding::Choices(answers(true)))
         }
-        _ => None,
+        (Type::Verdict, Some(_)) => None,
+        _ => Some(OutputBinding::Opaque),
     }
 }
 
@@ -46,10 +46,13 @@ pub fn fit(
         .find_map(|input| Some((input, input.ty.unit()?)))
         .ok_or("the rule has no figure to find it by")?;
     let landmarks = Landmarks::new(subject, harness.function);
+    if landmarks.affinity == 0 {
+        return Err("it has no word in common with the rule".into());
+    }
     let words = table.rows.iter().flat_map(words_of).unique().collect_vec();
 
     let mut best: Option<(u8, Sketch<'_>)> = None;
-    for amounts in start.amount_bindings() {
+    for amounts in start.amount_bindings(Some(&landmarks)) {
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
         let ladders = ladders(&sketch, measure, unit, &landmarks);
@@ -70,8 +73,7 @@ pub fn fit(
             .collect_vec();
         let mut open =
             sketch.open_switches(&named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect());
-        let numbers = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
-        open.extend(numbers.map(|slot| (slot.name(), [1, 30, 1000].map(|level| CodeValue::Number(level.into())).into())));
+        open.extend(sketch.free_slots().map(|slot| (slot.name(), slot.levels())));
         let base = overlaid(&sketch.binding.defaults, &named);
         let settings = variations(&base, &open);
         for ladder in
@@ -86,21 +88,44 @@ pub fn fit(
                 .map(|(setting, rung)| overlaid(&overlaid(&base, setting), rung))
                 .collect_vec();
             let observed = survey.observe(&calls);
-            if let Some((setting, seen)) = settings.iter().zip(observed.chunks(5)).find(|(_, seen)| steps(seen)) {
+            if let Some((setting, seen)) = settings.iter().zip(observed.chunks(5)).find(|(_, seen)| steps(seen))
+                && !is_slope(&sketch, measure, &overlaid(&base, setting), ladder, seen, survey)
+            {
                 best = Some((ladder.rank, settle(sketch.clone(), &words, &named, setting, seen)));
                 break;
             }
         }
     }
-    let (_, sketch) = best
-        .filter(|_| landmarks.related)
-        .ok_or_else(|| survey.silence().unwrap_or("its result does not change at the rule's figure".into()))?;
-    Ok(Fit { rows: table.rows.iter().map(|row| row.label.clone()).collect(), binding: sketch.binding })
+    let (_, sketch) =
+        best.ok_or_else(|| survey.silence().unwrap_or("its result does not change at the rule's figure".into()))?;
+    let rows = table.rows.iter().filter(|row| row.clause.formula().is_none());
+    Ok(Fit { rows: rows.map(|row| row.label.clone()).collect(), binding: sketch.binding })
 }
 
 /// Flat below, flat above, and different: a step, as opposed to a slope.
 fn steps(seen: &[Observation]) -> bool {
     same(&seen[0], &seen[1]) && same(&seen[3], &seen[4]) && !same(&seen[1], &seen[3])
+}
+
+/// A slope that is rounded to whole numbers also steps by one, but it goes on rising.
+fn is_slope(
+    sketch: &Sketch<'_>,
+    measure: &Field,
+    base: &Arguments,
+    ladder: &Ladder,
+    seen: &[Observation],
+    survey: &mut Survey<'_>,
+) -> bool {
+    let number = |observation: &Observation| {
+        if let Observation::Returned(Some(CodeValue::Number(number))) = observation { Some(*number) } else { None }
+    };
+    if !number(&seen[1]).zip(number(&seen[3])).is_some_and(|(below, above)| (below - above).abs() <= Decimal::ONE) {
+        return false;
+    }
+    let far = [10, 30]
+        .map(|times| sketch.translator().settings(measure, &Value::Amount(ladder.rungs[2] * Decimal::from(times))));
+    let far = far.into_iter().flatten().map(|setting| overlaid(base, &setting)).collect_vec();
+    !survey.observe(&far).iter().map(number).all_equal()
 }
 
 /// Writes the setting in which the step was seen into the binding.

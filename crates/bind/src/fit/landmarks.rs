@@ -3,26 +3,31 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use proviso_domain::{CodeValue, Function};
-use proviso_rules::Quantity;
+use proviso_domain::{CodeValue, Decimal, Function, Ground};
+use proviso_rules::{Quantity, Unit};
 use proviso_words::{akin, stems};
 
 use super::Subject;
 use crate::link::vocabulary;
 use crate::names::covers;
 use crate::reach::Reach;
-use crate::units::{read_as, spellings};
+use crate::units::{is_everyday, read_as, spellings};
 
 /// Words in a name that say what sort of thing it is, not what it is about.
 const UNTOPICAL: &str =
     "get calc calculate compute check validate valid max min limit threshold cents bps percent days hours minutes";
 
+/// An affinity at which the words alone make the function a likely home of the rule.
+pub const CLOSE: usize = 4;
+
 pub struct Landmarks<'a> {
     reach: Reach<'a>,
     /// The function's own figures that no document mentions, each with whether a name ties it to this rule.
     strays: Vec<(&'a CodeValue, bool)>,
-    /// The rule and the function have a word in common.
-    pub related: bool,
+    /// How many words the rule and the function have in common. One in the function's name counts double.
+    pub affinity: usize,
+    /// The values of the constants that it uses.
+    named: HashSet<&'a CodeValue>,
 }
 
 impl<'a> Landmarks<'a> {
@@ -55,9 +60,38 @@ impl<'a> Landmarks<'a> {
             let constants = reach.constants.iter().filter(holds_it).map(|symbol| symbol.name.as_str());
             (*figure, is_about_rule(&constants.chain([function.symbol.name.as_str()]).collect_vec()))
         });
-        let related =
-            vocabulary(subject.index, function).iter().any(|word| prose.iter().any(|other| akin(word, other)));
-        Self { strays: strays.collect(), reach, related }
+        let title = stems(&function.symbol.name);
+        let shared =
+            vocabulary(subject.index, function).into_iter().filter(|word| prose.iter().any(|other| akin(word, other)));
+        let affinity = shared.map(|word| 1 + usize::from(title.contains(&word))).sum();
+        let named =
+            reach.constants.iter().filter_map(|symbol| subject.index.constants.get(symbol)?.value.as_ref()).collect();
+        Self { strays: strays.collect(), reach, affinity, named }
+    }
+
+    /// Whether the figure stands in the code in a form that is unlikely to be there by chance.
+    pub fn has_telling(&self, figure: &Quantity) -> bool {
+        spellings(figure).iter().any(|spelling| self.reach.figures.contains_key(spelling) && self.is_telling(spelling))
+    }
+
+    fn is_telling(&self, figure: &CodeValue) -> bool {
+        !is_everyday(figure) || self.named.contains(figure)
+    }
+
+    /// Whether the code compares with the limit at this scale. A bare count says little about what it counts, so
+    /// unless a name agrees, the figure must stand in the function itself.
+    pub fn bear_out(&self, limit: &Quantity, scale: Decimal, ground: Ground) -> bool {
+        let Some(amount) = limit.amount().checked_mul(scale) else { return false };
+        let bare = matches!(limit.unit, Unit::Plain | Unit::Named(_)) && ground != Ground::Name;
+        let stands = |amount: Decimal| {
+            let figure = CodeValue::Number(amount);
+            self.reach
+                .figures
+                .get(&figure)
+                .is_some_and(|depth| !bare || *depth == 0 && (self.is_telling(&figure) || self.affinity >= CLOSE))
+        };
+        let stray = self.stand_ins(limit).iter().any(|(stray, named)| *named && stands(stray.amount() * scale));
+        stray || stands(amount) || !bare && [amount - Decimal::ONE, amount + Decimal::ONE].into_iter().any(stands)
     }
 
     pub fn has(&self, figure: &Quantity) -> bool {

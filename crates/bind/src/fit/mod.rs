@@ -15,8 +15,9 @@ use proviso_domain::{
     Arguments, Binding, BindingId, Choice, CodeIndex, CodeValue, Decimal, Driver, Ground, InputBinding, Observation,
     OutputBinding, Review, RuleId,
 };
-use proviso_rules::{Field, NO, OTHER, Quantity, Table, Type, Unit, YES};
+use proviso_rules::{Clause, Expr, Field, NO, OTHER, Quantity, Row, Table, Type, Unit, YES};
 
+use self::landmarks::Landmarks;
 use self::survey::Survey;
 use crate::harness::{Harness, Kind, Output, Slot, defaults};
 use crate::names::{Word, named_choices, names_amount};
@@ -25,6 +26,8 @@ use crate::units::{announced_scale, scales};
 
 /// Ways to bind a rule's amounts that are tried for one function.
 const MAX_AMOUNT_BINDINGS: usize = 8;
+/// A figure past this is not the length of a list that a test should build.
+const MAX_LENGTH: Decimal = Decimal::ONE_THOUSAND;
 
 /// Calls a harness's driver.
 pub trait Prober {
@@ -57,10 +60,17 @@ pub fn fit(
     prober: &mut dyn Prober,
 ) -> Result<Fit, String> {
     let mut survey = Survey::new(prober);
-    match subject.table.output.ty {
+    let mut fit = match subject.table.output.ty {
         Type::Verdict | Type::Any => edges::fit(subject, harness, output, &mut survey),
-        _ => schedules::fit(subject, harness, output, &mut survey),
-    }
+        // A function that does not give the rule's values may still step where the rule does.
+        _ => schedules::fit(subject, harness, output, &mut survey).or_else(|obstacle| {
+            survey.contrast = None;
+            let has_edges = subject.table.rows.iter().any(|row| row.clause.is_relation());
+            has_edges.then(|| edges::fit(subject, harness, output, &mut survey).ok()).flatten().ok_or(obstacle)
+        }),
+    }?;
+    harness.prune(&mut fit.binding);
+    Ok(fit)
 }
 
 /// What names and types alone suggest, for a person to finish.
@@ -72,7 +82,7 @@ pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
         .find_or_first(|output| output.slot.is_some() == wants_value)
         .expect("a harness has an output");
     let mut sketch = Sketch::new(subject, &harness.slots, harness.driver(output));
-    sketch.binding.inputs.extend(sketch.amount_bindings().into_iter().next().unwrap_or_default());
+    sketch.binding.inputs.extend(sketch.amount_bindings(None).into_iter().next().unwrap_or_default());
     sketch.binding.output = schedules::forms(&sketch, output)
         .into_iter()
         .chain(edges::forms(&sketch, output))
@@ -93,12 +103,7 @@ pub fn other_settings(translator: &Translator<'_>, set_by_case: &Arguments) -> V
     };
     let sketch = Sketch { index, table: translator.table, slots: &harness.slots, binding: binding.clone() };
     let mut open = sketch.open_switches(set_by_case);
-    let free = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
-    open.extend(
-        free.map(|slot| {
-            (slot.name(), [0, 1, 50, 10_000, 1_000_000].map(|level| CodeValue::Number(level.into())).into())
-        }),
-    );
+    open.extend(sketch.free_slots().map(|slot| (slot.name(), slot.levels())));
     let texts = sketch.free_slots().filter(|slot| slot.kind == Kind::Text);
     let same_texts = texts.map(|slot| (slot.name().to_owned(), CodeValue::Text("same".into()))).collect();
     survey::variations(&binding.defaults, &open).into_iter().chain([same_texts]).collect()
@@ -185,10 +190,9 @@ impl<'a> Sketch<'a> {
 
     /// For each switch that is not pinned, the values that no word means.
     fn open_switches(&self, pinned: &Arguments) -> Vec<(&'a str, Vec<CodeValue>)> {
-        let open = self
-            .slots
-            .iter()
-            .filter(|slot| !pinned.contains_key(slot.name()) && self.binding.defaults.contains_key(slot.name()));
+        let open = self.slots.iter().filter(|slot| {
+            !slot.unread && !pinned.contains_key(slot.name()) && self.binding.defaults.contains_key(slot.name())
+        });
         open.map(|slot| {
             (slot.name(), slot.values().iter().filter(|value| !self.is_claimed(slot.name(), value)).cloned().collect())
         })
@@ -214,25 +218,36 @@ impl<'a> Sketch<'a> {
     }
 
     /// The ways to give each of the rule's amounts a parameter of its own, the likeliest first.
-    fn amount_bindings(&self) -> Vec<BTreeMap<String, InputBinding>> {
+    fn amount_bindings(&self, landmarks: Option<&Landmarks<'_>>) -> Vec<BTreeMap<String, InputBinding>> {
         let amounts = self.table.inputs.iter().filter_map(|input| Some((input, input.ty.unit()?)));
         let ways = amounts.map(|(input, unit)| {
-            self.ways_to_bind(input, unit).into_iter().map(|way| (input.name.clone(), way)).collect_vec()
+            self.ways_to_bind(input, unit, landmarks).into_iter().map(|way| (input.name.clone(), way)).collect_vec()
         });
         let combined = ways.filter(|ways| !ways.is_empty()).multi_cartesian_product().take(MAX_AMOUNT_BINDINGS * 8);
         let distinct = combined.filter(|ways| ways.iter().flat_map(|(_, way)| way.parameters()).all_unique());
         distinct.map(BTreeMap::from_iter).take(MAX_AMOUNT_BINDINGS).collect()
     }
 
-    fn ways_to_bind(&self, input: &Field, unit: &Unit) -> Vec<InputBinding> {
+    fn ways_to_bind(&self, input: &Field, unit: &Unit, landmarks: Option<&Landmarks<'_>>) -> Vec<InputBinding> {
         let money = matches!(unit, Unit::Money(_));
         let slots =
             self.slots.iter().sorted_by_key(|slot| (!names_amount(&input.name, slot), slot.holds_money() != money));
+        let limits = limits_on(self.table, &input.name);
         let mut ways = Vec::new();
-        for slot in slots {
+        for slot in
+            slots.filter(|slot| slot.kind != Kind::Length || limits.iter().all(|limit| limit.base <= MAX_LENGTH))
+        {
             let ground = if names_amount(&input.name, slot) { Ground::Name } else { Ground::Type };
             let parameter = || slot.name().to_owned();
-            ways.extend(slot_scales(slot, unit).into_iter().map(|scale| InputBinding::Scaled {
+            // A unit that no name announces must be borne out by one of the rule's limits standing in the code.
+            let evident = slot.kind == Kind::Duration || announced_scale(unit, &slot.words).is_some();
+            let borne_out = |scale: &Decimal| {
+                evident
+                    || limits.is_empty()
+                    || landmarks
+                        .is_none_or(|landmarks| limits.iter().any(|limit| landmarks.bear_out(limit, *scale, ground)))
+            };
+            ways.extend(slot_scales(slot, unit).into_iter().filter(borne_out).map(|scale| InputBinding::Scaled {
                 parameter: parameter(),
                 scale,
                 ground,
@@ -255,10 +270,22 @@ impl<'a> Sketch<'a> {
     }
 }
 
+/// The figures that the rule's rows, in any reading, compare an input with.
+fn limits_on<'t>(table: &'t Table, input: &str) -> Vec<&'t Quantity> {
+    let parts = table.rows.iter().flat_map(Row::clauses).flat_map(Clause::parts);
+    parts
+        .filter_map(|part| match part {
+            Expr::Binary(operator, left, right) if operator.compares() && left.names() == [input] => right.literal(),
+            _ => None,
+        })
+        .collect()
+}
+
 /// The scales at which a slot could hold an amount in `unit`.
 fn slot_scales(slot: &Slot, unit: &Unit) -> Vec<Decimal> {
     match (&slot.kind, unit, announced_scale(unit, &slot.words)) {
         (Kind::Duration, Unit::Time(_) | Unit::Clock, _) => vec![unit.size()],
+        (Kind::Length, Unit::Plain | Unit::Named(_), _) => vec![Decimal::ONE],
         (Kind::Number { .. }, _, Some(scale)) => vec![scale],
         // Something that says that it is in cents is no count and no duration.
         (Kind::Number { .. }, Unit::Time(_) | Unit::Clock | Unit::Named(_) | Unit::Percent, _)

@@ -1,10 +1,10 @@
 //! Binds a rule that gives values, by finding the settings in which the function gives its rows' figures.
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeValue, Decimal, Ground, OutputBinding};
+use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, OutputBinding};
 use proviso_rules::{Clause, Expected, Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Type, Unit, Value, YES};
 
-use super::landmarks::Landmarks;
+use super::landmarks::{CLOSE, Landmarks};
 use super::survey::{Survey, overlaid, variations};
 use super::{Fit, Sketch, Subject, slot_scales};
 use crate::harness::{Contrast, Harness, Kind, Output, Slot};
@@ -56,12 +56,18 @@ pub fn fit(
     if forms(&plain, output).is_empty() {
         return Err(format!("its result cannot be {}", subject.table.output.ty));
     }
-    let mut found =
-        best(&plain, output, &examples, survey).filter(|attempt| attempt.convinces(&landmarks)).map(Attempt::into_fit);
+    let figures = subject.table.figures().into_iter().filter(|figure| !figure.base.is_zero()).collect_vec();
+    let present = figures.iter().any(|figure| landmarks.has(figure));
+    if !present && !figures.is_empty() && landmarks.affinity < CLOSE {
+        return Err("it has none of the rule's figures".into());
+    }
+    let mut found = best(&plain, output, &examples, &landmarks, survey)
+        .filter(|attempt| attempt.convinces(&landmarks))
+        .map(Attempt::into_fit);
 
     // A fee that is only ever part of a total shows as the difference that one switch makes.
     let adds_up = output.slot.as_ref().is_some_and(|slot| matches!(slot.kind, Kind::Number { .. }));
-    let present = subject.table.figures().iter().any(|figure| !figure.base.is_zero() && landmarks.has(figure));
+
     for contrast in contrasts(&plain).into_iter().filter(|_| adds_up && present) {
         if found.is_some() {
             break;
@@ -69,8 +75,8 @@ pub fn fit(
         let slots = harness.slots.iter().filter(|slot| slot.parameter != contrast.parameter).cloned().collect_vec();
         let sketch = Sketch::new(subject, &slots, harness.contrasting_driver(output, &contrast));
         survey.contrast = Some(contrast);
-        found = best(&sketch, output, &examples, survey)
-            .filter(|attempt| attempt.missed == 0 && attempt.convinces(&landmarks))
+        found = best(&sketch, output, &examples, &landmarks, survey)
+            .filter(|attempt| attempt.seen.len() == examples.len() && attempt.convinces(&landmarks))
             .map(Attempt::into_fit);
     }
     found.ok_or_else(|| survey.silence().unwrap_or("it does not give the rule's figures".into()))
@@ -103,8 +109,10 @@ fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, result: &Slot) -> Vec<OutputBi
         (Unit::Money(_), Kind::Number { .. }) => {}
         _ => return forms,
     }
-    let wholes = sketch.slots.iter().filter(|slot| slot.parameter.ty == result.parameter.ty);
-    for parameter in wholes.sorted_by_key(|slot| !slot.holds_money()).take(2).map(|slot| slot.name().to_owned()) {
+    let wholes =
+        sketch.slots.iter().filter(|slot| slot.parameter.ty == result.parameter.ty && slot.kind == result.kind);
+    let alone = wholes.clone().count() == 1 || result.kind == Kind::Instant;
+    for parameter in wholes.filter(|slot| alone || slot.holds_money()).take(2).map(|slot| slot.name().to_owned()) {
         forms.extend((*unit == Unit::Percent).then(|| OutputBinding::ShareOf { parameter: parameter.clone() }));
         for scale in scales.iter().copied() {
             forms.push(OutputBinding::TakenFrom { parameter: parameter.clone(), scale });
@@ -116,7 +124,7 @@ fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, result: &Slot) -> Vec<OutputBi
 
 fn contrasts(sketch: &Sketch<'_>) -> Vec<Contrast> {
     let mut contrasts = Vec::new();
-    for slot in sketch.slots {
+    for slot in sketch.slots.iter().filter(|slot| !slot.unread) {
         let Some(off) = sketch.binding.defaults.get(slot.name()) else { continue };
         for on in slot
             .values()
@@ -187,10 +195,11 @@ fn best<'a>(
     start: &Sketch<'a>,
     output: &Output,
     examples: &[Example<'a>],
+    landmarks: &Landmarks<'_>,
     survey: &mut Survey<'_>,
 ) -> Option<Attempt<'a>> {
     let mut attempts = Vec::new();
-    for (amounts, form) in start.amount_bindings().into_iter().cartesian_product(forms(start, output)) {
+    for (amounts, form) in start.amount_bindings(Some(landmarks)).into_iter().cartesian_product(forms(start, output)) {
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
         if let OutputBinding::ShareOf { parameter }
@@ -220,6 +229,8 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
         .into_iter()
         .take(MAX_DEFAULTS)
         .collect_vec();
+    // One large batch costs little more than each of the many small ones that it answers ahead of time.
+    survey.observe(&examples.iter().flat_map(|example| calls(&sketch, example, &settings)).collect_vec());
     let sightings = named.iter().map(|example| look(&sketch, example, &settings, survey)).collect_vec();
     let worth = |at: &usize| {
         sightings
@@ -245,6 +256,22 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
     attempt
 }
 
+/// The example's call under each setting. There are none if its amounts do not fit the code's units.
+fn calls(sketch: &Sketch<'_>, example: &Example<'_>, settings: &[Arguments]) -> Vec<Arguments> {
+    let translator = sketch.translator();
+    let amounts = sketch
+        .table
+        .inputs
+        .iter()
+        .filter(|input| input.ty.unit().is_some() && sketch.binding.inputs.contains_key(&input.name));
+    let amounts: Result<Vec<Arguments>, _> =
+        amounts.map(|input| translator.settings(input, &example.inputs[&input.name])).collect();
+    let Ok(amounts) = amounts else { return Vec::new() };
+    let sets = example.words.iter().filter_map(|word| sketch.sets(word)).chain(&amounts);
+    let pinned = sets.fold(Arguments::new(), |all, sets| overlaid(&all, sets));
+    settings.iter().map(|setting| overlaid(&overlaid(&sketch.binding.defaults, setting), &pinned)).collect()
+}
+
 /// Under each setting, the answer of the example that the function gives, if it gives one.
 fn look(
     sketch: &Sketch<'_>,
@@ -252,26 +279,9 @@ fn look(
     settings: &[Arguments],
     survey: &mut Survey<'_>,
 ) -> Vec<Option<(Expected, Sighting)>> {
-    let translator = sketch.translator();
-    let amounts = sketch.table.inputs.iter().filter(|input| input.ty.unit().is_some());
-    let amounts: Result<Vec<Arguments>, _> = amounts
-        .filter(|input| sketch.binding.inputs.contains_key(&input.name))
-        .map(|input| translator.settings(input, &example.inputs[&input.name]))
-        .collect();
-    let Ok(amounts) = amounts else { return vec![None; settings.len()] };
-    let pinned = example
-        .words
-        .iter()
-        .filter_map(|word| sketch.sets(word))
-        .chain(&amounts)
-        .fold(Arguments::new(), |all, sets| overlaid(&all, sets));
-    let calls =
-        settings.iter().map(|setting| overlaid(&overlaid(&sketch.binding.defaults, setting), &pinned)).collect_vec();
-    let assertions = example
-        .answers
-        .iter()
-        .filter_map(|answer| Some((answer, translator.assertion(&answer.0, &calls[0]).ok()?)))
-        .collect_vec();
+    let calls = calls(sketch, example, settings);
+    let assertion = |expected| sketch.translator().assertion(expected, calls.first()?).ok();
+    let assertions = example.answers.iter().filter_map(|answer| Some((answer, assertion(&answer.0)?))).collect_vec();
     if assertions.is_empty() {
         return vec![None; settings.len()];
     }
@@ -331,24 +341,31 @@ impl<'a> Attempt<'a> {
 
     fn convinces(&self, landmarks: &Landmarks<'_>) -> bool {
         let figures = self.count(Sighting::Figure);
-        let strays = self.count(Sighting::Stray) + self.count(Sighting::NamedStray);
-        let written = self
-            .seen
-            .iter()
-            .flat_map(|(row, ..)| row.clauses())
-            .flat_map(Clause::figures)
-            .any(|figure| !figure.base.is_zero() && landmarks.has(figure));
-        let enough = match self.sketch.table.output.ty {
-            Type::Amount(_) => {
-                figures >= 2 || figures == 1 && written && landmarks.related || self.count(Sighting::NamedStray) > 0
-            }
-            _ => figures >= 2 && landmarks.related,
+        let clauses =
+            self.seen.iter().filter(|(.., sighting)| *sighting == Sighting::Figure).flat_map(|(row, ..)| row.clauses());
+        let mut own = clauses.filter_map(Clause::formula).flat_map(Expr::parts).filter_map(Expr::literal);
+        let telling = own.any(|figure| landmarks.has_telling(figure));
+        let named =
+            self.sketch.binding.inputs.values().flat_map(InputBinding::grounds).any(|ground| ground == Ground::Name);
+        let affinity = landmarks.affinity + usize::from(named);
+        let lone = self.sketch.table.rows.len() == 1;
+        // The fewer the figures, the more the words must agree.
+        let enough = match figures {
+            _ if self.count(Sighting::NamedStray) > 0 => true,
+            0 => false,
+            1 => telling && affinity >= 2 || lone && affinity > CLOSE,
+            2 => telling || affinity > 0,
+            _ => true,
         };
-        enough && self.missed + strays <= (self.seen.len() - strays).max(self.count(Sighting::NamedStray))
+        // What was seen must mostly be what the documents say, or this is some other function.
+        let agrees = self.missed < self.seen.len() + usize::from(affinity >= CLOSE);
+        enough && agrees && self.count(Sighting::Stray) <= figures
     }
 
     fn into_fit(self) -> Fit {
         let telling = self.seen.iter().filter(|(.., sighting)| *sighting != Sighting::Blank);
-        Fit { rows: telling.map(|(row, ..)| row.label.clone()).unique().collect(), binding: self.sketch.binding }
+        let edges = self.sketch.table.rows.iter().filter(|row| row.clause.is_relation());
+        let rows = telling.map(|(row, ..)| *row).chain(edges);
+        Fit { rows: rows.map(|row| row.label.clone()).unique().collect(), binding: self.sketch.binding }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use proviso_domain::RequirementId;
 use proviso_rules::{
-    Clause, Expr, Field, OTHER, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit,
+    Clause, Expr, Field, Grains, OTHER, Operator, Outcome, Quantity, Reading, ReadingKind, Row, Table, Type, Unit,
 };
 use proviso_words::capitalised;
 
@@ -31,6 +31,7 @@ pub struct DraftRow {
     pub cites: Vec<RequirementId>,
 }
 
+#[derive(Clone)]
 pub struct Draft {
     pub name: String,
     pub output: Field,
@@ -105,6 +106,33 @@ impl Condition {
 }
 
 impl Draft {
+    /// Where no row says what holds just outside a bound, it can still be checked that something changes there.
+    pub fn with_open_edges(mut self) -> Self {
+        let stated = self.rows.len();
+        // An exemption changes nothing for those who were not going to pay.
+        let gives_something =
+            |row: &DraftRow| !matches!(&row.outcome, Outcome::Is(Expr::Literal(value)) if value.base.is_zero());
+        for row in self.rows.clone().into_iter().filter(gives_something) {
+            for bound in row.conditions.iter().filter(|condition| matches!(condition, Condition::Bound { .. })) {
+                let conditions =
+                    row.conditions.iter().filter(|other| *other == bound || other.input() != bound.input());
+                let edge = Outcome::ChangesWith(bound.input().into());
+                self.rows.push(DraftRow::new(conditions.cloned().collect(), edge, row.cites[..1].to_vec()));
+            }
+        }
+        let table = self.clone().finish();
+        let space = table.space(&Grains::new());
+        let mut open = table.rows.iter().enumerate().map(|(index, row)| {
+            index < stated
+                || space
+                    .cases(row)
+                    .first()
+                    .is_some_and(|case| case.compared_inputs().is_some_and(|outside| table.expects(&outside).is_none()))
+        });
+        self.rows.retain(|_| open.next().unwrap_or_default());
+        self
+    }
+
     pub fn finish(self) -> Table {
         let inputs = self.inputs();
         let decides = |row: &DraftRow| !row.conditions.is_empty() && !matches!(row.outcome, Outcome::ChangesWith(_));

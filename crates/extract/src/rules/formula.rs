@@ -8,6 +8,7 @@ use crate::outline::{Purpose, pattern};
 use crate::sentences::Sentence;
 
 pattern!(ROUNDED, r"(?i)\brounded (down |up )?to (?:the|a) (nearest )?(?:whole )?(?:cent|penny)");
+pattern!(DROPPED, r"(?i)\bfractions? of a (?:cent|penny) (?:is|are) (?:dropped|discarded|ignored|truncated)");
 pattern!(EVERYWHERE, r"(?i)^(all|any|every|wherever|whenever)\b");
 
 /// How amounts of money are brought to whole cents.
@@ -19,6 +20,9 @@ pub struct Rounding {
 
 impl Rounding {
     pub fn stated_in(sentence: &Sentence<'_>) -> Option<Self> {
+        if DROPPED.is_match(&sentence.requirement.quote) {
+            return Some(Self { builtin: Builtin::Floor, cite: sentence.requirement.id.clone() });
+        }
         let found = ROUNDED.captures(&sentence.requirement.quote)?;
         let builtin = match found.get(1).map(|direction| direction.as_str().to_lowercase()).as_deref() {
             Some("down ") => Builtin::Floor,
@@ -41,7 +45,7 @@ impl Rounding {
     }
 }
 
-/// `rate` of the input `base`, rounded and then held within its limits.
+/// `rate` times the input that `base` names, in the unit that it gives, rounded and then held within its limits.
 pub fn share(
     rate: &Quantity,
     base: (&str, &Unit),

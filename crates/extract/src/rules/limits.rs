@@ -67,7 +67,10 @@ fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>)
                 ("threshold", Type::Any, rows.collect())
             }
         };
-        let name = sentence.statement.section.name_for(&format!("{input} {kind}"));
+        let name = {
+            let subject = conditions.first().map(Condition::input).filter(|subject| !subject.contains(input));
+            sentence.statement.section.name_for(&subject.into_iter().chain([input, kind]).join(" "))
+        };
         tables.push(Draft { name, output: Field { name: "outcome".into(), ty }, operands: Vec::new(), rows }.finish());
     }
     tables

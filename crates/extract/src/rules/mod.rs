@@ -1,5 +1,6 @@
 //! Writes rules from sentences and tables.
 
+mod clamps;
 mod draft;
 mod formula;
 mod limits;

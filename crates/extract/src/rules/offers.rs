@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use proviso_domain::Decimal;
-use proviso_rules::{Operator, Quantity, Unit};
+use proviso_rules::{Quantity, Unit};
+use proviso_words::{WordSet, word_set};
 
+use super::clamps;
 use super::draft::Condition;
-use super::phrases::{AUXILIARIES, Lexicon, Phrase, phrases, without_measuring_words};
+use super::phrases::{AUXILIARIES, Lexicon, Phrase, is_verb, phrases, without_measuring_words};
 use crate::tokens::{Role, Token, ends_with, has_any, position, starts_with};
 
 const EXEMPTION: [&str; 7] = [
@@ -27,11 +29,20 @@ const PRECEDENCE: [&str; 5] = [
     "no matter",
 ];
 
+const NO_DIFFERENCE: [&str; 2] =
+    ["not extend|change|affect|alter|increase|raise|shorten|lower|matter", "no difference"];
+/// What any business calls a sum or a share.
+static VALUE_NOUNS: WordSet = word_set!(
+    "allowance bonus charge cost credit deposit discount fee fine levy penalty price rate rebate refund surcharge tax"
+);
+
 /// A value for those who meet some conditions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Offer {
     /// `None` is an exemption: nothing at all.
     pub value: Option<Quantity>,
+    /// What a price is for each of.
+    pub per: Option<String>,
     /// What the value is called.
     pub label: Option<String>,
     pub conditions: Vec<Condition>,
@@ -47,6 +58,8 @@ pub struct Terms {
     pub floor: Option<Quantity>,
     pub ceiling: Option<Quantity>,
     pub factor: Option<Factor>,
+    /// It gives a price that no offer could hold, so its bounds are not limits.
+    pub prices: bool,
 }
 
 /// "Half the usual rate".
@@ -58,79 +71,84 @@ pub struct Factor {
     pub of_rate: bool,
 }
 
-/// `after_rate` is whether the sentences before gave a percentage that this one could be limiting.
-pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, after_rate: Option<&str>) -> Terms {
-    let mut terms = Terms::default();
-    let rate = tokens.iter().position(|token| value(token).is_some_and(|value| value.unit == Unit::Percent));
-    let continues = after_rate.is_some_and(|label| {
-        let subject = phrases(tokens)
-            .into_iter()
-            .next()
-            .filter(|phrase| tokens[..phrase.range.start].iter().all(|token| token.figure().is_none()));
-        tokens.iter().take(2).any(|token| token.is("it"))
-            || subject.is_some_and(|subject| subject.words.iter().any(|word| label.split(' ').any(|own| own == word)))
-    });
-    let clamps = (0..tokens.len()).filter(|at| is_clamp(tokens, *at, rate, continues)).collect_vec();
-    for figure in clamps.iter().filter_map(|at| tokens[*at].figure()) {
-        let negated = has_any(tokens, &["not|never be|go|fall|drop|rise", "not|never"])
-            && matches!(figure.role, Role::Bound { operator: Operator::Greater | Operator::Less, .. });
-        let upward = matches!(figure.role, Role::Bound { operator: Operator::AtLeast | Operator::Greater, .. });
-        *(if upward != negated { &mut terms.floor } else { &mut terms.ceiling }) = Some(figure.quantity.clone());
-    }
-
+/// `open_rate` is the label of a percentage from the sentences before, which this one could be limiting.
+pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) -> Terms {
+    let tokens = &clamps::spelled_out(tokens);
+    let clamps = clamps::find(tokens, open_rate);
+    let mut terms = Terms { floor: clamps.floor, ceiling: clamps.ceiling, ..Terms::default() };
     let mut subject = Vec::new();
     for range in clauses(tokens) {
         let clause = &tokens[range.clone()];
-        let (bounds, mut taken) = lexicon.bounds(clause, |at| !clamps.contains(&(range.start + at)));
+        let (bounds, mut taken) = lexicon.bounds(clause, |at| !clamps.positions.contains(&(range.start + at)));
         let at = (0..clause.len()).find(|at| gives_value(clause, *at, terms.offers.last()));
-        let label =
-            at.and_then(|at| label(clause, at)).or_else(|| at.is_none().then(|| exempted_from(clause)).flatten());
+        let label = at.map_or_else(|| exempted_from(clause), |at| label(clause, at));
         taken.extend(label.iter().map(|label| label.range.clone()));
-        let clamped_from = clamps.iter().find(|at| range.contains(at)).map_or(clause.len(), |at| at - range.start);
-        let words = without_measuring_words(&clause[..clamped_from]);
-        let mut conditions = [lexicon.conditions(&words, &taken), bounds].concat();
-        match at {
-            // "Staff get 10% on food and 5% on drink": the second figure has the first one's subject.
-            Some(0) => conditions = [subject.clone(), conditions].concat(),
-            Some(at) => subject = lexicon.conditions(&words[..at.min(words.len())], &taken),
-            None => {}
-        }
-        let (prevails, label) = (has_any(clause, &PRECEDENCE), label.as_ref().map(Phrase::text));
-        if let Some(stated) = at.and_then(|at| value(&clause[at])) {
+        let end = clamps.positions.iter().find(|at| range.contains(at)).map_or(clause.len(), |at| at - range.start);
+        let words = without_measuring_words(&clause[..end]);
+        let conditions = [lexicon.conditions(&words, &taken), bounds.clone()].concat();
+        let label = label.as_ref().map(Phrase::text);
+        let mut offer = Offer { label, conditions, prevails: has_any(clause, &PRECEDENCE), ..Offer::default() };
+
+        if let Some((at, stated)) = at.and_then(|at| Some((at, value(&clause[at])?))) {
+            match at {
+                // "Staff get 10% on food and 5% on drink": the second figure has the first one's subject.
+                0 => offer.conditions.splice(..0, subject.clone()).for_each(drop),
+                _ => subject = lexicon.conditions(&words[..at.min(end)], &taken),
+            }
             // "…and members have sixty" takes its unit from the clause before.
             let before =
-                terms.offers.last().and_then(|offer| offer.value.as_ref()).filter(|_| stated.unit == Unit::Plain);
-            let value =
-                Some(before.map_or(stated.clone(), |before| Quantity::new(stated.amount(), before.unit.clone())));
-            terms.offers.push(Offer { value, label, conditions, prevails, despite: Vec::new() });
-        } else if let Some(factor) = factor(clause, &conditions) {
+                terms.offers.last().and_then(|last| last.value.as_ref()).filter(|_| stated.unit == Unit::Plain);
+            offer.value = Some(Quantity::new(stated.amount(), before.unwrap_or(stated).unit.clone()));
+            offer.per = clamps::per(clause, at);
+            // A price for each unit within a band is charged at the margin, which a row cannot say.
+            if offer.per.is_none() || bounds.is_empty() && !has_any(clause, &["first|next|additional|extra"]) {
+                terms.offers.push(offer);
+            } else {
+                terms.prices = true;
+            }
+        } else if let Some(factor) = factor(clause, &offer.conditions) {
             terms.factor = Some(factor);
         } else if has_any(clause, &EXEMPTION) {
-            let conditions = conditions.into_iter().map(exempted).collect_vec();
-            terms.offers.extend((!conditions.is_empty()).then_some(Offer {
-                value: None,
-                label,
-                conditions,
-                prevails: true,
-                despite: Vec::new(),
-            }));
-        } else if let Some(offer) = terms.offers.last_mut() {
-            if has_any(clause, &["not extend|change|affect|alter|increase|raise|shorten|lower|matter", "no difference"])
-            {
-                offer.despite.extend(conditions);
-            } else if is_exception(clause) {
-                for offer in &mut terms.offers {
-                    offer.conditions.extend(
-                        conditions.iter().filter(|condition| matches!(condition, Condition::Flag(_, false))).cloned(),
-                    );
-                }
-            }
+            let groups =
+                if bounds.is_empty() { alternatives(&words, lexicon, &taken) } else { vec![offer.conditions.clone()] };
+            let exemption = |conditions: Vec<Condition>| Offer { conditions, prevails: true, ..offer.clone() };
+            terms.offers.extend(groups.into_iter().filter(|conditions| !conditions.is_empty()).map(exemption));
+        } else if has_any(clause, &NO_DIFFERENCE) {
+            terms.offers.last_mut().into_iter().for_each(|last| last.despite.extend(offer.conditions.clone()));
+        } else if clause[0].is("except|unless|apart") {
+            offer.conditions.retain(|condition| matches!(condition, Condition::Flag(_, false)));
+            terms.offers.iter_mut().for_each(|earlier| earlier.conditions.extend(offer.conditions.clone()));
         }
     }
     terms
 }
 
-fn value(token: &Token) -> Option<&Quantity> {
+/// Those whom an exemption is for. In "residents and staff pay nothing" either is enough.
+fn alternatives(clause: &[Token], lexicon: &Lexicon<'_>, taken: &[Range<usize>]) -> Vec<Vec<Condition>> {
+    let subordinate = position(clause, "if|when|who|that").unwrap_or(clause.len());
+    let joints = clause[..subordinate].iter().positions(|token| token.is("and|or"));
+    let edges = [0].into_iter().chain(joints.map(|joint| joint + 1)).chain([clause.len()]);
+    let conditions = |(start, end): (usize, usize)| {
+        let inside = taken.iter().filter(|range| range.start >= start);
+        let taken = inside.map(|range| range.start - start..range.end - start).collect_vec();
+        // In "apart from guests, who pay nothing" the guests are the ones that it is for.
+        let spared = clause[start..].first().is_some_and(|first| first.is("apart|except"));
+        let conditions = lexicon.conditions(&clause[start..end], &taken).into_iter();
+        conditions
+            .map(|condition| match condition {
+                Condition::Flag(name, _) if spared => Condition::Flag(name, true),
+                other => other,
+            })
+            .collect()
+    };
+    edges.tuple_windows().map(conditions).collect()
+}
+
+pub fn names_a_value(label: &str) -> bool {
+    label.rsplit(' ').next().is_some_and(|noun| VALUE_NOUNS.has(noun))
+}
+
+pub fn value(token: &Token) -> Option<&Quantity> {
     token.figure().filter(|figure| figure.role == Role::Value).map(|figure| &figure.quantity)
 }
 
@@ -153,21 +171,6 @@ fn gives_value(clause: &[Token], at: usize, before: Option<&Offer>) -> bool {
         }
 }
 
-fn is_clamp(tokens: &[Token], at: usize, rate: Option<usize>, continues: bool) -> bool {
-    let Some(figure) = tokens[at].figure().filter(|figure| matches!(figure.quantity.unit, Unit::Money(_))) else {
-        return false;
-    };
-    let Role::Bound { caps, .. } = figure.role else { return false };
-    let picks_out = |from: usize| has_any(&tokens[from..at], &["for|on|if|when|where|whose|that"]);
-    match rate {
-        Some(rate) if rate < at => {
-            caps || tokens[at - 1].is(",|(|but") || !picks_out(rate) && tokens[at - 1].is("and|off")
-        }
-        Some(_) => false,
-        None => continues && !picks_out(0),
-    }
-}
-
 /// Cuts a sentence so that each clause has at most one value, and a rider after the last stands alone.
 fn clauses(tokens: &[Token]) -> Vec<Range<usize>> {
     let values = tokens.iter().positions(|token| value(token).is_some()).collect_vec();
@@ -186,7 +189,10 @@ fn clauses(tokens: &[Token]) -> Vec<Range<usize>> {
     let rider = riders
         .iter()
         .filter_map(|(joint, length)| position(&tokens[last..], joint).map(|at| last + at..last + at + length));
-    cuts.extend(rider.min_by_key(|cut| cut.start));
+    // Before the first verb, a comma only divides the subject.
+    let has_verb =
+        |end: usize| !values.is_empty() || (0..end).any(|at| tokens[at].is(AUXILIARIES) || is_verb(tokens, at));
+    cuts.extend(rider.filter(|cut| has_verb(cut.start)).min_by_key(|cut| cut.start));
     let starts = [0].into_iter().chain(cuts.iter().map(|cut| cut.end));
     starts
         .zip(cuts.iter().map(|cut| cut.start).chain([tokens.len()]))
@@ -218,14 +224,15 @@ fn label(clause: &[Token], at: usize) -> Option<Phrase> {
             .iter()
             .rev()
             .find(|token| !token.is("a|an|the|other"))
-            .is_some_and(|token| token.is("for|on|in|under|with|if|when"));
+            .is_some_and(|token| token.is("for|on|in|under|with|if|when|to|by|from"));
         let fresh = phrase.range.start > 0 && clause[phrase.range.start - 1].is("the") && !governed;
         copula
             && phrase.range.end < at
             && (phrase.range.start == 0 || fresh)
             && !has_any(&clause[phrase.range.end..at], &["it"])
     });
-    adjacent.or(before_of).or(subject).filter(|phrase| phrase.words.len() <= 3).cloned()
+    let named_earlier = all.iter().find(|phrase| priced && phrase.range.end <= at && names_a_value(&phrase.text()));
+    adjacent.or(before_of).or(subject).or(named_earlier).filter(|phrase| phrase.words.len() <= 3).cloned()
 }
 
 /// "The fee is waived for…", "…pay no fee".
@@ -237,20 +244,8 @@ fn exempted_from(clause: &[Token]) -> Option<Phrase> {
         let for_whom = has_any(&clause[phrase.range.end..], &["for|on|if|when|to"]);
         waived && for_whom
             || ends_with(&clause[..phrase.range.start], "no").is_some()
-            || ends_with(&clause[..phrase.range.start], "pay|charged|from the|a").is_some()
+            || ends_with(&clause[..phrase.range.start], "pay|charged|from the|a|any").is_some()
     })
-}
-
-/// In "apart from guests, who pay nothing" the guests are the ones that the exemption is for.
-fn exempted(condition: Condition) -> Condition {
-    match condition {
-        Condition::Flag(name, _) => Condition::Flag(name, true),
-        other => other,
-    }
-}
-
-fn is_exception(clause: &[Token]) -> bool {
-    clause[0].is("except|unless|apart")
 }
 
 fn factor(clause: &[Token], conditions: &[Condition]) -> Option<Factor> {

@@ -17,11 +17,11 @@ use crate::tokens::{Figure, Role, Token, ends_with, starts_with};
 static VERBS: WordSet = word_set!(
     "add adds affect affects allow allows applies apply attract attracts bear bears become becomes buy buys carries
      carry come comes contain contains costs counts earn earns enjoy enjoys equal equals expire expires extend extends
-     get gets give gives go goes include includes incur incurs keep keeps lasts make makes need needs owe owes pay pays
+     get gets give gives go goes include includes incur incurs keep keeps lasts make makes owe owes pay pays
      qualifies qualify receive receives remain remains require requires see sees spend spends take takes"
 );
 /// Verbs that are as often nouns: they count as verbs only straight before a figure or an article.
-static NOUN_VERBS: WordSet = word_set!("charge charges cost last offer offers save saves use uses");
+static NOUN_VERBS: WordSet = word_set!("charge charges cost last need needs offer offers save saves use uses");
 /// Nouns that name no kind by themselves.
 static GENERIC: WordSet = word_set!(
     "abl account applic case client custom date day given item kind made member peopl person possibl product request
@@ -62,7 +62,8 @@ pub fn is_verb(tokens: &[Token], at: usize) -> bool {
             .find(|token| !token.is("not|also|never|always|only"))
             .is_some_and(|token| token.is(words))
     };
-    let object_follows = tokens.get(at + 1).is_some_and(|next| next.figure().is_some() || next.is("a|an|the"));
+    let object_follows =
+        tokens.get(at + 1).is_some_and(|next| next.figure().is_some() || next.is("a|an|the|to|between"));
     VERBS.has(word)
         || NOUN_VERBS.has(word) && object_follows
         || !FUNCTION_WORDS.has(word) && before("shall|must|will|should|can|may|do|does|we")
@@ -142,6 +143,12 @@ impl<'a> Lexicon<'a> {
                 && (is_verb(tokens, phrase.range.end) || tokens[phrase.range.end].is(AUXILIARIES));
             let opens = before.is_empty() || after(",|;|:|then") && verb_follows;
             let holds = match previous {
+                // "Any car with a permit" is about permits.
+                _ if ends_with(&tokens[..phrase.range.start], "any|every").is_some()
+                    && starts_with(&tokens[phrase.range.end..], "on|in|with|that|whose").is_some() =>
+                {
+                    None
+                }
                 _ if !opens && ends_with(&tokens[..phrase.range.start], "each|every").is_some() => None,
                 _ if after("without|unless|except|excluding")
                     || after("non -")
@@ -154,6 +161,9 @@ impl<'a> Lexicon<'a> {
                 _ if subordinate && after("is|are|been|has|have not") => Some(false),
                 _ if subordinate && after("is|are|been|has|have") => Some(true),
                 _ if opens || after("for|on|in|under|with|during|if|when|where|which") => Some(true),
+                _ if after("at") && before.iter().rev().nth(1).is_some_and(|token| token.figure().is_some()) => {
+                    Some(true)
+                }
                 Some((end, holds)) if end + 1 == before.len() && after("and|or") && !holds => Some(false),
                 _ => None,
             };
@@ -235,6 +245,9 @@ impl<'a> Lexicon<'a> {
         let named_before = all.iter().rfind(linked).map(|phrase| owner(phrase).unwrap_or(phrase));
         let plain = match &figure.quantity.unit {
             Unit::Clock => return ("time".into(), None),
+            Unit::Named(name) if ["g", "kg", "kilo", "kilos", "lb", "oz"].contains(&name.as_str()) => "weight",
+            Unit::Named(name) if ["km", "mile", "miles"].contains(&name.as_str()) => "distance",
+            Unit::Named(name) if ["mm", "cm", "m", "inch", "inches", "foot"].contains(&name.as_str()) => "size",
             Unit::Named(name) if name.len() > 3 && name != "years" => return (name.clone(), None),
             Unit::Money(_) => "amount",
             Unit::Percent => "percentage",

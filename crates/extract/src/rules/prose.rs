@@ -8,7 +8,7 @@ use proviso_words::{stem, stems};
 use super::draft::{Condition, Draft, DraftRow};
 use super::formula::{self, Rounding};
 use super::limits;
-use super::offers::{self, Factor, Offer};
+use super::offers::{self, Factor, Offer, names_a_value};
 use super::phrases::Lexicon;
 use crate::sentences::Sentence;
 
@@ -32,7 +32,7 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
         let rate =
             schedules.last().filter(|open| open.unit == Unit::Percent && open.reaches(sentence)).map(Schedule::label);
         let terms = offers::read(&sentence.cells[0], lexicon, rate.as_deref());
-        let mut used = terms.floor.is_some() || terms.ceiling.is_some();
+        let mut used = terms.prices || terms.floor.is_some() || terms.ceiling.is_some();
         for offer in terms.offers {
             match (schedules.last_mut().filter(|open| open.takes(&offer, sentence)), &offer.value) {
                 (Some(open), _) => open.offers.push((offer, sentence)),
@@ -72,20 +72,33 @@ impl Schedule<'_> {
 
     fn takes(&self, offer: &Offer, sentence: &Sentence<'_>) -> bool {
         let Some((_, last)) = self.offers.last() else { return false };
-        let head = |label: &String| label.rsplit(' ').next().map(stem);
-        let mut labels = self.offers.iter().filter_map(|(other, _)| other.label.as_ref());
-        let same_thing = offer.label.as_ref().is_none_or(|own| labels.all(|other| head(other) == head(own)));
-        let repeats = self.offers.iter().any(|(other, _)| {
-            other.conditions == offer.conditions && (offer.label.is_none() || other.label == offer.label)
-        });
-        let near = match &offer.value {
-            Some(value) => value.unit.goes_with(&self.unit) && self.reaches(sentence),
+        let others = || self.offers.iter().map(|(other, _)| other);
+        let head = |name: &str| name.rsplit(' ').next().map(stem);
+        let flags =
+            |offer: &Offer| offer.conditions.iter().filter_map(|condition| head(condition.input())).collect_vec();
+        let own = offer.label.as_deref().and_then(head);
+        let labels = others().filter_map(|other| head(other.label.as_deref()?)).collect_vec();
+        let same_label = own.as_ref().is_some_and(|own| labels.contains(own) || others().flat_map(flags).contains(own));
+        let fits = match &offer.value {
+            Some(value) => {
+                value.unit.goes_with(&self.unit)
+                    && offer.per == self.offers[0].0.per
+                    && (own.is_none() || labels.is_empty() || same_label)
+            }
             None => {
                 matches!(self.unit, Unit::Money(_) | Unit::Percent)
-                    && (sentence.paragraph == last.paragraph || offer.label.is_some() && self.reaches(sentence))
+                    && (own.is_none()
+                        || same_label
+                        || labels.is_empty() && offer.label.as_deref().is_some_and(names_a_value))
             }
         };
-        near && same_thing && !repeats && self.offers.len() < MAX_OFFERS
+        // From one paragraph to the next, something must show that the subject is the same.
+        let kin = same_label || flags(offer).iter().any(|flag| others().flat_map(flags).contains(flag));
+        let listed = sentence.statement.block == last.statement.block && offer.value.is_some();
+        let near = sentence.paragraph == last.paragraph || self.reaches(sentence) && (kin || listed);
+        let repeats = others()
+            .any(|other| other.conditions == offer.conditions && (offer.label.is_none() || other.label == offer.label));
+        fits && near && !repeats && self.offers.len() < MAX_OFFERS
     }
 
     /// The label that the offers share: "fee" for "weekday fee" and "weekend fee".
@@ -119,24 +132,12 @@ impl Schedule<'_> {
         if self.offers.len() == 1 && !priced && !labelled {
             return None;
         }
-        for (offer, _) in self.offers.iter_mut().filter(|(offer, _)| offer.value.is_some()) {
-            let own = offer.label.as_deref().and_then(|own| own.strip_suffix(label.as_str())).map(str::trim);
-            offer.conditions.extend(own.filter(|own| !own.is_empty()).map(|own| Condition::Flag(own.into(), true)));
-        }
+        self.qualify_by_labels(&label);
         self.drop_commonplaces(lexicon);
         self.unify_measures();
         self.gather_kinds();
 
-        let money = self
-            .floor
-            .iter()
-            .chain(&self.ceiling)
-            .map(|(limit, _)| limit.unit.clone())
-            .next()
-            .filter(|_| self.unit == Unit::Percent);
-        let base = money
-            .clone()
-            .map(|unit| Field { name: self.measure_of(&unit).unwrap_or("amount").into(), ty: Type::Amount(unit) });
+        let base = self.base();
         let mut rows =
             self.offers.iter().enumerate().map(|(index, _)| self.row(index, base.as_ref(), None)).collect_vec();
         if let Some((factor, cite)) = &self.factor {
@@ -157,23 +158,24 @@ impl Schedule<'_> {
             exemptions.into_iter().for_each(|index| rows[index].overrides.extend(first..first + scaled.len()));
         }
         let name = if labelled { label.clone() } else { self.offers[0].1.statement.section.name_for(&label) };
-        let output = Field { name: label, ty: Type::Amount(money.unwrap_or(self.unit)) };
-        Some(Draft { name, output, operands: base.into_iter().collect(), rows }.finish())
+        let output = Field { name: label, ty: Type::Amount(self.result_unit().clone()) };
+        Some(Draft { name, output, operands: base.into_iter().collect(), rows }.with_open_edges().finish())
     }
 
     fn row(&self, index: usize, base: Option<&Field>, factor: Option<&Factor>) -> DraftRow {
         let (offer, sentence) = &self.offers[index];
         let mut cites = vec![sentence.requirement.id.clone()];
         let times = factor.map_or(Decimal::ONE, |factor| factor.times);
-        let formula = match (&offer.value, base.and_then(|base| Some((base.name.as_str(), base.ty.unit()?)))) {
-            (None, base) => Expr::Literal(base.map_or(&self.unit, |(_, unit)| unit).of(Decimal::ZERO)),
+        let formula = match (&offer.value, base.map(|base| (base.name.as_str(), self.result_unit()))) {
+            (None, _) => Expr::Literal(self.result_unit().of(Decimal::ZERO)),
             (Some(value), None) => Expr::Literal(value.unit.of(value.base * times)),
             (Some(rate), Some(base)) => {
                 let limits = [&self.floor, &self.ceiling];
                 cites.extend(limits.into_iter().flatten().map(|(_, cite)| cite.clone()));
                 let limits = limits.map(|limit| limit.as_ref().map(|(limit, _)| limit));
-                cites.splice(cites.len().., self.rounding.iter().map(|rounding| rounding.cite.clone()));
-                let share = |rate: Quantity| formula::share(&rate, base, limits, self.rounding.as_ref());
+                let rounding = self.rounding.as_ref().filter(|_| rate.unit == Unit::Percent);
+                cites.extend(rounding.map(|rounding| rounding.cite.clone()));
+                let share = |rate: Quantity| formula::share(&rate, base, limits, rounding);
                 match factor.filter(|factor| !factor.of_rate) {
                     Some(_) => {
                         Expr::binary(Operator::Multiply, share(rate.clone()), Expr::Literal(Unit::Plain.of(times)))
@@ -199,6 +201,39 @@ impl Schedule<'_> {
             Condition::Bound { input, figure, .. } if figure.unit.goes_with(unit) => Some(input.as_str()),
             _ => None,
         })
+    }
+
+    /// What a label says beyond the shared one is a condition: the "weekend" of "weekend fee".
+    fn qualify_by_labels(&mut self, shared: &str) {
+        let flags = self.offers.iter().flat_map(|(offer, _)| offer.conditions.clone()).collect_vec();
+        for (offer, _) in &mut self.offers {
+            let Some(label) = offer.label.as_deref() else { continue };
+            let whole = Some(label).filter(|label| flags.contains(&Condition::Flag((*label).into(), true)));
+            let own = whole.or_else(|| Some(label.strip_suffix(shared)?.trim())).filter(|own| !own.is_empty());
+            offer.conditions.extend(own.map(|own| Condition::Flag(own.into(), true)));
+        }
+    }
+
+    /// The input that the rate applies to, where limits make a formula of it.
+    fn base(&self) -> Option<Field> {
+        let (limit, _) = self.floor.as_ref().or(self.ceiling.as_ref())?;
+        match &self.offers[0].0.per {
+            Some(noun) => Some(Field { name: noun.clone(), ty: Type::Amount(Unit::Plain) }),
+            None if self.unit == Unit::Percent => Some(Field {
+                name: self.measure_of(&limit.unit).unwrap_or("amount").into(),
+                ty: Type::Amount(limit.unit.clone()),
+            }),
+            None => None,
+        }
+    }
+
+    /// The unit of the result: money, once a rate is applied to something.
+    fn result_unit(&self) -> &Unit {
+        self.floor
+            .as_ref()
+            .or(self.ceiling.as_ref())
+            .filter(|_| self.base().is_some())
+            .map_or(&self.unit, |(limit, _)| &limit.unit)
     }
 
     /// A commonplace is no condition, unless it is all that tells a later offer from the first.

@@ -12,7 +12,7 @@ use crate::outline::pattern;
 use crate::sentences::Sentence;
 use crate::tokens::{Figure, Role, Token, has_any};
 
-pattern!(IN_BRACKETS, r"\s*\(.*\)");
+pattern!(ASIDE, r"\s*\(.*\)|['’]s\b");
 pattern!(ALTERNATIVES, r",? (?:or|and) |, |/");
 
 /// The rule language's own limit on rows.
@@ -44,7 +44,8 @@ pub fn read(rows: &[&Sentence<'_>], rounding: Option<&Rounding>) -> Vec<Table> {
     }
     let columns = header.iter().enumerate().map(|(index, title)| Column::read(&title.text, index, rows)).collect_vec();
     let grid = Grid { rows, columns: &columns, rounding };
-    [grid.valued(), grid.answered().into_iter().collect(), grid.banded().into_iter().collect()].concat()
+    let tables = grid.valued().into_iter().chain(grid.answered()).chain(grid.banded()).collect_vec();
+    if tables.is_empty() { grid.ranged().into_iter().collect() } else { tables }
 }
 
 impl Column {
@@ -65,7 +66,7 @@ impl Column {
         }
         let bounds =
             tokens.iter().filter_map(Token::figure).filter(|figure| figure.role != Role::Value).cloned().collect();
-        Self { name: words(&IN_BRACKETS.replace(title, "")).join(" "), bounds, cells }
+        Self { name: words(&ASIDE.replace_all(title, "")).join(" "), bounds, cells }
     }
 
     /// The unit of a column of figures.
@@ -280,6 +281,19 @@ impl Grid<'_> {
             Vec::new(),
             columns.iter().cartesian_product(0..self.rows.len()).filter_map(row).collect(),
         )
+    }
+
+    /// Ranges with nothing to say what happens inside them: something changes at their edges.
+    fn ranged(&self) -> Option<Table> {
+        let ranges = self.columns.iter().filter(|column| column.is_ranges()).exactly_one().ok()?;
+        let names = self.columns.iter().find(|column| column.is_key())?;
+        let rows = (0..self.rows.len())
+            .flat_map(|index| ranges.conditions(index).into_iter().map(move |bound| (index, bound)));
+        let rows = rows.map(|(index, bound)| {
+            let cites = vec![self.rows[index].requirement.id.clone()];
+            DraftRow::new([names.conditions(index), vec![bound]].concat(), Outcome::ChangesWith(ranges.input()), cites)
+        });
+        self.table("outcome", Type::Any, Vec::new(), rows.collect())
     }
 
     fn banded(&self) -> Option<Table> {
