@@ -45,13 +45,13 @@ pub fn RuleEditor(text: String, preview: Result<RuleView, String>) -> impl IntoV
             on:input=move |event| typed(event_target_value(&event))
         ></textarea>
         <div class="actions">
-            <button class="primary">"Save rule"</button>
+            <button>"Save rule"</button>
             <button class="without-islands" name="intent" value="preview">"Update cases"</button>
         </div>
         <div aria-live="polite">
             {move || problem.get().map(|problem| view! { <pre class="callout bad">{problem}</pre> })}
         </div>
-        <div class="stack cases" class:faded=move || problem.read().is_some()>
+        <div class="stack tight cases" class:faded=move || problem.read().is_some()>
             {move || rule.read().as_ref().map(rule_cases)}
         </div>
     }

@@ -15,6 +15,7 @@ const PAUSE: Duration = Duration::from_millis(500);
 #[island]
 pub fn RunWatch(url: String, progress: RunProgress, with_log: bool) -> impl IntoView {
     let is_active = progress.run.state.is_active();
+    let title = if with_log { "Progress".into() } else { format!("Run {}", progress.run.number) };
     let progress = RwSignal::new(progress);
     Effect::new(move || {
         if is_active {
@@ -30,7 +31,7 @@ pub fn RunWatch(url: String, progress: RunProgress, with_log: bool) -> impl Into
     view! {
         <div class="panel">
             <header>
-                <h3>{move || format!("Run {}", progress.read().run.number)}</h3>
+                <h3>{title}</h3>
                 <span role="status">{state}</span>
             </header>
             <ol class="stages">{move || Vec::from(Stage::ALL.map(|stage| stage_row(&progress.read(), stage)))}</ol>
@@ -64,11 +65,18 @@ fn poll(url: String, progress: RwSignal<RunProgress>) {
                 progress.set(latest);
             }
             if has_ended && !is_typing() {
-                window().location().reload().ok();
-                return;
+                return show_results();
             }
         }
         poll(url, progress);
     };
     set_timeout(move || spawn_local(look), PAUSE);
+}
+
+/// Not by reloading, which would send the page's form again; and not over a refusal, which holds someone's text.
+fn show_results() {
+    let location = window().location();
+    if let (Ok(None), Ok(path)) = (document().query_selector(".refusal"), location.pathname()) {
+        location.replace(&path).ok();
+    }
 }

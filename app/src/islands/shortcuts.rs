@@ -1,4 +1,4 @@
-use leptos::ev::{KeyboardEvent, keydown};
+use leptos::ev::{KeyboardEvent, SubmitEvent, keydown, submit};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
@@ -10,6 +10,7 @@ use super::is_typing;
 pub fn Shortcuts() -> impl IntoView {
     Effect::new(|| {
         window_event_listener(keydown, press);
+        window_event_listener(submit, show_waiting);
     });
 }
 
@@ -28,4 +29,11 @@ fn press(event: KeyboardEvent) {
     event.prevent_default();
     element.focus().ok();
     element.click();
+}
+
+/// Trying a binding or fetching a repository takes seconds, and a key press leaves no other trace.
+fn show_waiting(event: SubmitEvent) {
+    if let Some(button) = event.submitter() {
+        button.set_attribute("aria-busy", "true").ok();
+    }
 }

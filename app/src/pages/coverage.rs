@@ -95,7 +95,7 @@ fn functionality(page: &Page, functionality: &Functionality) -> AnyView {
     let passing = format!("{} of {}", counts.get(&CoverageStatus::Passing).unwrap_or(&0), covered.len());
     let row = |coverage: &&Coverage| {
         let quote = snapshot.knowledge.requirement(&coverage.requirement).map(|it| it.quote.clone());
-        let why = [Some(&coverage.reason), coverage.next_step.as_ref()].into_iter().flatten();
+        let why = [format!("{} {}", coverage.reason, coverage.next_step.as_deref().unwrap_or_default())];
         view! {
             {link_row(page.href(&Screen::Requirement(coverage.requirement.clone())), quote.unwrap_or_default(), why)}
             {status(coverage.status)}

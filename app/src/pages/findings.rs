@@ -5,9 +5,10 @@ use proviso_domain::{Conclusion, Decision, Finding, FindingId, TestFile};
 
 use crate::parts::{Tone, badge, count, mono};
 use crate::ui::code::{function, test_case};
+use crate::ui::form::Form;
 use crate::ui::list::{Entry, with_list};
 use crate::ui::review::quote;
-use crate::ui::{callout, column, each, empty, heading, key, needs_a_run, note, padded, panel, side_by_side};
+use crate::ui::{callout, column, each, empty, heading, key, needs_a_run, padded, panel, side_by_side};
 use crate::{Action, Page, Screen};
 
 pub fn findings(page: &Page, selected: Option<&FindingId>, tests: &[TestFile]) -> AnyView {
@@ -23,7 +24,7 @@ pub fn findings(page: &Page, selected: Option<&FindingId>, tests: &[TestFile]) -
         screen: Screen::Findings(Some(finding.id.clone())),
         group: group.into(),
         title: finding.title.clone(),
-        detail: finding.function.to_string(),
+        detail: finding.quotes.first().map(|quote| quote.text.clone()).unwrap_or_default(),
         state: (tone, group.to_lowercase()),
     });
     let detail = match all().find(|(.., finding)| finding.id == *selected) {
@@ -63,7 +64,7 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
     let binding = scenario.as_ref().and_then(|id| page.snapshot.knowledge.scenario(id)).map(|it| it.binding.clone());
     let details = view! {
         {state}
-        {mono(&finding.function)}
+        {finding.triage.as_ref().map(decision_badge)}
         <span>{count(finding.failing_cases, "failing case")}</span>
         {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
         {page.link(Screen::Bindings(binding), "Binding")}
@@ -78,14 +79,16 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
         };
         panel("Failing test", mono(&file.path), body.into_any())
     });
+    let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, it.line));
+    let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, &finding.function));
     vec![
-        heading(&finding.title, details.into_any(), ()),
+        heading(&finding.title, details, quick_triage(page, finding)),
         finding.doubt.as_ref().map(|doubt| callout(Tone::Warn, "Unconfirmed", doubt)).into_any(),
-        each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, it.line)),
+        view! { <div class="claims">{claims}</div> }.into_any(),
         evidence(finding),
         finding.hint.as_ref().map(|hint| callout(Tone::Accent, "Likely cause", hint)).into_any(),
-        side_by_side(test.into_any(), function(page, &finding.function)),
-        triage(page, finding),
+        test.into_any(),
+        waivers(page, finding),
     ]
 }
 
@@ -112,30 +115,40 @@ fn evidence(finding: &Finding) -> AnyView {
     .into_any()
 }
 
-fn triage(page: &Page, finding: &Finding) -> AnyView {
-    let decision = page.snapshot.knowledge.decision(&finding.id);
-    let (mut ticket, mut expires, mut reason) = Default::default();
-    let current = match decision {
-        None => badge(Tone::Neutral, "not triaged"),
-        Some(Decision::Bug) => badge(Tone::Bad, "bug"),
-        Some(Decision::OutdatedDocument) => badge(Tone::Warn, "outdated document"),
-        Some(Decision::Known { ticket: known, expires: until }) => {
-            (ticket, expires) = (known.as_str(), until.to_string());
-            badge(Tone::Warn, format!("known until {until}"))
+fn decision_badge(decision: &Decision) -> AnyView {
+    match decision {
+        Decision::Bug => badge(Tone::Bad, "bug"),
+        Decision::Known { expires, .. } => badge(Tone::Warn, format!("known until {expires}")),
+        Decision::Intended { .. } => badge(Tone::Good, "intended"),
+        Decision::OutdatedDocument => badge(Tone::Warn, "outdated document"),
+    }
+}
+
+/// The page has several triage forms, and a refusal must come back in the right one.
+fn triage_form<'a>(page: &'a Page, finding: &Finding, name: &str) -> Form<'a> {
+    page.form(Action::Triage, format!("{} {name}", finding.id)).with("finding", &finding.id)
+}
+
+/// The decisions that need no words.
+fn quick_triage(page: &Page, finding: &Finding) -> AnyView {
+    let buttons = match finding.triage {
+        Some(_) => view! { <button name="state" value="none">"Clear triage"</button> }.into_any(),
+        None => view! {
+            <button name="state" value="outdated_document">"Outdated document"</button>
+            <button name="state" value="bug" data-key="b">"It's a bug"{key("b")}</button>
         }
-        Some(Decision::Intended { reason: given }) => {
-            reason = given.as_str();
-            badge(Tone::Good, "intended")
-        }
+        .into_any(),
     };
-    let id = &finding.id;
-    let form = |kind: &str| page.form(Action::Triage, format!("{id} {kind}")).with("finding", id);
-    let quick = view! {
-        <button name="state" value="bug" data-key="b">"It's a bug"{key("b")}</button>
-        <button name="state" value="outdated_document">"The document is outdated"</button>
-        {decision.is_some().then(|| view! { <button name="state" value="none">"Clear"</button> })}
+    triage_form(page, finding, "quick").view("actions", buttons)
+}
+
+fn waivers(page: &Page, finding: &Finding) -> AnyView {
+    let (ticket, expires, reason) = match &finding.triage {
+        Some(Decision::Known { ticket, expires }) => (ticket.as_str(), expires.to_string(), ""),
+        Some(Decision::Intended { reason }) => ("", String::new(), reason.as_str()),
+        _ => Default::default(),
     };
-    let known = form("known").with("state", "known");
+    let known = triage_form(page, finding, "known").with("state", "known");
     let known_fields = view! {
         {known.input("Known, with ticket", "ticket", ticket, "")}
         <label class="narrow">
@@ -143,14 +156,10 @@ fn triage(page: &Page, finding: &Finding) -> AnyView {
             <input type="date" name="expires" value=known.value("expires", &expires) />
         </label>
     };
-    let intended = form("intended").with("state", "intended");
-    let body = view! {
-        {form("quick").view("actions", quick.into_any())}
-        {side_by_side(
-            known.inline(known_fields.into_any(), "Mark as known"),
-            intended.inline(intended.input("Intended, because", "reason", reason, ""), "Mark as intended"),
-        )}
-        {note("Only an untriaged finding or a bug fails a build. The decision is remembered from run to run.")}
-    };
-    panel("Triage", current, padded(body.into_any()))
+    let intended = triage_form(page, finding, "intended").with("state", "intended");
+    let forms = side_by_side(
+        known.inline(known_fields.into_any(), "Mark as known"),
+        intended.inline(intended.input("Intended, because", "reason", reason, ""), "Mark as intended"),
+    );
+    panel("Waive it", "A waived finding fails no build", padded(forms))
 }

@@ -1,17 +1,18 @@
 //! Functionalities, beside the evidence for them.
 
 use leptos::prelude::*;
-use proviso_domain::{Functionality, FunctionalityId, Item, Requirement};
+use proviso_domain::{Document, Functionality, FunctionalityId, Item, Requirement};
 
 use super::knowledge::{needs_documents, requirement_row};
 use super::rules::rule_summary;
 use crate::parts::{count, text};
+use crate::ui::document::excerpt;
 use crate::ui::list::{Entry, with_list};
 use crate::ui::review::{review_heading, state};
-use crate::ui::{each, facts, note, panel, rows, section, side_by_side};
+use crate::ui::{each, facts, note, padded, panel, rows, section, side_by_side, small};
 use crate::{Action, Page, Screen};
 
-pub fn functionalities(page: &Page, selected: Option<&FunctionalityId>) -> AnyView {
+pub fn functionalities(page: &Page, selected: Option<&FunctionalityId>, documents: &[Document]) -> AnyView {
     let knowledge = &page.snapshot.knowledge;
     let Some(selected) = selected else { return needs_documents(page, "No functionalities yet") };
     let entry = |functionality: &Functionality| Entry {
@@ -21,14 +22,15 @@ pub fn functionalities(page: &Page, selected: Option<&FunctionalityId>) -> AnyVi
         detail: count(functionality.requirements.len(), "requirement"),
         state: state(&functionality.review),
     };
-    let detail =
-        knowledge.functionality(selected).map_or_else(|| vec![page.missing("functionality")], |it| detail(page, it));
+    let detail = knowledge
+        .functionality(selected)
+        .map_or_else(|| vec![page.missing("functionality")], |it| detail(page, it, documents));
     with_list(page, "Functionalities", &Vec::from_iter(knowledge.functionalities.iter().map(entry)), detail)
 }
 
-fn detail(page: &Page, functionality: &Functionality) -> Vec<AnyView> {
+fn detail(page: &Page, functionality: &Functionality, documents: &[Document]) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
-    let Functionality { id, name, intent, terms, workflow, evidence, review, .. } = functionality;
+    let Functionality { id, name, intent, terms, workflow, review, .. } = functionality;
     let requirements =
         Vec::from_iter(functionality.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id)));
 
@@ -39,10 +41,6 @@ fn detail(page: &Page, functionality: &Functionality) -> Vec<AnyView> {
         ("Workflow", (!workflow.is_empty()).then(|| steps.into_any())),
         ("Terms", (!terms.is_empty()).then(|| term_links.into_any())),
     ]);
-    let evidence = evidence.iter().map(|evidence| {
-        let source = format!("{}:{}", evidence.document, evidence.line);
-        view! { <div class="grow excerpt">{evidence.excerpt.clone()}<small>{source}</small></div> }.into_any()
-    });
     let rules = snapshot.rules_citing(&functionality.requirements);
     let rules = if rules.is_empty() {
         note("None of these requirements has a rule yet. Open one to write it.")
@@ -58,11 +56,32 @@ fn detail(page: &Page, functionality: &Functionality) -> Vec<AnyView> {
                 text(requirements.len()),
                 rows(requirements.iter().map(|it| requirement_row(page, it)).collect()),
             ),
-            panel("Evidence", (), rows(evidence.collect())),
+            evidence(page, functionality, &requirements, documents),
         ),
         section("Rules", rules),
         section("Change", vec![edit(page, functionality), merge(page, id), split(page, id, &requirements)].into_any()),
     ]
+}
+
+fn evidence(
+    page: &Page,
+    functionality: &Functionality,
+    requirements: &[&Requirement],
+    documents: &[Document],
+) -> AnyView {
+    let in_place = |document: &Document| {
+        Some(panel("Evidence", text(&document.name), padded(excerpt(page, document, requirements)?)))
+    };
+    let panels = Vec::from_iter(documents.iter().filter_map(in_place));
+    if !panels.is_empty() {
+        return panels.into_any();
+    }
+    // The documents are gone, or were never uploaded, so what the knowledge file recorded stands in.
+    let recorded = functionality.evidence.iter().map(|evidence| {
+        let source = small(format!("{}:{}", evidence.document, evidence.line));
+        view! { <div class="grow muted">{evidence.excerpt.clone()}{source}</div> }.into_any()
+    });
+    panel("Evidence", (), rows(recorded.collect()))
 }
 
 fn edit(page: &Page, functionality: &Functionality) -> AnyView {

@@ -9,7 +9,7 @@ use crate::parts::{Tone, badge, count};
 use crate::ui::code::function;
 use crate::ui::list::{Entry, with_list};
 use crate::ui::review::requirement_quote;
-use crate::ui::{callout, case_table, each, heading, key, needs_a_run, panel, side_by_side, small};
+use crate::ui::{callout, case_table, each, heading, key, needs_a_run, panel, small};
 use crate::{Action, Page, Screen};
 
 pub fn oracles(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
@@ -87,9 +87,11 @@ fn detail(page: &Page, queue: &[OracleEntry], at: usize) -> Vec<AnyView> {
         heading(&scenario.name, details.into_any(), view! { {undo}{accept_all(page, queue)} }.into_any()),
         scenario.review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why)).into_any(),
         requirement.map(|it| requirement_quote(page, it)).into_any(),
-        view! { <div class="candidates">{cards}{custom(page, entry, &next)}</div> }.into_any(),
+        view! { <div class="stack tight"><div class="candidates">{cards}</div>{custom(page, entry, &next)}</div> }
+            .into_any(),
         untested.into_any(),
-        side_by_side(code.into_any(), panel("Cases in the last run", (), case_table(&result.cases))),
+        code.into_any(),
+        panel("Cases in the last run", (), case_table(&result.cases)),
     ]
 }
 
@@ -120,7 +122,8 @@ fn custom(page: &Page, entry: OracleEntry, next: &str) -> AnyView {
     let row = rule.and_then(|rule| rule.rows.iter().find(|row| row.label == entry.scenario.row));
     let form = page.form(Action::CustomOracle, &entry.scenario.id).with("next", next);
     let body = view! {
-        <header><h3>"Custom"</h3>{key("c")}</header>
+        <h3>"Or your own"</h3>
+        {key("c")}
         <input
             name="outcome"
             aria-label="Custom outcome"
@@ -130,10 +133,9 @@ fn custom(page: &Page, entry: OracleEntry, next: &str) -> AnyView {
             value=form.value("outcome", saved)
             placeholder=row.map(|row| row.then.clone())
         />
-        <p class="muted grow">"Neither is right: write the outcome in the rule's words."</p>
         <button>"Choose custom"</button>
     };
-    form.view(if saved.is_empty() { "candidate" } else { "candidate chosen" }, body.into_any())
+    form.view(if saved.is_empty() { "candidate custom" } else { "candidate custom chosen" }, body.into_any())
 }
 
 /// Only where the choice changes nothing: a disputed scenario deserves a look of its own.

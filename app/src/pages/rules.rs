@@ -50,7 +50,7 @@ fn detail(page: &Page, rule: &Rule, draft: Option<Result<RuleView, String>>) -> 
     vec![
         review_heading(page, snapshot.rule_name(&rule.id), Item::Rule(rule.id.clone()), &rule.review, ()),
         each(cited, |it| requirement_quote(page, it)),
-        view! { <div class="stack tight">{view.map(|view| rule_table(&snapshot.project.id, view))}</div> }.into_any(),
+        view! { <div class="stack tight">{view.map(|view| rule_table(page, view))}</div> }.into_any(),
         section("As text", editor(page, rule.id.as_str(), &rule.text, preview)),
         links(page, &rule.id),
     ]
@@ -96,21 +96,23 @@ pub(super) fn rule_summary(page: &Page, rule: &Rule) -> AnyView {
                 <h3>{page.link(Screen::Rules(Some(rule.id.clone())), snapshot.rule_name(&rule.id))}</h3>
                 {state_badge(&rule.review)}
             </header>
-            {snapshot.rules.get(&rule.id).map(|view| rule_table(&snapshot.project.id, view))}
+            {snapshot.rules.get(&rule.id).map(|view| rule_table(page, view))}
         </section>
     }
     .into_any()
 }
 
 /// A rule as a product manager reads it.
-fn rule_table(project: &str, rule: &RuleView) -> AnyView {
+fn rule_table(page: &Page, rule: &RuleView) -> AnyView {
     let variable =
         |(name, ty): &(String, String)| view! { <span class="variable"><b>{name.clone()}</b>" "{ty.clone()}</span> };
     let rows = rule.rows.iter().map(|row| {
         let overrides = (!row.overrides.is_empty()).then(|| format!("overrides {}", row.overrides.join(", ")));
         let notes = overrides.into_iter().chain(row.readings.clone()).map(small);
         let cites = row.cites.iter().map(|id| {
-            view! { <a class="id" href=Screen::Requirement(id.clone()).href(project)>{id.to_string()}</a>" " }
+            let quote = page.snapshot.knowledge.requirement(id).map(|it| it.quote.clone());
+            let href = page.href(&Screen::Requirement(id.clone()));
+            view! { <a class="id" href=href title=quote>{id.to_string()}</a>" " }
         });
         vec![
             mono(&row.label),

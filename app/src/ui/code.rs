@@ -12,7 +12,7 @@ use crate::parts::{count, mono};
 const KEYWORDS: &str = "break case const continue default defer else false for func go if import interface map nil \
                         package range return select struct switch true type var";
 /// How many lines are shown on each side of the one that matters.
-const CONTEXT: usize = 7;
+const CONTEXT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Token {

@@ -27,23 +27,53 @@ pub fn anchor(id: &RequirementId) -> String {
     format!("at-{}", escape(id.as_str()))
 }
 
-/// `look` gives each requirement its class and its tooltip.
-pub fn marked(page: &Page, document: &Document, look: impl Fn(&Requirement) -> (&'static str, String)) -> AnyView {
-    let mut marks = Marks(BTreeMap::new());
-    for requirement in page.snapshot.knowledge.requirements.iter().filter(|it| it.place.document == document.name) {
-        let (class, title) = look(requirement);
-        let href = page.href(&Screen::Requirement(requirement.id.clone()));
-        let mut anchor = Some(anchor(&requirement.id));
-        for &span in &requirement.place.spans {
-            let mark = Mark { span, class, title: title.clone(), href: href.clone(), anchor: anchor.take() };
-            marks.0.entry(span.passage).or_default().push(mark);
-        }
-    }
-    marks.0.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.span));
+/// A requirement's class and tooltip.
+type Look = (&'static str, String);
+
+pub fn marked(page: &Page, document: &Document, look: impl Fn(&Requirement) -> Look) -> AnyView {
+    let marks = Marks::new(page, document, &page.snapshot.knowledge.requirements, look);
     view! { <article class="document">{marks.blocks(&document.blocks)}</article> }.into_any()
 }
 
+/// The paragraphs, lists and tables that hold the requirements, if this document has any.
+pub fn excerpt(page: &Page, document: &Document, requirements: &[&Requirement]) -> Option<AnyView> {
+    let marks = Marks::new(page, document, requirements.iter().copied(), |it| ("accent", it.id.to_string()));
+    let blocks = each(document.blocks.iter().filter(|block| marks.touch(block)), |block| marks.block(block));
+    (!marks.0.is_empty()).then(|| view! { <div class="document">{blocks}</div> }.into_any())
+}
+
 impl Marks {
+    fn new<'a>(
+        page: &Page,
+        document: &Document,
+        requirements: impl IntoIterator<Item = &'a Requirement>,
+        look: impl Fn(&Requirement) -> Look,
+    ) -> Self {
+        let mut marks: BTreeMap<u32, Vec<Mark>> = BTreeMap::new();
+        for requirement in requirements.into_iter().filter(|it| it.place.document == document.name) {
+            let (class, title) = look(requirement);
+            let href = page.href(&Screen::Requirement(requirement.id.clone()));
+            let mut anchor = Some(anchor(&requirement.id));
+            for &span in &requirement.place.spans {
+                let mark = Mark { span, class, title: title.clone(), href: href.clone(), anchor: anchor.take() };
+                marks.entry(span.passage).or_default().push(mark);
+            }
+        }
+        marks.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.span));
+        Self(marks)
+    }
+
+    fn touch(&self, block: &Block) -> bool {
+        let is_marked = |passage: &Passage| self.0.contains_key(&passage.id);
+        match block {
+            Block::Heading { text, .. } | Block::Paragraph(text) => is_marked(text),
+            Block::List { items, .. } => items.iter().flatten().any(|block| self.touch(block)),
+            Block::Table { header, rows } => rows.iter().flatten().chain(header).any(is_marked),
+            Block::Quote(blocks) => blocks.iter().any(|block| self.touch(block)),
+            Block::Code { .. } => false,
+        }
+    }
+
     fn blocks(&self, blocks: &[Block]) -> AnyView {
         each(blocks, |block| self.block(block))
     }
@@ -62,11 +92,12 @@ impl Marks {
                 }
             }
             Block::Table { header, rows } => {
-                let header = each(header, |cell| view! { <th scope="col">{self.passage(cell)}</th> }.into_any());
+                let titles = each(header, |cell| view! { <th scope="col">{self.passage(cell)}</th> }.into_any());
+                let has_titles = header.iter().any(|cell| !cell.text.is_empty());
+                let header = has_titles.then(|| view! { <thead><tr>{titles}</tr></thead> });
                 let cells = |row| each(row, |cell| view! { <td>{self.passage(cell)}</td> }.into_any());
                 let rows = each(rows, |row| view! { <tr>{cells(row)}</tr> }.into_any());
-                view! { <div class="table"><table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table></div> }
-                    .into_any()
+                view! { <div class="table"><table>{header}<tbody>{rows}</tbody></table></div> }.into_any()
             }
             Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),

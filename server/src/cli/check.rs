@@ -23,9 +23,6 @@ pub struct Check {
     out: PathBuf,
     #[command(flatten)]
     running: Running,
-    /// Print the run's log
-    #[arg(short, long)]
-    verbose: bool,
 }
 
 impl Check {
@@ -44,7 +41,7 @@ impl Check {
         progress::analysed(documents.len(), &knowledge);
 
         // Cancelling, rather than dying, ends the tests' processes and removes the scratch copy.
-        let monitor = progress::monitor(self.verbose);
+        let monitor = progress::monitor();
         let (stop, stopped) = (asked_to_stop()?, monitor.clone());
         tokio::spawn(async move {
             stop.await;

@@ -15,19 +15,18 @@ pub fn analysed(documents: usize, knowledge: &Knowledge) {
     anstream::eprintln!("{LABEL}Reading {}{LABEL:#}\n  {found}", count(documents, "document"));
 }
 
-pub fn monitor(verbose: bool) -> Monitor {
+pub fn monitor() -> Monitor {
     // A counter that rewrites itself would only clutter a CI log.
     let is_live = stderr().is_terminal();
     Monitor::new(move |event| {
-        if is_live && (verbose || !matches!(event, RunEvent::Log { .. })) {
+        if is_live {
             eprint!("{CLEAR_LINE}");
         }
         match event {
             RunEvent::Started { stage } => anstream::eprintln!("{LABEL}{}{LABEL:#}", stage.label()),
             RunEvent::Advanced { done, total, .. } if is_live => eprint!("  {done} of {total}\r"),
-            RunEvent::Finished { summary, .. } => eprintln!("  {}", printable(&summary)),
-            RunEvent::Log { line } if verbose => eprintln!("  | {}", printable(&line)),
-            RunEvent::Advanced { .. } | RunEvent::Log { .. } => {}
+            RunEvent::Advanced { .. } => {}
+            RunEvent::Finished { summary: line, .. } | RunEvent::Log { line } => eprintln!("  {}", printable(&line)),
         }
     })
 }

@@ -49,11 +49,13 @@ async fn upload(service: &Service, project: &str, revises: Option<&str>, mut fil
     if let (Some(name), [file]) = (revises, files.as_mut_slice()) {
         name.clone_into(&mut file.name);
     }
-    let documents = service.upload(project, files).await?;
-    let is_set_up = service.project(project).await?.repository.is_some();
+    let before = service.project(project).await?;
+    let mut documents = service.upload(project, files).await?;
+    documents.retain(|document| !before.documents.contains(document));
     Ok(match documents.as_slice() {
+        [] => return Err(Error::refused("the text is the same as in the last revision")),
         [only] if only.revisions.len() > 1 => Screen::Changes(only.id.clone(), only.revisions[0].number),
-        _ if !is_set_up => Screen::Overview,
+        _ if before.repository.is_none() => Screen::Overview,
         [only] => Screen::Document(only.id.clone()),
         _ => Screen::Documents,
     })

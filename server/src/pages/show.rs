@@ -21,7 +21,13 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             page.render(|page| pages::changes(page, history, *revision, &changes))
         }
         Screen::Requirement(id) => page.render(|page| pages::requirement(page, id)),
-        Screen::Functionalities(id) => page.render(|page| pages::functionalities(page, id.as_ref())),
+        Screen::Functionalities(id) => {
+            let mut documents = Vec::new();
+            for history in &snapshot.documents {
+                documents.push(current_revision(service, page, &history.id).await?.1);
+            }
+            page.render(|page| pages::functionalities(page, id.as_ref(), &documents))
+        }
         Screen::Rules(id) => page.render(|page| pages::rules(page, id.as_ref(), rule_draft.map(preview))),
         Screen::NewRule(id) => {
             let template = snapshot.knowledge.requirement(id).map(proviso_engine::rule_template).unwrap_or_default();
