@@ -89,4 +89,4 @@ need_chromium() {
 }
 
 # Cargo reads .cargo/config.toml from where it is started.
-build() { (cd "$root" && cargo "$@" --locked </dev/null >&2) || die "the build failed"; }
+build() { (cd "$root" && cargo --locked "$@" </dev/null >&2) || die "the build failed"; }

@@ -1,0 +1,200 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use reqwest::blocking::multipart::{Form, Part};
+use reqwest::blocking::{Client, RequestBuilder, Response};
+use reqwest::{Method, Url};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const PRD: &str = include_str!("../../../end2end/fixture/prd.md");
+
+/// Stands in for git, and hangs for as long as the file `hold` is beside it.
+const HELD_GIT: &str = r#"#!/bin/sh
+here=$(dirname "$0")
+if [ -e "$here/hold" ]; then
+  while [ -e "$here/hold" ]; do sleep 0.1; done
+  exit 1
+fi
+PATH=${PATH#*:} exec git "$@"
+"#;
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../end2end/fixture").join(path)
+}
+
+/// A copy of the fixture's repository, with `from` replaced by `to` in its code.
+pub fn repository_with(folder: &Path, from: &str, to: &str) -> PathBuf {
+    let repository = folder.join("repo");
+    fs::create_dir_all(&repository).unwrap();
+    fs::copy(fixture("repo/go.mod"), repository.join("go.mod")).unwrap();
+    let code = fs::read_to_string(fixture("repo/lockers.go")).unwrap();
+    assert!(code.contains(from));
+    fs::write(repository.join("lockers.go"), code.replace(from, to)).unwrap();
+    repository
+}
+
+pub fn git(repository: &Path, arguments: &[&str]) {
+    let mut git = Command::new("git");
+    git.current_dir(repository).args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+    let output = git.args(["-c", "commit.gpgsign=false"]).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+pub fn proviso() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_proviso"));
+    command.env("PROVISO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command
+}
+
+pub struct Server {
+    process: Child,
+    pub folder: TempDir,
+    pub origin: String,
+    pub token: String,
+    client: Client,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("git"), HELD_GIT).unwrap();
+        fs::set_permissions(folder.path().join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+        let (process, origin, token) = spawn(folder.path());
+        let client = Client::builder().no_proxy().timeout(None).redirect(reqwest::redirect::Policy::none());
+        Self { process, folder, origin, token, client: client.build().unwrap() }
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        data_dir(self.folder.path())
+    }
+
+    pub fn kill(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+
+    pub fn start_again(&mut self) {
+        (self.process, self.origin, self.token) = spawn(self.folder.path());
+    }
+
+    /// While this is on, a run of a git repository stays under way.
+    pub fn hold_git(&self, on: bool) {
+        let hold = self.folder.path().join("hold");
+        if on { fs::write(hold, "") } else { fs::remove_file(hold) }.unwrap();
+    }
+
+    pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.origin))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.anonymous(method, path).bearer_auth(&self.token)
+    }
+
+    pub fn api(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, &format!("/api/v1{path}"))
+    }
+
+    pub fn get(&self, path: &str) -> Value {
+        ok(self.api(Method::GET, path))
+    }
+
+    pub fn page(&self, path: &str) -> String {
+        let response = self.request(Method::GET, path).send().unwrap();
+        assert_eq!(response.status(), 200, "{path}");
+        response.text().unwrap()
+    }
+
+    pub fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Response {
+        self.request(Method::POST, path).form(fields).send().unwrap()
+    }
+
+    /// Returns its path, which is the same for its page and under the API.
+    pub fn create_project(&self) -> String {
+        let project = ok(self.api(Method::POST, "/projects").json(&json!({ "name": "Lockers" })));
+        format!("/projects/{}", project["id"].as_str().unwrap())
+    }
+
+    pub fn analysed_project(&self) -> String {
+        let project = self.create_project();
+        ok(self.upload(&project, &[("prd.md", PRD.as_bytes())]));
+        project
+    }
+
+    pub fn upload(&self, project: &str, files: &[(&str, &[u8])]) -> RequestBuilder {
+        let part = |(name, content): &(&str, &[u8])| Part::bytes(content.to_vec()).file_name(name.to_string());
+        let form = files.iter().fold(Form::new(), |form, file| form.part("file", part(file)));
+        self.api(Method::POST, &format!("{project}/documents")).multipart(form)
+    }
+
+    pub fn connect(&self, project: &str, location: impl AsRef<Path>) -> RequestBuilder {
+        self.api(Method::PUT, &format!("{project}/repository")).json(&json!({ "location": location.as_ref() }))
+    }
+
+    pub fn edit(&self, project: &str, edits: Value) -> RequestBuilder {
+        self.api(Method::POST, &format!("{project}/edits")).json(&edits)
+    }
+
+    /// Waits until the run is in `state`, and fails if it ends in another.
+    pub fn wait_for(&self, project: &str, number: u32, state: &str) -> Value {
+        loop {
+            let run = self.get(&format!("{project}/runs/{number}"));
+            if run["state"] == state {
+                return run;
+            }
+            assert!(run["ended_at"].is_null(), "wanted a run that is {state}: {run:#}");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+/// Its name has what a URL would misread.
+fn data_dir(folder: &Path) -> PathBuf {
+    folder.join("data 100%?")
+}
+
+fn spawn(folder: &Path) -> (Child, String, String) {
+    let mut command = proviso();
+    command.args(["serve", "--port", "0", "--allow-host", "proviso.test", "--data-dir"]).arg(data_dir(folder));
+    command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let link = lines.find(|line| line.trim().starts_with("http://")).expect("the server prints a link");
+    let link = Url::parse(link.trim()).unwrap();
+    let token = link.query_pairs().find(|(name, _)| name == "token").unwrap().1.into_owned();
+    (process, link.origin().ascii_serialization(), token)
+}
+
+#[track_caller]
+pub fn ok(request: RequestBuilder) -> Value {
+    let response = request.send().unwrap();
+    let (status, body) = (response.status(), response.text().unwrap());
+    assert!(status.is_success(), "{status}: {body}");
+    serde_json::from_str(&body).unwrap_or(Value::Null)
+}
+
+/// Checks the status and the API's form of error, and returns the message.
+#[track_caller]
+pub fn refused(request: RequestBuilder, status: u16) -> String {
+    let response = request.send().unwrap();
+    let (actual, body) = (response.status(), response.json::<Value>().unwrap());
+    assert_eq!((actual.as_u16(), &body["error"]["status"]), (status, &json!(status)), "{body}");
+    body["error"]["message"].as_str().unwrap().to_owned()
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "wanted {part:?} in:\n{text}");
+}

@@ -1,0 +1,8 @@
+//! Tests of the real binary: its commands, and its server with a real database. One crate, so it links once.
+
+mod access;
+mod api;
+mod cli;
+mod harness;
+mod pages;
+mod runs;

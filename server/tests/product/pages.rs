@@ -1,0 +1,85 @@
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::harness::*;
+
+const MARKUP: &str = "</textarea><script>alert(1)</script><img src=x>";
+
+/// Follows every link within the project, and returns each page.
+fn crawl(server: &Server, project: &str) -> Vec<(String, String)> {
+    let mut seen = BTreeSet::new();
+    let mut waiting = vec![project.to_owned(), format!("{project}/search?q=script")];
+    let mut pages = Vec::new();
+    while let Some(path) = waiting.pop() {
+        if seen.insert(path.clone()) {
+            let html = server.page(&path);
+            let links = html.split("href=\"").skip(1).filter_map(|rest| rest.split(['"', '#']).next());
+            waiting.extend(links.filter(|link| link.starts_with(project)).map(str::to_owned));
+            pages.push((path, html));
+        }
+    }
+    pages
+}
+
+#[test]
+fn an_empty_project_has_all_eight_screens() {
+    let server = Server::start();
+    let project = server.create_project();
+    let paths = Vec::from_iter(crawl(&server, &project).into_iter().map(|(path, _)| path));
+    for screen in ["documents", "functionalities", "scenarios", "oracles", "runs", "findings", "coverage"] {
+        assert!(paths.contains(&format!("{project}/{screen}")), "{screen}");
+    }
+}
+
+#[test]
+fn every_link_works_and_markup_stays_text() {
+    let server = Server::start();
+    let project = server.create_project();
+    let prd = PRD.replace("must be rejected", &format!("must be rejected (`{MARKUP}`)"));
+    ok(server.upload(&project, &[("<img src=x>.md", prd.as_bytes())]));
+    let repository = repository_with(server.folder.path(), "\treturn 0", &format!("\treturn 0 // {MARKUP}"));
+    ok(server.connect(&project, repository));
+    server.wait_for(&project, 1, "finished");
+    let id = &server.get(&format!("{project}/knowledge"))["functionalities"][0]["id"];
+    let edit =
+        json!({ "edit": "edit_functionality", "id": id, "name": MARKUP, "intent": MARKUP, "workflow": [MARKUP] });
+    ok(server.edit(&project, json!([edit])));
+
+    let pages = crawl(&server, &project);
+    assert!(pages.iter().any(|(path, html)| path.contains("/findings/") && html.contains("&lt;script&gt;")));
+    for (path, html) in pages {
+        assert!(!html.contains("<script>") && !html.contains("<img src=x"), "{path}");
+    }
+}
+
+#[test]
+fn a_refused_form_comes_back_with_its_text_and_the_cause() {
+    let server = Server::start();
+    let project = server.analysed_project();
+    let before = server.get(&format!("{project}/knowledge"));
+    let rule = before["rules"][0]["id"].as_str().unwrap();
+
+    // The second rule does not exist, as when an analysis has replaced it under an open form.
+    for id in [rule, "RU-gone"] {
+        let fields = [("action", "write-rule"), ("id", id), ("text", &format!("an hour's work {MARKUP}"))];
+        let response = server.submit(&format!("{project}/rules/{id}"), &fields);
+        assert_eq!(response.status(), 422);
+        let html = response.text().unwrap();
+        assert_has(&html, "an hour's work &lt;/textarea&gt;");
+        assert_has(&html, "Nothing was changed");
+        assert!(!html.contains("<script>"));
+    }
+    assert_eq!(server.get(&format!("{project}/knowledge")), before);
+}
+
+#[test]
+fn a_form_leads_only_to_a_page_of_its_project() {
+    let server = Server::start();
+    let project = server.analysed_project();
+    let id = server.get(&format!("{project}/knowledge"))["rules"][0]["id"].as_str().unwrap().to_owned();
+    let fields =
+        [("action", "decide"), ("kind", "rule"), ("id", &id), ("state", "approved"), ("next", "//elsewhere.test")];
+    let page = format!("{project}/rules/{id}");
+    assert_eq!(server.submit(&page, &fields).headers()["location"], page);
+}
