@@ -11,6 +11,8 @@ use crate::reach::Reach;
 use crate::units::{is_everyday, spellings};
 
 const MAX_LEADS: usize = 5;
+/// The share of the best score below which a function is not worth probing.
+const WORTH_TRYING: f64 = 0.3;
 /// A word or figure in more functions than this singles none out, and would make linking quadratic.
 const MAX_POSTINGS: usize = 300;
 /// A shared word counts for less than a shared figure, because prose and code agree on words by chance.
@@ -76,7 +78,10 @@ impl<'a> Linker<'a> {
             }
         }
         let plausible = leads.into_values().filter(|lead| !lead.figures.is_empty() || lead.words.len() >= 2);
-        plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(MAX_LEADS).collect()
+        let mut ranked = plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(MAX_LEADS).collect_vec();
+        let best = ranked.first().map_or(0.0, |lead| lead.score);
+        ranked.retain(|lead| lead.score >= best * WORTH_TRYING);
+        ranked
     }
 }
 

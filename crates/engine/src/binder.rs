@@ -45,7 +45,7 @@ impl<'a> Binder<'a> {
                 Subject { index: self.index, id: &rule.id, table, prose: &self.prose(table), documented: &documented };
             let mut fits = Vec::new();
             for lead in leads {
-                let complete = fits.iter().any(|fit: &Fit| fit.rows.len() == table.rows.len());
+                let complete = fits.iter().any(|fit: &Fit| fit.is_complete(table));
                 let attempt = if complete {
                     Err("a likelier function implements the rule".into())
                 } else {

@@ -52,6 +52,16 @@ pub struct Fit {
     pub rows: Vec<String>,
 }
 
+impl Fit {
+    /// Whether no row is left that another function could be recognised by.
+    pub fn is_complete(&self, table: &Table) -> bool {
+        let has_figure = |row: &&Row| {
+            row.clause.formula().is_some_and(|formula| formula.literal().is_none_or(|value| !value.base.is_zero()))
+        };
+        table.rows.iter().filter(has_figure).all(|row| self.rows.contains(&row.label))
+    }
+}
+
 /// The error says why the function does not seem to implement the rule.
 pub fn fit(
     subject: &Subject<'_>,

@@ -68,7 +68,10 @@ pub fn fit(
     // A fee that is only ever part of a total shows as the difference that one switch makes.
     let adds_up = output.slot.as_ref().is_some_and(|slot| matches!(slot.kind, Kind::Number { .. }));
 
-    for contrast in contrasts(&plain).into_iter().filter(|_| adds_up && present) {
+    for contrast in contrasts(&plain)
+        .into_iter()
+        .filter(|_| adds_up && present && examples.len() <= 2 && harness.outputs.len() <= 2)
+    {
         if found.is_some() {
             break;
         }

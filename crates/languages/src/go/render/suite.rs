@@ -66,7 +66,11 @@ impl RenderedSuite {
         } else {
             format!("Test{subject}_{title}")
         };
-        let name = test_names.claim_as(&wanted, |number| format!("{wanted}_{number}"));
+        // The bare name is often taken by the repository's own test of the function.
+        let name = test_names.claim_as(&wanted, |number| match number {
+            2 if title == subject => format!("{wanted}_AsRequired"),
+            _ => format!("{wanted}_{number}"),
+        });
 
         let (mut subtests, mut rows, mut cases) = (Names::default(), Vec::new(), Vec::new());
         for (group, case) in
