@@ -185,7 +185,8 @@ impl Slot {
     pub fn levels(&self) -> Vec<CodeValue> {
         let numbers = |levels: &[i64]| levels.iter().map(|level| CodeValue::Number((*level).into())).collect();
         match self.kind {
-            Kind::Number { .. } => numbers(&[1, 30, 1000, 1_000_000]),
+            Kind::Number { .. } => numbers(&[0, 1, 30, 1000, 1_000_000]),
+            Kind::Duration => [0, 3600].map(|seconds| CodeValue::Seconds(seconds.into())).into(),
             Kind::Length => numbers(&[1, 10]),
             Kind::Instant => {
                 [datetime(2025, 7, 16, 10, 0, 0, 0), datetime(1985, 1, 16, 10, 0, 0, 0)].map(CodeValue::Instant).into()
@@ -275,10 +276,10 @@ impl Builder<'_> {
         }
     }
 
-    /// A yes/no field that neither the function nor any of its callers looks at.
+    /// A switch that neither the function nor any of its callers looks at.
     fn is_overlooked(&self, field: &Variable) -> bool {
         let mut callers = self.index.functions.values().filter(|other| other.uses.calls.contains(&self.function.id));
-        field.ty == CodeType::Bool
+        (field.ty == CodeType::Bool || matches!(self.index.shape(&field.ty), Some(Shape::Enum(_))))
             && !self.reach.fields.contains(field.name.as_str())
             && !callers.any(|caller| caller.uses.fields.contains(&field.name))
     }
@@ -313,8 +314,9 @@ impl Builder<'_> {
             words,
             unread: false,
         };
+        // Not 100, of which a share could be mistaken for the percentage itself.
         if let (Kind::Number { whole }, true) = (&slot.kind, slot.holds_money()) {
-            slot.default = CodeValue::Number(Decimal::from(if *whole { 10_000 } else { 100 }));
+            slot.default = CodeValue::Number(Decimal::from(if *whole { 20_000 } else { 200 }));
         }
         Some(slot)
     }
@@ -344,7 +346,7 @@ impl Builder<'_> {
             CodeType::Bool => switch(vec![CodeValue::Bool(false), CodeValue::Bool(true)], 0),
             CodeType::Integer(_) => Some((Kind::Number { whole: true }, CodeValue::Number(Decimal::ONE))),
             CodeType::Float(_) => Some((Kind::Number { whole: false }, CodeValue::Number(Decimal::ONE))),
-            CodeType::Duration => Some((Kind::Duration, CodeValue::Seconds(Decimal::from(3600)))),
+            CodeType::Duration => Some((Kind::Duration, CodeValue::Seconds(Decimal::ZERO))),
             CodeType::Instant => Some((Kind::Instant, CodeValue::Instant(PLAIN_INSTANT))),
             CodeType::Text => {
                 let known = self

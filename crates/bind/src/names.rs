@@ -40,6 +40,10 @@ pub fn value_named(phrase: &str, slot: &Slot) -> Option<CodeValue> {
         let matches = covers(&said, &own) || covers(&own, &said) || covers(&stems(&slot.comment), &said);
         return matches.then(|| CodeValue::Bool(negated(phrase) == negated(&slot.own_name)));
     }
+    let spelt_alike = |value: &&CodeValue| matches!(value, CodeValue::Member(name) | CodeValue::Text(name) if words(name).concat() == words(phrase).concat());
+    if let Some(value) = slot.values().iter().find(spelt_alike) {
+        return Some(value.clone());
+    }
     let type_words = if let CodeType::Named(symbol) = &slot.parameter.ty { terms(&symbol.name) } else { Vec::new() };
     let bare = |text: &str| {
         terms(text)

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:[-*+•◦▪‣·–]|(\d{1,3})[.)])\s+").unwrap());
+/// Space that lines up columns, as opposed to the two that typists put after a full stop.
+static COLUMN_GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([^\s.:])(?: {3,}|\s*\t\s*)").unwrap());
 static SECTION_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\d+(?:\.\d+)*").unwrap());
 
 pub fn as_markdown(text: &str) -> String {
@@ -24,6 +26,8 @@ pub fn as_markdown(text: &str) -> String {
         } else if let Some(bullet) = BULLET.captures(&escaped) {
             let marker = bullet.get(1).map_or("-".into(), |number| format!("{}.", number.as_str()));
             markdown += &format!("{marker} {}", &escaped[bullet[0].len()..]);
+        } else if COLUMN_GAP.is_match(line) && !line.contains('|') {
+            markdown += &format!("- {}", COLUMN_GAP.replace_all(&escaped, "$1: "));
         } else {
             markdown += &escaped;
         }

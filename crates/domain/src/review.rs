@@ -47,6 +47,11 @@ impl Review {
         self.state == ReviewState::Approved && self.stale.is_none()
     }
 
+    /// A person wrote or approved the item as it now stands.
+    pub fn is_vouched_for(&self) -> bool {
+        self.is_curated() && !self.is_rejected() && self.stale.is_none()
+    }
+
     pub fn is_rejected(&self) -> bool {
         self.state == ReviewState::Rejected
     }

@@ -1,13 +1,13 @@
 //! One run: index, prepare, bind, probe, test, judge.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
-    Author, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, REPORT_FORMAT, Report,
-    Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
+    BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, REPORT_FORMAT, Report, Review,
+    RunEvent, Scenario, ScenarioResult, Stage, Verdict,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
@@ -214,10 +214,9 @@ fn binding_result(
 
 /// A test that a person relies on and that gave no answer makes the run an error; any other is a warning.
 fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scenarios: &[Scenario]) {
-    let relied_on =
-        |review: &Review| review.author == Author::Person || review.state == proviso_domain::ReviewState::Approved;
+    let relied_on = |review: &Review| review.is_curated() && !review.is_rejected();
     let by_binding = scenarios.iter().into_group_map_by(|scenario| &scenario.binding);
-    let verdicts: std::collections::HashMap<_, _> =
+    let verdicts: HashMap<_, _> =
         report.scenarios.iter().map(|result| (result.scenario.clone(), result.verdict)).collect();
     for Bound { binding, probe } in bound {
         let Some((rule, table)) = book.get(&binding.rule) else { continue };
@@ -234,9 +233,7 @@ fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scen
         };
         let approved = relied_on(&binding.review) || own.iter().any(|scenario| relied_on(&scenario.review));
         if approved { &mut report.errors } else { &mut report.warnings }.extend(problem);
-        let stale = rule.review.stale.as_ref().or(binding.review.stale.as_ref());
-        report
-            .warnings
-            .extend(stale.map(|why| format!("{test} is stale, and fails no build until it is reviewed. {why}")));
+        let stale = rule.review.stale.as_ref().filter(|_| rule.review.is_curated());
+        report.warnings.extend(stale.map(|why| format!("{test} fails no build until its rule is reviewed. {why}")));
     }
 }

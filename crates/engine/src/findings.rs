@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use proviso_bind::{Call, Gap, other_settings, show_arguments};
 use proviso_domain::{
-    Arguments, Assertion, Author, CaseResult, Control, Finding, FindingId, Observation, Rule, ScenarioResult, Verdict,
+    Arguments, Assertion, Candidate, CaseResult, Control, Finding, FindingId, Observation, Oracle, Rule,
+    ScenarioResult, Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
 use proviso_rules::{Case, Expected, Inputs, NO, OTHER, Space, Value};
@@ -128,16 +129,13 @@ impl<'a> Judge<'a> {
     }
 
     fn hint(&self, failure: &Failure<'_>) -> Option<String> {
-        let agrees = |title: &str| {
-            failure.scenario.candidates.iter().any(|candidate| candidate.agrees && candidate.title == title)
-        };
         let (table, Planned { case, call }) = (self.plan.documented, failure.planned);
         let mut beaten =
             table.rows.iter().filter(|row| row.label != failure.part.row.label && row.clause.holds(&case.inputs));
-        if agrees(FORMER_FIGURE) {
+        if agreeing(failure, FORMER_FIGURE).is_some() {
             let note = failure.part.quotes.first()?;
             Some(format!("The code still has the figure that {}:{} replaced.", note.document, note.line))
-        } else if agrees(OTHER_EDGE) {
+        } else if agreeing(failure, OTHER_EDGE).is_some() {
             Some("The code puts the limit itself on the other side; look for < in place of <=, or the reverse.".into())
         } else {
             let other = beaten.find(|row| {
@@ -178,12 +176,16 @@ impl<'a> Judge<'a> {
                 .vary()
                 .then(|| Control { inputs, actual: show_actual(plan, &control.call, self.seen) }));
         }
-        // A lone row with one answer has no second case that could pass. That the code answers otherwise once
-        // the row's situation is left is all that can be shown.
+        // A lone row with one answer has no second case that could pass. All that can be shown is that the code
+        // gives the very figure that was superseded, or answers otherwise once the row's situation is left.
         let answers = plan.all_cases().map(|planned| &planned.case.expected);
         let mut answers = answers.filter(|expected| !matches!(expected, Expected::DiffersFrom(..)));
         if compared_with(&call.assertion).is_some() || !answers.all_equal() {
             return Ok(None);
+        }
+        if let Some(former) = agreeing(failure, FORMER_FIGURE) {
+            let inputs = "the same call, held to the earlier figure".into();
+            return Ok(Some(Control { inputs, actual: former.example_expected.clone() }));
         }
         let moved =
             other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
@@ -226,15 +228,17 @@ impl<'a> Judge<'a> {
     ) -> Result<Option<String>, LanguageError> {
         let (plan, Planned { case, call }) = (self.plan, failure.planned);
         let (review, translator) = (&plan.binding.review, plan.translator());
-        if let Some(why) =
-            [&self.rule.review, review, &failure.part.scenario.review].iter().find_map(|review| review.stale.as_ref())
-        {
+        // What a person chose to expect may be out of date; what the engine reads from today's text is not.
+        let scenario = failure.part.scenario;
+        let stale_rule = self.rule.review.stale.as_ref().filter(|_| self.rule.review.is_curated());
+        let stale_choice = scenario.review.stale.as_ref().filter(|_| *scenario.chosen_oracle() != Oracle::Documented);
+        if let Some(why) = stale_rule.or(stale_choice) {
             return Ok(Some(format!("It awaits review. {why}")));
         }
-        if failure.part.scenario.oracle.is_none() && plan.documented.is_unclear(failure.part.row, case) {
+        if scenario.oracle.is_none() && plan.documented.is_unclear(failure.part.row, case) {
             return Ok(Some("The sentence can be read either way on this input; choose an oracle.".into()));
         }
-        if review.is_approved() || review.author == Author::Person {
+        if review.is_vouched_for() {
             return Ok(None);
         }
         for inputs in space.neighbours(&case.inputs) {
@@ -289,6 +293,11 @@ impl<'a> Judge<'a> {
             answered && !setting.is_empty() && calls(setting).iter().all(|call| self.seen.satisfy(call))
         }))
     }
+}
+
+/// The candidate of this title, if the code meets it on every case.
+fn agreeing<'f>(failure: &Failure<'f>, title: &str) -> Option<&'f Candidate> {
+    failure.scenario.candidates.iter().find(|candidate| candidate.agrees && candidate.title == title)
 }
 
 /// The call, and the one that it is compared with, under other settings.

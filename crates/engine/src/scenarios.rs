@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
-use proviso_domain::{Constraint, ConstraintKind, Knowledge, Review, Scenario, ScenarioId, digest};
+use proviso_domain::{Constraint, ConstraintKind, Knowledge, Review, Scenario, ScenarioId};
+use proviso_review::scenario_basis;
 use proviso_rules::{Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Table, Type, Value};
 
 pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> Option<Scenario> {
@@ -48,7 +49,7 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> O
             .collect(),
         extra_cases: Vec::new(),
         oracle: None,
-        review: Review { basis: digest([table.show_clause(&row.clause)]), ..Review::proposed_by_engine() },
+        review: Review { basis: scenario_basis(table, row), ..Review::proposed_by_engine() },
     })
 }
 

@@ -7,14 +7,10 @@ use proviso_domain::RequirementId;
 use proviso_words::stems;
 
 use crate::outline::{Purpose, pattern};
-use crate::requirements::tells_of_a_change;
+use crate::requirements::is_note;
 use crate::sentences::{Address, Sentence};
 use crate::tokens::{Figure, Role, Token, ends_with};
 
-pattern!(
-    NOTE,
-    r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum)\b|\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b"
-);
 pattern!(REFERENCE, r"\b\d+(\.\d+)+\b|\b[A-Z]+-\d+\b");
 pattern!(EXCLUDED, r"(?i)\b(?:without|except|non-?|other than|excluding) ?(\w+)");
 
@@ -41,7 +37,11 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     let weight =
         |word: &String| 1.0 / (frequency.get(word).copied().unwrap_or(2).saturating_sub(1).max(1) as f64).sqrt();
     let mut amendments = Vec::new();
-    for (index, note) in sentences.iter().enumerate().filter(|(_, sentence)| is_note(sentence)) {
+    for (index, note) in sentences
+        .iter()
+        .enumerate()
+        .filter(|(_, sentence)| !sentence.is_row() && (is_logged(sentence) || is_note(sentence.statement)))
+    {
         let excluded: HashSet<String> =
             EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
         let references = REFERENCE.find_iter(&note.statement.passage().text).map(|found| found.as_str()).collect_vec();
@@ -128,12 +128,6 @@ fn is_logged(sentence: &Sentence<'_>) -> bool {
     sentence.statement.section.purpose == Purpose::History
 }
 
-fn is_note(sentence: &Sentence<'_>) -> bool {
-    let quote = &sentence.requirement.quote;
-    let marked = NOTE.is_match(quote) || NOTE.is_match(sentence.statement.label);
-    !sentence.is_row() && (is_logged(sentence) || marked && tells_of_a_change(quote))
-}
-
 fn is_called(sentence: &Sentence<'_>, reference: &str) -> bool {
     let names = [sentence.statement.label, sentence.requirement.id.as_str()].into_iter();
     let mut names = names.chain(sentence.statement.section.path.last().map(String::as_str));
@@ -154,6 +148,7 @@ fn old_and_new(tokens: &[Token]) -> (Vec<&Figure>, Vec<&Figure>) {
             "instead|place of",
             "rather than",
             "the old|former|previous",
+            "replacing|replaces the",
         ];
         match marks.iter().any(|mark| ends_with(&tokens[..at], mark).is_some()) {
             true => itertools::Either::Left(figure),

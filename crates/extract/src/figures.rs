@@ -88,17 +88,30 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
             None if quantity.unit == Unit::Plain && read.last().is_some_and(is_singular_noun) => {
                 read.extend_from_slice(&pieces[at - length..at])
             }
-            // "No shorter than one hour and no longer than five".
-            Some(role) if quantity.unit == Unit::Plain => {
-                let partner =
-                    read.iter().rev().take(3).find_map(Token::figure).filter(|partner| partner.role != Role::Value);
-                let unit = partner.map_or(Unit::Plain, |partner| partner.quantity.unit.clone());
-                read.push(Token::Figure(Figure { quantity: Quantity::new(quantity.amount(), unit), role }));
-            }
             _ => read.push(Token::Figure(Figure { quantity, role: role.unwrap_or(Role::Value) })),
         }
     }
+    share_units(&mut read);
     read
+}
+
+/// The two ends of a range need name their unit only once: "at least one hour and at most five".
+fn share_units(tokens: &mut [Token]) {
+    let upward = |figure: &Figure| match figure.role {
+        Role::Bound { operator, .. } => Some(matches!(operator, AtLeast | Greater)),
+        _ => None,
+    };
+    for at in 2..tokens.len() {
+        if let [Token::Figure(first), joint, Token::Figure(second)] = &mut tokens[at - 2..=at]
+            && joint.is("or|and|but")
+            && upward(first).zip(upward(second)).is_some_and(|(a, b)| a != b)
+        {
+            let (bare, full) = if first.quantity.unit == Unit::Plain { (first, second) } else { (second, first) };
+            if bare.quantity.unit == Unit::Plain {
+                bare.quantity = Quantity::new(bare.quantity.amount(), full.quantity.unit.clone());
+            }
+        }
+    }
 }
 
 pub fn has_figure(text: &str) -> bool {
@@ -168,6 +181,8 @@ fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
 fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &str) -> Option<([Figure; 2], usize)> {
     let between = ends_with(before, "between").is_some();
     let joint = starts_with(after, if between { "and" } else { "to|-|–|—|through" })?;
+    let short_of = starts_with(&after[joint..], "under|below|<").or_else(|| starts_with(&after[joint..], "less than"));
+    let joint = joint + short_of.unwrap_or(0);
     let (high, length) = quantity(&after[joint..], &[], currency)?;
     let low = if low.unit == Unit::Plain { Quantity::new(low.amount(), high.unit.clone()) } else { low.clone() };
     let words: Vec<&str> = before.iter().rev().take(8).map(Token::word).collect();
@@ -179,6 +194,7 @@ fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &st
     before.pop_if(|last| last.is("from|between"));
     let inclusive = after[joint + length..].iter().take(2).any(|token| token.is("inclusive"));
     let upper = match high.unit {
+        _ if short_of.is_some() => bound(Less, true),
         Unit::Clock if !inclusive => bound(Less, false),
         _ => bound(AtMost, inclusive || !between),
     };

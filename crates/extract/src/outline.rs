@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use proviso_domain::{Block, Document, Passage, Place, Span, Style};
-use proviso_words::{WordSet, stems, word_set};
+use proviso_words::{WordSet, capitalised, stems, word_set};
 
 pub const UNTITLED: &str = "General";
 
@@ -25,7 +25,7 @@ pattern!(BACKGROUND,
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
 pattern!(
     HISTORY,
-    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decision log|(record|list|summary) of changes)\b|^(history|updates|changes)$"
+    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decisions?( log| since)|(record|list|summary) of changes)\b|^(history|updates|changes)$"
 );
 pattern!(
     DISCLAIMER,
@@ -123,7 +123,10 @@ pattern!(
 );
 
 pub fn bare_title(heading: &str) -> String {
-    NUMBERING.replace(heading, "").trim_matches(|c: char| !c.is_alphanumeric() && c != ')').to_owned()
+    let title = NUMBERING.replace(heading, "");
+    let title = title.trim_matches(|c: char| !c.is_alphanumeric() && c != ')');
+    let shouted = title.len() > 4 && !title.contains(char::is_lowercase);
+    if shouted { capitalised(&title.to_lowercase()) } else { title.into() }
 }
 
 pub fn statements(document: &Document) -> Vec<Statement<'_>> {

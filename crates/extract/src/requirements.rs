@@ -42,6 +42,11 @@ pattern!(CHANGE,
     r"(chang|rais|increas|reduc|lower|decreas|extend|shorten|halv|doubl|revis|amend|updat|mov)(e|es|ed|s)?|"
     r"(goes|go|went|comes|come|came) (up|down)|rises?|rose|falls?|fell|drops?|cut|becomes?)\b"
 );
+pattern!(NOTE_LABEL, r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum|revision)\b[^.:]{0,40}:");
+pattern!(REPLACING,
+    r"(?i)\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b|"
+    r"\b(raised|lowered|reduced|increased|decreased|changed|cut|extended|shortened)\b.*\bfrom\b.*\bto\b"
+);
 pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
 pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");
 
@@ -107,6 +112,13 @@ pub fn tells_of_a_change(text: &str) -> bool {
     CHANGE.is_match(text)
 }
 
+/// Whether a sentence, wherever it stands, gives a new figure for something stated before.
+pub fn is_note(statement: &Statement<'_>) -> bool {
+    let text = statement.text();
+    let marked = NOTE_LABEL.is_match(&statement.passage().text) || REPLACING.is_match(&text);
+    marked && tells_of_a_change(&text) && crate::figures::has_figure(&text)
+}
+
 pub fn is_story(text: &str) -> bool {
     STORY.is_match(text)
 }
@@ -139,7 +151,9 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
     }
     let binding = BINDING.is_match(&text) && !MUSING.is_match(&text);
     match purpose {
-        Purpose::Background => binding && !is_story(&text),
+        Purpose::Background => {
+            binding && !is_story(&text) || NOTE_LABEL.is_match(&statement.passage().text) && is_note(statement)
+        }
         Purpose::Glossary => binding || ROUNDED.is_match(&text),
         Purpose::History => binding || tells_of_a_change(&text) && crate::figures::has_figure(&text),
         Purpose::Behaviour if binding || statement.own_id.is_some() => true,

@@ -8,7 +8,7 @@ use proviso_domain::Requirement;
 
 use crate::figures;
 use crate::outline::Statement;
-use crate::tokens::{Figure, Token};
+use crate::tokens::{Figure, Token, position};
 
 /// A longer run of text is a dump of data, not a sentence, and gets no rule.
 const MAX_SENTENCE_BYTES: usize = 1500;
@@ -69,8 +69,9 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
                 } else {
                     vec![requirement.quote.as_str()]
                 };
-                let read =
-                    |text: &str| figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency);
+                let read = |text: &str| {
+                    without_action(figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency))
+                };
                 let is_new = |last: &Sentence<'_>| !std::ptr::eq(last.statement.passage(), statement.passage());
                 let paragraph = sentences.last().map_or(0, |last| last.paragraph + usize::from(is_new(last)));
                 sentences.push(Sentence {
@@ -84,6 +85,18 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
         }
     }
     sentences
+}
+
+/// In "Given …, when …, then …" the middle part is the action under test, and no condition unless it has a figure.
+fn without_action(mut tokens: Vec<Token>) -> Vec<Token> {
+    let [given, when, then] = ["given", "when", "then"].map(|word| position(&tokens, word));
+    if let (Some(0), Some(when), Some(then)) = (given, when, then)
+        && when < then
+        && tokens[when..then].iter().all(|token| token.figure().is_none())
+    {
+        tokens.drain(when..then);
+    }
+    tokens
 }
 
 /// The first currency symbol in each document.

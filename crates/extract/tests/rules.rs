@@ -19,22 +19,22 @@ fn limits_are_refused_beyond_and_accepted_at_the_edge() {
     check(
         "A stay must not exceed 12 hours.\n\nTop-ups under £2.50 are rejected.\n\nThe minimum height is 150 cm.",
         expect![[r#"
-        rule Stay limit
-          inputs  stay: duration in hours
-          output  outcome: verdict
-          a: when stay > 12 hours then rejected  # L1
-          b: when stay = 12 hours then accepted  # L1
-        rule Amount limit
-          inputs  top ups: yes/no, amount: money in £
-          output  outcome: verdict
-          a: when top ups and amount < £2.50 then rejected  # L3
-          b: when top ups and amount = £2.50 then accepted  # L3
-        rule Height limit
-          inputs  height: number of cm
-          output  outcome: verdict
-          a: when height < 150 cm then rejected  # L5
-          b: when height = 150 cm then accepted  # L5
-    "#]],
+            rule Stay limit
+              inputs  stay: duration in hours
+              output  outcome: verdict
+              a: when stay > 12 hours then rejected  # L1
+              b: when stay = 12 hours then accepted  # L1
+            rule Top ups amount limit
+              inputs  top ups: yes/no, amount: money in £
+              output  outcome: verdict
+              a: when top ups and amount < £2.50 then rejected  # L3
+              b: when top ups and amount = £2.50 then accepted  # L3
+            rule Height limit
+              inputs  height: number of cm
+              output  outcome: verdict
+              a: when height < 150 cm then rejected  # L5
+              b: when height = 150 cm then accepted  # L5
+        "#]],
     );
 }
 
@@ -60,20 +60,20 @@ fn a_bound_that_picks_out_cases_is_a_threshold_and_no_limit() {
     check(
         "A warden must approve fines over $90.\n\nA ticket expires after two hours.\n\nGates close from 9:30 pm.",
         expect![[r#"
-        rule Amount threshold
-          inputs  warden: yes/no, amount: money in $
-          output  outcome: any
-          a: when warden and amount > $90 then outcome changes with amount  # L1
-        rule Duration threshold
-          inputs  ticket: yes/no, duration: duration in hours
-          output  outcome: any
-          a: when ticket and duration > 2 hours then outcome changes with duration  # L3
-             or when ticket and duration >= 2 hours then outcome changes with duration  # L3
-        rule Time threshold
-          inputs  gates close: yes/no, time: time of day
-          output  outcome: any
-          a: when gates close and time >= 21:30 then outcome changes with time  # L5
-    "#]],
+            rule Warden amount threshold
+              inputs  warden: yes/no, amount: money in $
+              output  outcome: any
+              a: when warden and amount > $90 then outcome changes with amount  # L1
+            rule Ticket duration threshold
+              inputs  ticket: yes/no, duration: duration in hours
+              output  outcome: any
+              a: when ticket and duration > 2 hours then outcome changes with duration  # L3
+                 or when ticket and duration >= 2 hours then outcome changes with duration  # L3
+            rule Gates close time threshold
+              inputs  gates close: yes/no, time: time of day
+              output  outcome: any
+              a: when gates close and time >= 21:30 then outcome changes with time  # L5
+        "#]],
     );
 }
 
@@ -98,12 +98,13 @@ fn a_higher_tier_overrides_the_lower() {
     check(
         "- Top-ups of $50 or more earn a 5% bonus.\n- Top-ups of $100 or more earn a 12% bonus.",
         expect![[r#"
-        rule Bonus
-          inputs  top ups: yes/no, amount: money in $
-          output  bonus: percentage
-          a: when top ups and amount >= $50 then bonus = 5%  # L1
-          b: when top ups and amount >= $100 then bonus = 12%, overrides a  # L2
-    "#]],
+            rule Bonus
+              inputs  top ups: yes/no, amount: money in $
+              output  bonus: percentage
+              a: when top ups and amount >= $50 then bonus = 5%  # L1
+              b: when top ups and amount >= $100 then bonus = 12%, overrides a  # L2
+              c: when top ups and amount >= $50 then bonus changes with amount  # L1
+        "#]],
     );
 }
 
@@ -166,7 +167,7 @@ fn the_glossary_turns_a_word_into_its_members() {
         "## Definitions\n\nThere are three permit kinds: resident permit, trade permit and visitor permit. \"Paid permits\" \
          means all of them except resident permit.\n\n## Permits\n\nFor paid permits, the length must be at least 7 days.",
         expect![[r#"
-            rule Permits: length limit
+            rule Permits: permit kinds length limit
               inputs  permit kinds: trade permit | visitor permit, length: duration in days
               output  outcome: verdict
               a: when permit kinds is trade permit | visitor permit and length < 7 days then rejected  # L7
@@ -182,11 +183,13 @@ fn a_later_note_supersedes_the_one_figure_that_it_speaks_of() {
          | 3 May 2024 | The towing fee rises to $140. |\n| 9 June 2024 | The towing fee goes up from $140 to $150. |\n\
          | 1 July 2024 | Dropped the proposed $2 card surcharge. |",
         expect![[r#"
-            rule Towing fee
+            rule Fines: price
               inputs  lost ticket: yes/no
+              output  price: money in $
+              a: when lost ticket then price = $25  # L3
+            rule Towing fee
               output  towing fee: money in $
-              a: when lost ticket then towing fee = $25  # L3
-              b: otherwise towing fee = $150  # L12, L5
+              a: otherwise towing fee = $150  # L12, L5
                  formerly otherwise towing fee = $120  # L5
                  formerly otherwise towing fee = $140  # L11, L5
         "#]],

@@ -96,8 +96,11 @@ fn carry_functionalities(
 }
 
 fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) -> Vec<Rule> {
-    let mut curated: HashMap<_, _> =
-        previous.iter().filter(|old| old.review.is_curated()).map(|old| (&old.id, old)).collect();
+    let mut curated: HashMap<_, _> = previous
+        .iter()
+        .filter(|old| old.review.is_curated() || old.review.stale.is_some())
+        .map(|old| (&old.id, old))
+        .collect();
     let mut rules = Vec::new();
     for mut proposed in fresh {
         proposed.review.basis = rule_basis(&proposed, known);

@@ -75,6 +75,11 @@ pub fn binding_basis(table: &Table, signature: &str) -> String {
     digest(fields.chain([signature.to_owned()]))
 }
 
+/// Changes with what the row says.
+pub fn scenario_basis(table: &Table, row: &Row) -> String {
+    digest([table.show_clause(&row.clause)])
+}
+
 /// Records what an item now rests on, and marks it stale if that is not what a person saw.
 pub fn refresh(review: &mut Review, basis: String, why: &str) {
     if !review.basis.is_empty() && review.basis != basis && !review.is_rejected() {

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use proviso_domain::CoverageStatus::{self, AwaitingReview, Drifted, Failing, PartlyChecked, Passing, Untested};
 use proviso_domain::{
-    Author, Binding, Coverage, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId,
-    Rule, RuleId, Scenario, ScenarioResult, Verdict,
+    Binding, Coverage, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId, Rule,
+    RuleId, Scenario, ScenarioResult, Verdict,
 };
 use proviso_rules::{Expr, Row, Table};
 
-use crate::basis::Rulebook;
+use crate::basis::{Rulebook, scenario_basis};
 
 /// A row that cites a requirement, with the scenarios that test it.
 struct Claim<'a> {
@@ -47,7 +47,10 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
     let mut claims: HashMap<&RequirementId, Vec<Claim<'_>>> = HashMap::new();
     for (rule, table) in &book.rules {
         for (row, cite) in table.rows.iter().flat_map(|row| row.clause.cites.iter().map(move |cite| (row, cite))) {
-            let tests = tests.get(&(&rule.id, &row.label)).cloned().unwrap_or_default();
+            let mut tests = tests.get(&(&rule.id, &row.label)).cloned().unwrap_or_default();
+            // A result says nothing about a row that has been rewritten since.
+            let basis = scenario_basis(table, row);
+            tests.iter_mut().filter(|test| test.scenario.review.basis != basis).for_each(|test| test.result = None);
             claims.entry(cite).or_default().push(Claim { rule, table, row, tests });
         }
     }
@@ -115,8 +118,8 @@ impl Test<'_> {
                 _ => None,
             })
             .flatten();
-        let vouched = self.binding.review.is_approved() || self.binding.review.author == Author::Person;
-        !vouched && choices.any(|(_, choice)| choice.ground == Ground::Figure && !choice.sets.is_empty())
+        !self.binding.review.is_vouched_for()
+            && choices.any(|(_, choice)| choice.ground == Ground::Figure && !choice.sets.is_empty())
     }
 }
 
@@ -184,7 +187,7 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
         () if claims.is_empty() => {
             (Untested, "No rule has been written from this sentence.".into(), "Write a rule for it.")
         }
-        () if report.is_none() || passing.is_empty() && tests().any(|test| !test.is_current()) => {
+        () if report.is_none() || tests().any(|test| !test.is_current()) => {
             (Untested, "Its tests have not been run as they now stand.".into(), "Start a run.")
         }
         () if passing.is_empty() => match broken {

@@ -10,7 +10,7 @@ mod runs;
 mod views;
 
 pub use analysis::{NoRequirements, analyse};
-pub use basis::{Rulebook, binding_basis, refresh};
+pub use basis::{Rulebook, binding_basis, refresh, scenario_basis};
 pub use coverage::coverage;
 pub use edits::{EditError, apply};
 pub use file::{KnowledgeError, read_knowledge, write_knowledge};

@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
+use proviso_domain::Decimal;
 
 use crate::lex::{KEYWORDS, is_word};
-use crate::{Clause, Expected, Expr, Field, Inputs, Operator, Outcome, Reading, ReadingKind, Table, Type, Unit, Value};
+use crate::{
+    Clause, Expected, Expr, Field, Inputs, Operator, Outcome, Reading, ReadingKind, Table, TimeUnit, Type, Unit, Value,
+};
 
 const LINE_WIDTH: usize = 100;
 
@@ -93,7 +96,16 @@ impl Field {
     pub fn show(&self, value: &Value) -> String {
         match value {
             Value::Choice(member) => written(member).into(),
-            Value::Amount(base) => self.ty.unit().unwrap_or(&Unit::Plain).of(*base).to_string(),
+            Value::Amount(base) => match self.ty.unit().unwrap_or(&Unit::Plain) {
+                Unit::Named(name) if *base == Decimal::ONE && name.len() > 3 => {
+                    format!("1 {}", name.trim_end_matches('s'))
+                }
+                // Two days, not 2880 minutes.
+                Unit::Time(own) if *base > own.seconds() * Decimal::from(120) => {
+                    Unit::Time(TimeUnit::Day).of(*base).to_string()
+                }
+                unit => unit.of(*base).to_string(),
+            },
         }
     }
 }

@@ -123,6 +123,12 @@ impl<'a> Axis<'a> {
     fn roundest(&self, low: Decimal, high: Decimal) -> Option<Decimal> {
         let grains: Vec<Decimal> = match self.unit {
             Unit::Clock => [3600, 900, 300, 60].map(Decimal::from).into(),
+            Unit::Time(_) => {
+                let multiples = |unit: TimeUnit| [100, 10, 1].map(|times| unit.seconds() * Decimal::from(times));
+                let [days, hours, minutes, seconds] =
+                    [TimeUnit::Day, TimeUnit::Hour, TimeUnit::Minute, TimeUnit::Second].map(multiples);
+                [&days[..], &hours[1..], &minutes[1..], &seconds[1..]].concat()
+            }
             _ => (0..16).rev().map(|power| self.step * Decimal::from(10_i64.pow(power))).collect(),
         };
         let middle = (low + high) / Decimal::TWO;

@@ -35,22 +35,22 @@ fn cases_cover_boundaries_formula_turns_and_overlaps() {
     check_cases(
         PARKING,
         expect![[r#"
-        a: permit = none, length = 10 minutes -> $0
-        a: permit = none, length = 20 minutes -> $0
-        a: permit = none, length = 19 minutes -> $0
-        a: permit = resident, length = 10 minutes -> $0
-        a: permit = resident, length = 20 minutes -> $0
-        a: permit = resident, length = 19 minutes -> $0
-        b: permit = none, length = 40 minutes -> $2
-        b: permit = none, length = 21 minutes -> $2
-        b: permit = none, length = 300 minutes -> $10
-        b: permit = none, length = 1000 minutes -> $18
-        b: permit = none, length = 540 minutes -> $18
-        b: permit = none, length = 539 minutes -> $18
-        b: permit = none, length = 541 minutes -> $18
-        c: permit = resident, length = 40 minutes -> $0
-        c: permit = resident, length = 21 minutes -> $0
-    "#]],
+            a: permit = none, length = 10 minutes -> $0
+            a: permit = none, length = 20 minutes -> $0
+            a: permit = none, length = 19 minutes -> $0
+            a: permit = resident, length = 10 minutes -> $0
+            a: permit = resident, length = 20 minutes -> $0
+            a: permit = resident, length = 19 minutes -> $0
+            b: permit = none, length = 40 minutes -> $2
+            b: permit = none, length = 21 minutes -> $2
+            b: permit = none, length = 5 hours -> $10
+            b: permit = none, length = 1 day -> $18
+            b: permit = none, length = 9 hours -> $18
+            b: permit = none, length = 539 minutes -> $18
+            b: permit = none, length = 541 minutes -> $18
+            c: permit = resident, length = 40 minutes -> $0
+            c: permit = resident, length = 21 minutes -> $0
+        "#]],
     );
 }
 
@@ -122,7 +122,7 @@ fn what_is_left_open_is_asked_with_an_example() {
         .unwrap();
     expect![[r#"
         With repeat = yes, overstay = 4 hours, is the fine £40 or £60? Both are stated, and neither is said to come first.
-        Does the sentence still apply with exactly repeat = no, overstay = 2 hours? Its wording does not say on which side the limit itself falls.
+        Does the sentence apply with exactly repeat = no, overstay = 2 hours? Its wording allows either answer.
         What is the fine with repeat = no, overstay = 1 hour? No sentence covers it."#]].assert_eq(&table.open_points().iter().map(|point| &point.question).join("\n"));
 }
 

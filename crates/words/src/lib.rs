@@ -31,7 +31,7 @@ pub static FUNCTION_WORDS: WordSet = word_set!(
     "a about above across after again against all already also although always am an and another any anybody anyone
      anything apart are around as at be because been before being below between beyond both but by can cannot could
      did do does down during each either else even ever every everybody everyone everything except excluding few for
-     from further had has have having he her here him his how however i if in including inclusive instead into is it
+     from further given had has have having he her here him his how however i if in including inclusive instead into is it
      its itself just least less may me might more most must my neither never no nobody non none nor not nothing notwithstanding now of
      off on once one only onto or other others otherwise our out over own per provided rather regardless same shall
      she should since so some someone something still such than that the their them themselves then there these they

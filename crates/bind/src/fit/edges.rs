@@ -125,7 +125,7 @@ fn is_slope(
     let far = [10, 30]
         .map(|times| sketch.translator().settings(measure, &Value::Amount(ladder.rungs[2] * Decimal::from(times))));
     let far = far.into_iter().flatten().map(|setting| overlaid(base, &setting)).collect_vec();
-    !survey.observe(&far).iter().map(number).all_equal()
+    !matches!(survey.observe(&far).iter().map(number).all_equal_value(), Ok(Some(_)))
 }
 
 /// Writes the setting in which the step was seen into the binding.

@@ -98,6 +98,16 @@ pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
         .chain(edges::forms(&sketch, output))
         .next()
         .unwrap_or(OutputBinding::Opaque);
+    // A word that every row asks for only sets the scene, which the person has done by naming the function.
+    for input in subject.table.inputs.iter().filter(|input| input.ty == Type::YesNo) {
+        let (word, flag) = ((input.name.clone(), YES.to_owned()), Expr::Name(input.name.clone()));
+        let mut conditions = subject.table.rows.iter().map(|row| row.clause.when.as_ref().map(Expr::conjuncts));
+        if sketch.sets(&word).is_none()
+            && conditions.all(|conjuncts| conjuncts.is_some_and(|conjuncts| conjuncts.contains(&&flag)))
+        {
+            sketch.bind(&word, Arguments::new(), Ground::Type);
+        }
+    }
     sketch.close();
     sketch.binding
 }

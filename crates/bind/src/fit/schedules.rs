@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, OutputBinding};
-use proviso_rules::{Clause, Expected, Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Type, Unit, Value, YES};
+use proviso_rules::{
+    Case, Clause, Expected, Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Ruling, Table, Type, Unit, Value, YES,
+};
 
 use super::landmarks::{CLOSE, Landmarks};
 use super::survey::{Survey, overlaid, variations};
@@ -12,7 +14,7 @@ use crate::names::{Word, value_named};
 use crate::translate::meets;
 
 /// Settings of the defaults that are tried.
-const MAX_DEFAULTS: usize = 24;
+const MAX_DEFAULTS: usize = 48;
 const MAX_CONTRASTS: usize = 6;
 
 /// One ordinary case of a row, with every answer by which the row would be recognised.
@@ -116,7 +118,9 @@ fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, result: &Slot) -> Vec<OutputBi
         sketch.slots.iter().filter(|slot| slot.parameter.ty == result.parameter.ty && slot.kind == result.kind);
     let alone = wholes.clone().count() == 1 || result.kind == Kind::Instant;
     for parameter in wholes.filter(|slot| alone || slot.holds_money()).take(2).map(|slot| slot.name().to_owned()) {
-        forms.extend((*unit == Unit::Percent).then(|| OutputBinding::ShareOf { parameter: parameter.clone() }));
+        if *unit == Unit::Percent {
+            forms.insert(0, OutputBinding::ShareOf { parameter: parameter.clone() });
+        }
         for scale in scales.iter().copied() {
             forms.push(OutputBinding::TakenFrom { parameter: parameter.clone(), scale });
             forms.push(OutputBinding::AddedTo { parameter: parameter.clone(), scale });
@@ -154,7 +158,7 @@ fn examples<'a>(subject: &Subject<'a>, landmarks: &Landmarks<'_>) -> Vec<Example
     let space = subject.table.space(&Grains::new());
     let mut examples = Vec::new();
     for row in &subject.table.rows {
-        let Some(case) = space.example(row) else { continue };
+        let Some(case) = space.example(row).map(|case| off_the_hundred(subject.table, row, case)) else { continue };
         let asked = row.clause.when.iter().flat_map(Expr::names).collect_vec();
         let words_of = |inputs: &Inputs| {
             let choices = inputs.iter().filter_map(|(input, value)| {
@@ -174,6 +178,18 @@ fn examples<'a>(subject: &Subject<'a>, landmarks: &Landmarks<'_>) -> Vec<Example
     }
     examples.sort_by_key(|example| example.words.len());
     examples
+}
+
+/// 10% of 100 is 10, so on 100 a share and a rate look alike.
+fn off_the_hundred(table: &Table, row: &Row, case: Case) -> Case {
+    let mut inputs = case.inputs.clone();
+    for value in inputs.values_mut().filter(|value| **value == Value::Amount(Decimal::ONE_HUNDRED)) {
+        *value = Value::Amount(Decimal::from(120));
+    }
+    match table.decide(&inputs) {
+        Ruling::Decided(decider, expected) if decider.label == row.label => Case { inputs, expected },
+        _ => case,
+    }
 }
 
 fn answers(row: &Row, inputs: &Inputs, landmarks: &Landmarks<'_>) -> Vec<(Expected, Sighting)> {
@@ -212,7 +228,7 @@ fn best<'a>(
             // A share of 1 would round to nothing.
             sketch.binding.defaults.entry(parameter.clone()).and_modify(|value| {
                 if *value == CodeValue::Number(Decimal::ONE) {
-                    *value = CodeValue::Number(10_000.into());
+                    *value = CodeValue::Number(20_000.into());
                 }
             });
         }
@@ -228,10 +244,11 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
     let (named, unnamed): (Vec<_>, Vec<_>) =
         examples.iter().partition(|example| example.words.iter().all(|word| sketch.sets(word).is_some()));
     // The defaults are settled by the rows that need nothing but names.
-    let settings = variations(&sketch.binding.defaults, &sketch.open_switches(&Arguments::new()))
-        .into_iter()
-        .take(MAX_DEFAULTS)
-        .collect_vec();
+    let mut open = sketch.open_switches(&Arguments::new());
+    // A count that the rule does not speak of may add a charge of its own unless it is nothing.
+    let counts = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
+    open.extend(counts.map(|slot| (slot.name(), vec![CodeValue::Number(Decimal::ZERO)])));
+    let settings = variations(&sketch.binding.defaults, &open).into_iter().take(MAX_DEFAULTS).collect_vec();
     // One large batch costs little more than each of the many small ones that it answers ahead of time.
     survey.observe(&examples.iter().flat_map(|example| calls(&sketch, example, &settings)).collect_vec());
     let sightings = named.iter().map(|example| look(&sketch, example, &settings, survey)).collect_vec();

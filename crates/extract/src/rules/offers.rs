@@ -13,8 +13,8 @@ use super::phrases::{AUXILIARIES, Lexicon, Phrase, is_verb, phrases, without_mea
 use crate::tokens::{Role, Token, ends_with, has_any, position, starts_with};
 
 const EXEMPTION: [&str; 7] = [
-    "waived|exempt|free",
-    "not|never pay|pays|charged",
+    "waived|exempt|excused|free",
+    "not|never pay|pays|charged|get|gets|earn|earns|receive|receives|qualify|eligible|discounted",
     "pay|pays|cost|costs|carry|carries|get|gets|earn|earns|have|has nothing|none|no",
     "is|are none|nothing",
     "no charge|fee|cost",
@@ -244,7 +244,7 @@ fn exempted_from(clause: &[Token]) -> Option<Phrase> {
         let for_whom = has_any(&clause[phrase.range.end..], &["for|on|if|when|to"]);
         waived && for_whom
             || ends_with(&clause[..phrase.range.start], "no").is_some()
-            || ends_with(&clause[..phrase.range.start], "pay|charged|from the|a|any").is_some()
+            || ends_with(&clause[..phrase.range.start], "pay|charged|from|get|earn|receive|for the|a|any").is_some()
     })
 }
 

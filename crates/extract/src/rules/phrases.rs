@@ -12,7 +12,7 @@ use proviso_words::{FUNCTION_WORDS, WordSet, stem, stems, word_set};
 
 use super::draft::Condition;
 use crate::sentences::Sentence;
-use crate::tokens::{Figure, Role, Token, ends_with, starts_with};
+use crate::tokens::{Figure, Role, Token, ends_with, position, starts_with};
 
 static VERBS: WordSet = word_set!(
     "add adds affect affects allow allows applies apply attract attracts bear bears become becomes buy buys carries
@@ -24,7 +24,7 @@ static VERBS: WordSet = word_set!(
 static NOUN_VERBS: WordSet = word_set!("charge charges cost last need needs offer offers save saves use uses");
 /// Nouns that name no kind by themselves.
 static GENERIC: WordSet = word_set!(
-    "abl account applic case client custom date day given item kind made member peopl person possibl product request
+    "abl account applic case client custom date day item kind made member peopl person possibl product request
      servic system thing time type use user way"
 );
 /// Words that say how much rather than which.
@@ -127,6 +127,8 @@ impl<'a> Lexicon<'a> {
 
     /// The conditions that a clause puts on its figure. Phrases in `taken` have another job.
     pub fn conditions(&self, tokens: &[Token], taken: &[Range<usize>]) -> Vec<Condition> {
+        // What follows "even if" is precisely what makes no difference.
+        let tokens = &tokens[..position(tokens, "even if|when|for").unwrap_or(tokens.len())];
         let mut conditions = Vec::new();
         let mut previous: Option<(usize, bool)> = None;
         let mut subordinate = false;
@@ -136,7 +138,7 @@ impl<'a> Lexicon<'a> {
             let after = |words: &str| ends_with(before, words).is_some();
             let gap = &tokens[read_to..phrase.range.start];
             subordinate = gap.iter().fold(subordinate, |inside, token| {
-                token.is("if|when|where|unless|that|who|which") || inside && !token.is(",|then")
+                token.is("if|given|when|where|unless|that|who|which") || inside && !token.is(",|then")
             });
             read_to = phrase.range.end;
             let verb_follows = phrase.range.end < tokens.len()
@@ -160,7 +162,7 @@ impl<'a> Lexicon<'a> {
                 }
                 _ if subordinate && after("is|are|been|has|have not") => Some(false),
                 _ if subordinate && after("is|are|been|has|have") => Some(true),
-                _ if opens || after("for|on|in|under|with|during|if|when|where|which") => Some(true),
+                _ if opens || after("for|on|in|under|with|during|if|given|when|where|which") => Some(true),
                 _ if after("at") && before.iter().rev().nth(1).is_some_and(|token| token.figure().is_some()) => {
                     Some(true)
                 }

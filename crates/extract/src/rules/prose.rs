@@ -30,7 +30,7 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
     for sentence in sentences {
         let id = || sentence.requirement.id.clone();
         let rate =
-            schedules.last().filter(|open| open.unit == Unit::Percent && open.reaches(sentence)).map(Schedule::label);
+            schedules.last().filter(|open| open.unit == Unit::Percent && open.adjoins(sentence)).map(Schedule::label);
         let terms = offers::read(&sentence.cells[0], lexicon, rate.as_deref());
         let mut used = terms.prices || terms.floor.is_some() || terms.ceiling.is_some();
         for offer in terms.offers {
@@ -51,7 +51,7 @@ pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding:
             }
             used = true;
         }
-        if let Some(open) = schedules.last_mut().filter(|open| open.reaches(sentence)) {
+        if let Some(open) = schedules.last_mut().filter(|open| open.adjoins(sentence)) {
             open.floor = terms.floor.map(|floor| (floor, id())).or(open.floor.take());
             open.ceiling = terms.ceiling.map(|ceiling| (ceiling, id())).or(open.ceiling.take());
             open.factor = terms.factor.map(|factor| (factor, id())).or(open.factor.take());
@@ -68,6 +68,12 @@ impl Schedule<'_> {
     /// A sentence can carry on a schedule from its own paragraph, or from the one above.
     fn reaches(&self, sentence: &Sentence<'_>) -> bool {
         self.offers.last().is_some_and(|(_, last)| sentence.paragraph <= last.paragraph + 1)
+    }
+
+    /// In the same paragraph, or the next item of the same list.
+    fn adjoins(&self, sentence: &Sentence<'_>) -> bool {
+        self.reaches(sentence)
+            && self.offers.last().is_some_and(|(_, last)| last.statement.block == sentence.statement.block)
     }
 
     fn takes(&self, offer: &Offer, sentence: &Sentence<'_>) -> bool {
@@ -205,12 +211,16 @@ impl Schedule<'_> {
 
     /// What a label says beyond the shared one is a condition: the "weekend" of "weekend fee".
     fn qualify_by_labels(&mut self, shared: &str) {
-        let flags = self.offers.iter().flat_map(|(offer, _)| offer.conditions.clone()).collect_vec();
+        let mut known = self.offers.iter().flat_map(|(offer, _)| offer.conditions.clone()).collect_vec();
         for (offer, _) in &mut self.offers {
             let Some(label) = offer.label.as_deref() else { continue };
-            let whole = Some(label).filter(|label| flags.contains(&Condition::Flag((*label).into(), true)));
-            let own = whole.or_else(|| Some(label.strip_suffix(shared)?.trim())).filter(|own| !own.is_empty());
-            offer.conditions.extend(own.map(|own| Condition::Flag(own.into(), true)));
+            let flag = |name: &str| Condition::Flag(name.into(), true);
+            let own = label.strip_suffix(shared).map(str::trim).filter(|own| !own.is_empty()).map(flag);
+            // An exemption can only pick among the kinds that have a price.
+            let own = own.filter(|own| offer.value.is_some() || known.contains(own));
+            let condition = Some(flag(label)).filter(|whole| known.contains(whole)).or(own);
+            known.extend(condition.clone());
+            offer.conditions.extend(condition);
         }
     }
 

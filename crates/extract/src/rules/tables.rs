@@ -78,7 +78,7 @@ impl Column {
             .collect_vec();
         let prose = self.cells.iter().filter(|cell| matches!(cell, Cell::Words(_) | Cell::Range(_))).count();
         units.first().copied().filter(|first| {
-            units.iter().all(|unit| unit.goes_with(first)) && prose < units.len() && **first != Unit::Clock
+            units.iter().all(|unit| unit.goes_with(first)) && prose <= units.len() && **first != Unit::Clock
         })
     }
 
@@ -95,6 +95,7 @@ impl Column {
         let remarks = ["note", "comment", "descript", "exampl", "remark", "reason"];
         self.cells.iter().all(|cell| matches!(cell, Cell::Words(_) | Cell::Nothing))
             && self.cells.iter().any(|cell| matches!(cell, Cell::Words(_)))
+            && self.cells.iter().all(|cell| !matches!(cell, Cell::Words(text) if text.contains(['%', '$', '€', '£'])))
             && !stems(&self.name).iter().any(|word| remarks.contains(&word.as_str()))
     }
 
@@ -147,13 +148,16 @@ impl Cell {
             "" => Self::Empty,
             "yes" | "y" | "✓" | "✔" | "✅" | "allowed" => Self::Answer(true),
             "no" | "n" | "✗" | "✘" | "❌" | "denied" => Self::Answer(false),
-            "none" | "nil" | "no charge" | "waived" => Self::Nothing,
+            "none" | "nothing" | "nil" | "no charge" | "waived" => Self::Nothing,
             "-" | "–" | "—" | "n/a" => Self::Empty,
             _ if has_any(tokens, &["not offered|available|allowed|permitted", "unavailable"]) && tokens.len() <= 2 => {
                 Self::Unavailable
             }
             _ if ranged && tokens.len() <= 5 => Self::Range(figures),
-            _ if figures.len() == 1 && tokens[0].figure().is_some() && tokens.len() <= 4 => {
+            _ if figures.len() == 1
+                && tokens[0].figure().is_some()
+                && (tokens.len() <= 4 || tokens[1].is("of|off") && tokens.len() <= 8) =>
+            {
                 Self::Value(figures.remove(0).quantity)
             }
             _ => Self::Words(text.into()),
