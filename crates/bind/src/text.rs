@@ -47,12 +47,12 @@ pub fn binding_text(binding: &Binding) -> String {
             lines.extend(values.iter().map(|(choice, value)| format!("output is {choice} -> {value}")))
         }
         OutputBinding::Scaled { scale } => lines.push(format!("output -> {}", times("result", *scale))),
-        OutputBinding::ShareOf { parameter } => lines.push(format!("output -> share of {parameter}")),
-        OutputBinding::TakenFrom { parameter, scale } => {
-            lines.push(format!("output -> taken from {}", times(parameter, *scale)))
+        OutputBinding::ShareOf { whole } => lines.push(format!("output -> share of {}", whole.join(" * "))),
+        OutputBinding::TakenFrom { whole, scale } => {
+            lines.push(format!("output -> taken from {}", times(&whole.join(" * "), *scale)))
         }
-        OutputBinding::AddedTo { parameter, scale } => {
-            lines.push(format!("output -> added to {}", times(parameter, *scale)))
+        OutputBinding::AddedTo { whole, scale } => {
+            lines.push(format!("output -> added to {}", times(&whole.join(" * "), *scale)))
         }
         OutputBinding::Refusal => lines.push("output -> refusal".into()),
         OutputBinding::Opaque => lines.push("output -> any".into()),
@@ -144,16 +144,19 @@ impl Reader<'_> {
     fn output(&self, code: &str) -> Result<OutputBinding, String> {
         let (form, scale) = scaled(code)?;
         let parameter = |prefix: &str| {
-            form.strip_prefix(prefix).map(|name| self.default(name).map(|_| name.to_owned())).transpose()
+            let known = |name: &str| self.default(name.trim()).map(|_| name.trim().to_owned());
+            form.strip_prefix(prefix)
+                .map(|names| names.split('*').map(known).collect::<Result<Vec<_>, _>>())
+                .transpose()
         };
         let output = match (form, parameter("share of ")?, parameter("taken from ")?, parameter("added to ")?) {
             ("any", ..) => return Ok(OutputBinding::Opaque),
             ("refusal", ..) if self.before.driver.can_refuse => return Ok(OutputBinding::Refusal),
             ("refusal", ..) => return Err("this driver observes no refusal".into()),
             ("result", ..) => OutputBinding::Scaled { scale },
-            (_, Some(parameter), ..) => OutputBinding::ShareOf { parameter },
-            (_, _, Some(parameter), _) => OutputBinding::TakenFrom { parameter, scale },
-            (.., Some(parameter)) => OutputBinding::AddedTo { parameter, scale },
+            (_, Some(whole), ..) => OutputBinding::ShareOf { whole },
+            (_, _, Some(whole), _) => OutputBinding::TakenFrom { whole, scale },
+            (.., Some(whole)) => OutputBinding::AddedTo { whole, scale },
             _ => return Err("expected `result`, `share of …`, `taken from …`, `added to …`, `refusal` or `any`".into()),
         };
         self.table
@@ -198,7 +201,10 @@ impl Reader<'_> {
 }
 
 fn scaled(code: &str) -> Result<(&str, Decimal), String> {
-    let Some((name, scale)) = code.split_once('*') else { return Ok((code, Decimal::ONE)) };
+    let Some((name, scale)) = code.rsplit_once('*').filter(|(_, last)| !last.trim().starts_with(char::is_alphabetic))
+    else {
+        return Ok((code, Decimal::ONE));
+    };
     let scale = scale.trim().parse().ok().filter(|scale| *scale > Decimal::ZERO);
     Ok((name.trim(), scale.ok_or("expected a positive number after `*`")?))
 }

@@ -188,15 +188,14 @@ impl Translator<'_> {
 
     fn raw_result(&self, base: Decimal, arguments: &Arguments) -> Option<Decimal> {
         let unit = self.table.output.ty.unit()?;
-        let whole = |parameter: &String| magnitude(arguments.get(parameter)?);
-        let part = |parameter, scale| {
-            if *unit == Unit::Percent { whole(parameter)?.checked_mul(base) } else { scaled(base, unit, scale) }
-        };
-        match &self.binding.output {
-            OutputBinding::Scaled { scale } => scaled(base, unit, *scale),
-            OutputBinding::ShareOf { parameter } => whole(parameter)?.checked_mul(base),
-            OutputBinding::TakenFrom { parameter, scale } => whole(parameter)?.checked_sub(part(parameter, *scale)?),
-            OutputBinding::AddedTo { parameter, scale } => whole(parameter)?.checked_add(part(parameter, *scale)?),
+        let mut factors = self.binding.output.whole().iter().map(|parameter| magnitude(arguments.get(parameter)?));
+        let whole = factors.try_fold(Decimal::ONE, |product, factor| product.checked_mul(factor?))?;
+        let part = |scale| if *unit == Unit::Percent { whole.checked_mul(base) } else { scaled(base, unit, scale) };
+        match self.binding.output {
+            OutputBinding::Scaled { scale } => scaled(base, unit, scale),
+            OutputBinding::ShareOf { .. } => whole.checked_mul(base),
+            OutputBinding::TakenFrom { scale, .. } => whole.checked_sub(part(scale)?),
+            OutputBinding::AddedTo { scale, .. } => whole.checked_add(part(scale)?),
             _ => None,
         }
     }

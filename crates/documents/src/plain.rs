@@ -16,7 +16,9 @@ pub fn as_markdown(text: &str) -> String {
     for (index, line) in lines.iter().enumerate() {
         let next = lines.get(index + 1).copied().unwrap_or_default();
         let underlined = next.len() >= 3 && next.chars().all(|c| c == '=' || c == '-');
-        let set_apart = blank(index.wrapping_sub(1)) && (blank(index + 1) || !line.contains(char::is_lowercase));
+        let leads = line.split(' ').count() <= 3 && next.starts_with(|c: char| !c.is_lowercase());
+        let set_apart =
+            blank(index.wrapping_sub(1)) && (blank(index + 1) || !line.contains(char::is_lowercase) || leads);
         let escaped = line.replace('\\', "\\\\").replace('<', "\\<");
         if underlined {
             markdown += &escaped.replacen(". ", "\\. ", 1);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Arguments, BindingId, Decimal, Driver, Review, RuleId};
+use crate::{Arguments, BindingId, CodeValue, Decimal, Driver, Review, RuleId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Binding {
@@ -57,18 +57,29 @@ pub enum Ground {
 pub enum OutputBinding {
     /// The observed value is the output times `scale`.
     Scaled { scale: Decimal },
-    /// The output is a percentage, and the observed value is that share of a parameter.
-    ShareOf { parameter: String },
-    /// The observed value is a parameter less the output (times `scale`; a percentage is taken of the parameter).
-    TakenFrom { parameter: String, scale: Decimal },
+    /// The output is a percentage, and the observed value is that share of the whole: the product of these
+    /// parameters, such as a price and a quantity.
+    ShareOf { whole: Vec<String> },
+    /// The observed value is the whole less the output (times `scale`; a percentage is taken of the whole).
+    TakenFrom { whole: Vec<String>, scale: Decimal },
     /// The same, added.
-    AddedTo { parameter: String, scale: Decimal },
+    AddedTo { whole: Vec<String>, scale: Decimal },
     /// The observed value for each member of an enumeration, `yes` and `no`, or `accepted` and `rejected`.
-    Choices(BTreeMap<String, crate::CodeValue>),
+    Choices(BTreeMap<String, CodeValue>),
     /// Rejected means refused.
     Refusal,
     /// The value has no meaning in the rule's terms; only a change in it can be checked.
     Opaque,
+}
+
+impl OutputBinding {
+    /// The parameters whose product the output is a part of.
+    pub fn whole(&self) -> &[String] {
+        match self {
+            Self::ShareOf { whole } | Self::TakenFrom { whole, .. } | Self::AddedTo { whole, .. } => whole,
+            _ => &[],
+        }
+    }
 }
 
 impl InputBinding {

@@ -183,10 +183,6 @@ impl<'a> Judge<'a> {
         if compared_with(&call.assertion).is_some() || !answers.all_equal() {
             return Ok(None);
         }
-        if let Some(former) = agreeing(failure, FORMER_FIGURE) {
-            let inputs = "the same call, held to the earlier figure".into();
-            return Ok(Some(Control { inputs, actual: former.example_expected.clone() }));
-        }
         let moved =
             other_settings(&plan.translator(), &Arguments::new()).into_iter().filter(|setting| setting.len() == 1);
         let moved = moved.map(|setting| Call { assertion: Assertion::Accepted, ..changed(call, &setting) });
@@ -195,10 +191,15 @@ impl<'a> Judge<'a> {
         let control = calls
             .iter()
             .find(|other| self.seen.satisfy(other) && self.seen.of(&other.arguments) != self.seen.of(&call.arguments));
-        Ok(control.map(|control| Control {
+        let outside = control.map(|control| Control {
             inputs: show_arguments(&control.arguments),
             actual: show_actual(plan, control, self.seen),
-        }))
+        });
+        let former = agreeing(failure, FORMER_FIGURE).map(|former| Control {
+            inputs: "the same call, held to the earlier figure".into(),
+            actual: former.example_expected.clone(),
+        });
+        Ok(outside.or(former))
     }
 
     /// Cases that differ from the failing one in one value. For a comparison, either side may move.

@@ -23,8 +23,8 @@ static NUMBER_WORDS: WordSet = word_set!(
 );
 static MEASURES: WordSet = word_set!("cm foot g gb inch kb kg kilo km kwh l lb m mb mile ml mm mph oz tb");
 
-const GREATER: &str = "more|greater|larger|bigger|higher|longer|older|heavier|later";
-const SMALLER: &str = "less|fewer|smaller|lower|shorter|younger|lighter|earlier";
+const GREATER: &str = "more|greater|larger|bigger|higher|longer|older|heavier|later|taller|wider|faster|warmer|hotter";
+const SMALLER: &str = "less|fewer|smaller|lower|shorter|younger|lighter|earlier|narrower|slower|colder|cooler|cheaper";
 
 /// The words before a figure that make it a bound, longest first: the comparison, whether it is clear, whether it caps.
 const BEFORE: &[(&str, Operator, bool, bool)] = &[
@@ -59,7 +59,7 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
     let mut read: Vec<Token> = Vec::new();
     let mut at = 0;
     while at < pieces.len() {
-        let Some((quantity, length)) = quantity(&pieces[at..], &read, currency) else {
+        let Some((mut quantity, length)) = quantity(&pieces[at..], &read, currency) else {
             read.push(pieces[at].clone());
             at += 1;
             continue;
@@ -69,6 +69,11 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
             read.extend(range.map(Token::Figure));
             at += length;
             continue;
+        }
+        let aged =
+            ends_with(&read, "older|younger than").or_else(|| starts_with(&pieces[at..], "or|and older|younger"));
+        if aged.is_some() && quantity.unit == Unit::Plain {
+            quantity.unit = Unit::Named("years".into());
         }
         let after = bound_after(&pieces[at..]);
         at += after.map_or(0, |(_, length)| length);
@@ -180,7 +185,8 @@ fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
 /// "From 5 to 10 kg", "between $5 and $9", "5–10".
 fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &str) -> Option<([Figure; 2], usize)> {
     let between = ends_with(before, "between").is_some();
-    let joint = starts_with(after, if between { "and" } else { "to|-|–|—|through" })?;
+    let joints: &[&str] = if between { &["and"] } else { &["up to and including", "up to", "to|-|–|—|through"] };
+    let joint = joints.iter().find_map(|joint| starts_with(after, joint))?;
     let short_of = starts_with(&after[joint..], "under|below|<").or_else(|| starts_with(&after[joint..], "less than"));
     let joint = joint + short_of.unwrap_or(0);
     let (high, length) = quantity(&after[joint..], &[], currency)?;
@@ -196,9 +202,9 @@ fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &st
     let upper = match high.unit {
         _ if short_of.is_some() => bound(Less, true),
         Unit::Clock if !inclusive => bound(Less, false),
-        _ => bound(AtMost, inclusive || !between),
+        _ => bound(AtMost, true),
     };
-    let lower = bound(AtLeast, inclusive || !between);
+    let lower = bound(AtLeast, true);
     Some(([Figure { quantity: low, role: lower }, Figure { quantity: high, role: upper }], joint + length))
 }
 

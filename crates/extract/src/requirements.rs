@@ -47,6 +47,10 @@ pattern!(REPLACING,
     r"(?i)\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b|"
     r"\b(raised|lowered|reduced|increased|decreased|changed|cut|extended|shortened)\b.*\bfrom\b.*\bto\b"
 );
+pattern!(
+    REVISED,
+    r"(?i)\b(has|have|been|was|were) (raised|lowered|reduced|increased|changed|cut|extended|shortened)\b.*\bto\b"
+);
 pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
 pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");
 
@@ -115,7 +119,7 @@ pub fn tells_of_a_change(text: &str) -> bool {
 /// Whether a sentence, wherever it stands, gives a new figure for something stated before.
 pub fn is_note(statement: &Statement<'_>) -> bool {
     let text = statement.text();
-    let marked = NOTE_LABEL.is_match(&statement.passage().text) || REPLACING.is_match(&text);
+    let marked = NOTE_LABEL.is_match(&statement.passage().text) || REPLACING.is_match(&text) || REVISED.is_match(&text);
     marked && tells_of_a_change(&text) && crate::figures::has_figure(&text)
 }
 

@@ -52,7 +52,11 @@ impl<'a> Landmarks<'a> {
             })
             .flat_map(spellings)
             .collect();
-        let own = reach.figures.iter().filter(|(figure, depth)| **depth <= 1 && !documented.contains(**figure));
+        let own = reach.figures.iter().filter(|(figure, depth)| {
+            **depth <= 1
+                && !documented.contains(**figure)
+                && figure.amount().is_some_and(|amount| amount > Decimal::ONE)
+        });
         let strays = own.map(|(figure, _)| {
             let holds_it = |symbol: &&&proviso_domain::Symbol| {
                 subject.index.constants.get(**symbol).is_some_and(|constant| constant.value.as_ref() == Some(*figure))
@@ -64,9 +68,14 @@ impl<'a> Landmarks<'a> {
         let shared =
             vocabulary(subject.index, function).into_iter().filter(|word| prose.iter().any(|other| akin(word, other)));
         let affinity = shared.map(|word| 1 + usize::from(title.contains(&word))).sum();
+        let mut strays = strays.collect_vec();
+        // In a function that the words alone point at, the only unexplained figure needs no name of its own.
+        if let ([(_, named)], true) = (&mut strays[..], affinity >= CLOSE) {
+            *named = true;
+        }
         let named =
             reach.constants.iter().filter_map(|symbol| subject.index.constants.get(symbol)?.value.as_ref()).collect();
-        Self { strays: strays.collect(), reach, affinity, named }
+        Self { strays, reach, affinity, named }
     }
 
     /// Whether the figure stands in the code in a form that is unlikely to be there by chance.

@@ -197,12 +197,7 @@ impl<'a> Sketch<'a> {
     /// The slots that no input and no output speaks of.
     fn free_slots(&self) -> impl Iterator<Item = &'a Slot> {
         let mut used = self.binding.inputs.values().flat_map(InputBinding::parameters).collect_vec();
-        if let OutputBinding::ShareOf { parameter }
-        | OutputBinding::TakenFrom { parameter, .. }
-        | OutputBinding::AddedTo { parameter, .. } = &self.binding.output
-        {
-            used.push(parameter);
-        }
+        used.extend(self.binding.output.whole().iter().map(String::as_str));
         self.slots
             .iter()
             .filter(move |slot| !used.contains(&slot.name()) && self.binding.defaults.contains_key(slot.name()))
@@ -217,6 +212,15 @@ impl<'a> Sketch<'a> {
             (slot.name(), slot.values().iter().filter(|value| !self.is_claimed(slot.name(), value)).cloned().collect())
         })
         .collect()
+    }
+
+    /// Code that refuses a kind that it does not know has no "other".
+    fn forget_others(&mut self) {
+        for input in self.binding.inputs.values_mut() {
+            if let InputBinding::Choices(choices) = input {
+                choices.remove(OTHER);
+            }
+        }
     }
 
     /// Binds "no" and "other" to the defaults, wherever the defaults are known not to mean something else.

@@ -1,7 +1,7 @@
 //! Binds a rule that gives values, by finding the settings in which the function gives its rows' figures.
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, OutputBinding};
+use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, Observation, OutputBinding};
 use proviso_rules::{
     Case, Clause, Expected, Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Ruling, Table, Type, Unit, Value, YES,
 };
@@ -14,10 +14,11 @@ use crate::names::{Word, value_named};
 use crate::translate::meets;
 
 /// Settings of the defaults that are tried.
-const MAX_DEFAULTS: usize = 48;
+const MAX_DEFAULTS: usize = 64;
 const MAX_CONTRASTS: usize = 6;
 
 /// One ordinary case of a row, with every answer by which the row would be recognised.
+#[derive(Clone)]
 struct Example<'a> {
     row: &'a Row,
     inputs: Inputs,
@@ -117,16 +118,27 @@ fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, result: &Slot) -> Vec<OutputBi
     let wholes =
         sketch.slots.iter().filter(|slot| slot.parameter.ty == result.parameter.ty && slot.kind == result.kind);
     let alone = wholes.clone().count() == 1 || result.kind == Kind::Instant;
-    for parameter in wholes.filter(|slot| alone || slot.holds_money()).take(2).map(|slot| slot.name().to_owned()) {
-        if *unit == Unit::Percent {
-            forms.insert(0, OutputBinding::ShareOf { parameter: parameter.clone() });
-        }
-        for scale in scales.iter().copied() {
-            forms.push(OutputBinding::TakenFrom { parameter: parameter.clone(), scale });
-            forms.push(OutputBinding::AddedTo { parameter: parameter.clone(), scale });
+    let mut shares = Vec::new();
+    let counts = sketch
+        .slots
+        .iter()
+        .filter(|slot| slot.kind == (Kind::Number { whole: true }) && !slot.holds_money())
+        .take(2)
+        .collect_vec();
+    for slot in wholes.filter(|slot| alone || slot.holds_money()).take(2) {
+        let products = counts
+            .iter()
+            .filter(|_| slot.holds_money())
+            .map(|count| vec![slot.name().to_owned(), count.name().to_owned()]);
+        for whole in products.chain([vec![slot.name().to_owned()]]) {
+            shares.extend((*unit == Unit::Percent).then(|| OutputBinding::ShareOf { whole: whole.clone() }));
+            for scale in scales.iter().copied() {
+                forms.push(OutputBinding::TakenFrom { whole: whole.clone(), scale });
+                forms.push(OutputBinding::AddedTo { whole: whole.clone(), scale });
+            }
         }
     }
-    forms
+    [shares, forms].concat()
 }
 
 fn contrasts(sketch: &Sketch<'_>) -> Vec<Contrast> {
@@ -221,16 +233,11 @@ fn best<'a>(
     for (amounts, form) in start.amount_bindings(Some(landmarks)).into_iter().cartesian_product(forms(start, output)) {
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
-        if let OutputBinding::ShareOf { parameter }
-        | OutputBinding::TakenFrom { parameter, .. }
-        | OutputBinding::AddedTo { parameter, .. } = &form
-        {
-            // A share of 1 would round to nothing.
-            sketch.binding.defaults.entry(parameter.clone()).and_modify(|value| {
-                if *value == CodeValue::Number(Decimal::ONE) {
-                    *value = CodeValue::Number(20_000.into());
-                }
-            });
+        // A share of 1 would round to nothing, and a count of 1 would hide whether it is a factor.
+        for (parameter, level) in form.whole().iter().zip([20_000, 2]) {
+            let one =
+                sketch.binding.defaults.get_mut(parameter).filter(|value| **value == CodeValue::Number(Decimal::ONE));
+            one.into_iter().for_each(|value| *value = CodeValue::Number(level.into()));
         }
         sketch.binding.output = form;
         attempts.push(attempt(sketch, examples, survey));
@@ -245,9 +252,9 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
         examples.iter().partition(|example| example.words.iter().all(|word| sketch.sets(word).is_some()));
     // The defaults are settled by the rows that need nothing but names.
     let mut open = sketch.open_switches(&Arguments::new());
-    // A count that the rule does not speak of may add a charge of its own unless it is nothing.
+    // A count that the rule does not speak of may bring a charge of its own at some level.
     let counts = sketch.free_slots().filter(|slot| matches!(slot.kind, Kind::Number { .. }));
-    open.extend(counts.map(|slot| (slot.name(), vec![CodeValue::Number(Decimal::ZERO)])));
+    open.extend(counts.map(|slot| (slot.name(), slot.levels())));
     let settings = variations(&sketch.binding.defaults, &open).into_iter().take(MAX_DEFAULTS).collect_vec();
     // One large batch costs little more than each of the many small ones that it answers ahead of time.
     survey.observe(&examples.iter().flat_map(|example| calls(&sketch, example, &settings)).collect_vec());
@@ -273,6 +280,11 @@ fn attempt<'a>(mut sketch: Sketch<'a>, examples: &[Example<'a>], survey: &mut Su
         attempt.place_words(example, examples, survey);
     }
     attempt.sketch.close();
+    let unknown_kind = examples.first().map(|example| Example { words: Vec::new(), ..example.clone() });
+    let plain = unknown_kind.map(|example| calls(&attempt.sketch, &example, &[Arguments::new()])).unwrap_or_default();
+    if matches!(survey.observe(&plain)[..], [Observation::Refused(_)]) {
+        attempt.sketch.forget_others();
+    }
     attempt
 }
 

@@ -1,7 +1,7 @@
 //! The floor and the ceiling of a rate: "at least $2", "capped at $50", "or $5, whichever is greater".
 
 use itertools::Itertools;
-use proviso_rules::{Operator, Quantity, Unit};
+use proviso_rules::{Builtin, Expr, Field, Operator, Quantity, TimeUnit, Type, Unit};
 
 use super::offers::value;
 use super::phrases::phrases;
@@ -53,12 +53,15 @@ pub fn find(tokens: &[Token], open_rate: Option<&str>) -> Clamps {
         let picks_out = |from: usize| has_any(&tokens[from..at], &["for|on|if|when|where|whose|that"]);
         let limits = match rate {
             Some(rate) if rate < at => {
-                *caps || tokens[at - 1].is(",|(|but") || !picks_out(rate) && tokens[at - 1].is("and|off")
+                *caps || tokens[at - 1].is(",|(|but|not|never") || !picks_out(rate) && tokens[at - 1].is("and|off")
             }
             Some(_) => false,
             None => continues && !picks_out(0),
         };
-        if limits && matches!(quantity.unit, Unit::Money(_)) {
+        let in_kind = rate
+            .and_then(|rate| value(&tokens[rate]))
+            .is_some_and(|price| price.unit == quantity.unit && price.unit != Unit::Percent);
+        if limits && (in_kind || matches!(quantity.unit, Unit::Money(_))) {
             // "Must not exceed" is a ceiling, although "exceed" looks upward.
             let negated =
                 has_any(&tokens[..at], &["not|never"]) && matches!(operator, Operator::Greater | Operator::Less);
@@ -70,10 +73,36 @@ pub fn find(tokens: &[Token], open_rate: Option<&str>) -> Clamps {
     clamps
 }
 
-/// The noun in "$2 per night" or "$2 for each night", for the price at `at`.
-pub fn per(tokens: &[Token], at: usize) -> Option<String> {
-    value(&tokens[at]).filter(|price| matches!(price.unit, Unit::Money(_)))?;
+/// What a price is for each of: "$2 per night", "$2 a started hour".
+#[derive(Clone, Debug, PartialEq)]
+pub struct Per {
+    pub input: Field,
+    /// A part of a unit counts as a whole one.
+    pub started: bool,
+}
+
+pub fn per(tokens: &[Token], at: usize) -> Option<Per> {
+    value(&tokens[at]).filter(|price| matches!(price.unit, Unit::Money(_) | Unit::Named(_)))?;
     let after = &tokens[at + 1..];
-    let length = starts_with(after, "per|/").or_else(|| starts_with(after, "for each|every"))?;
-    Some(format!("{}s", after.get(length).map(Token::word).filter(|noun| !noun.is_empty())?))
+    let article = starts_with(after, "a|an started|commenced").map(|_| 1);
+    let after = &after[starts_with(after, "per|/").or_else(|| starts_with(after, "for each|every")).or(article)?..];
+    let adjective = starts_with(after, "started|commenced");
+    let noun = after.get(adjective.unwrap_or(0)).map(Token::word).filter(|noun| !noun.is_empty())?;
+    let input = match TimeUnit::from_word(noun) {
+        Some(unit) => Field { name: "duration".into(), ty: Type::Amount(Unit::Time(unit)) },
+        None => {
+            Field { name: if noun.len() > 2 { format!("{noun}s") } else { noun.into() }, ty: Type::Amount(Unit::Plain) }
+        }
+    };
+    Some(Per { input, started: adjective.is_some() || has_any(after, &["or part"]) })
+}
+
+impl Per {
+    /// How many times the price is due.
+    pub fn count(&self) -> Expr {
+        let input = Expr::Name(self.input.name.clone());
+        let Some(unit @ Unit::Time(_)) = self.input.ty.unit() else { return input };
+        let units = Expr::binary(Operator::Divide, input, Expr::Literal(unit.of(unit.size())));
+        if self.started { Expr::Call(Builtin::Ceil, vec![units]) } else { units }
+    }
 }

@@ -45,6 +45,12 @@ impl DraftRow {
         Self { conditions, outcome, overrides: Vec::new(), cites }
     }
 
+    /// Adds the conditions that it does not already imply.
+    pub fn narrow(&mut self, conditions: &[Condition]) {
+        let new = conditions.iter().filter(|new| !self.conditions.iter().any(|own| own.implies(new)));
+        self.conditions.extend(new.cloned().collect_vec());
+    }
+
     /// Whether it speaks of a strict part of what `other` speaks of.
     fn narrows(&self, other: &Self) -> bool {
         let within =
@@ -67,6 +73,15 @@ impl Condition {
         match self {
             Self::Kind(input, members) => format!("{} {input}", members.join(" ")),
             _ => self.input().into(),
+        }
+    }
+
+    pub fn excludes(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self.input() != other.input() => false,
+            (Self::Kind(_, some), Self::Kind(_, others)) => !some.iter().any(|member| others.contains(member)),
+            (Self::Flag(_, a), Self::Flag(_, b)) => a != b,
+            _ => false,
         }
     }
 

@@ -45,16 +45,17 @@ impl Rounding {
     }
 }
 
-/// `rate` times the input that `base` names, in the unit that it gives, rounded and then held within its limits.
+/// `rate` times `base`, rounded to the cent of `currency` and then held within its limits.
 pub fn share(
     rate: &Quantity,
-    base: (&str, &Unit),
+    base: Expr,
+    currency: &Unit,
     limits: [Option<&Quantity>; 2],
     rounding: Option<&Rounding>,
 ) -> Expr {
-    let mut formula = Expr::binary(Operator::Multiply, Expr::Literal(rate.clone()), Expr::Name(base.0.into()));
+    let mut formula = Expr::binary(Operator::Multiply, Expr::Literal(rate.clone()), base);
     if let Some(rounding) = rounding {
-        formula = Expr::Call(rounding.builtin, vec![formula, Expr::Literal(base.1.of(Decimal::new(1, 2)))]);
+        formula = Expr::Call(rounding.builtin, vec![formula, Expr::Literal(currency.of(Decimal::new(1, 2)))]);
     }
     for (limit, builtin) in limits.into_iter().zip([Builtin::Max, Builtin::Min]) {
         if let Some(limit) = limit {

@@ -7,7 +7,7 @@ use proviso_rules::{Field, Operator, Outcome, Quantity, Table, Type, Unit};
 use super::draft::{Condition, Draft, DraftRow};
 use super::phrases::{AUXILIARIES, Lexicon, is_verb, phrases, without_measuring_words};
 use crate::sentences::Sentence;
-use crate::tokens::{Role, Token, has_any};
+use crate::tokens::{Figure, Role, Token, has_any};
 
 const REFUSAL: [&str; 5] = [
     "is|are|be|gets|get refused|rejected|declined|denied|blocked|forbidden|prohibited|ineligible|invalid",
@@ -20,7 +20,21 @@ const MODALS: &str = "must|shall|should|can|may|needs|need|requires";
 
 /// One rule for each thing that the sentence measures.
 pub fn read(sentence: &Sentence<'_>, lexicon: &Lexicon<'_>) -> Vec<Table> {
-    sentence.cells[0].split(|token| token.is(";")).flat_map(|clause| read_clause(sentence, clause, lexicon)).collect()
+    let clauses = sentence.cells[0].split(|token| token.is(";")).flat_map(parallel);
+    clauses.flat_map(|clause| read_clause(sentence, &clause, lexicon)).collect()
+}
+
+/// "At least 2 m for cars and at least 3 m for vans" is two clauses with one opening.
+fn parallel(tokens: &[Token]) -> Vec<Vec<Token>> {
+    let bounds = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?))).collect_vec();
+    let alike = |((_, a), (at, b)): (&(usize, &Figure), &(usize, &Figure))| {
+        a.role == b.role && a.role != Role::Value && a.quantity.unit == b.quantity.unit && tokens[at - 1].is("and|or|,")
+    };
+    if bounds.len() < 2 || !bounds.iter().tuple_windows().all(alike) {
+        return vec![tokens.to_vec()];
+    }
+    let starts = bounds.iter().map(|(at, _)| *at).chain([tokens.len() + 1]);
+    starts.tuple_windows().map(|(start, next)| [&tokens[..bounds[0].0], &tokens[start..next - 1]].concat()).collect()
 }
 
 fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>) -> Vec<Table> {

@@ -7,7 +7,7 @@ use proviso_domain::Decimal;
 use proviso_rules::{Quantity, Unit};
 use proviso_words::{WordSet, word_set};
 
-use super::clamps;
+use super::clamps::{self, Per};
 use super::draft::Condition;
 use super::phrases::{AUXILIARIES, Lexicon, Phrase, is_verb, phrases, without_measuring_words};
 use crate::tokens::{Role, Token, ends_with, has_any, position, starts_with};
@@ -41,8 +41,9 @@ static VALUE_NOUNS: WordSet = word_set!(
 pub struct Offer {
     /// `None` is an exemption: nothing at all.
     pub value: Option<Quantity>,
-    /// What a price is for each of.
-    pub per: Option<String>,
+    pub per: Option<Per>,
+    /// It comes on top of some other price.
+    pub extra: bool,
     /// What the value is called.
     pub label: Option<String>,
     pub conditions: Vec<Condition>,
@@ -76,6 +77,7 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
     let tokens = &clamps::spelled_out(tokens);
     let clamps = clamps::find(tokens, open_rate);
     let mut terms = Terms { floor: clamps.floor, ceiling: clamps.ceiling, ..Terms::default() };
+    let preamble = preamble(tokens, lexicon);
     let mut subject = Vec::new();
     for range in clauses(tokens) {
         let clause = &tokens[range.clone()];
@@ -100,6 +102,19 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
                 terms.offers.last().and_then(|last| last.value.as_ref()).filter(|_| stated.unit == Unit::Plain);
             offer.value = Some(Quantity::new(stated.amount(), before.unwrap_or(stated).unit.clone()));
             offer.per = clamps::per(clause, at);
+            offer.extra = ends_with(&clause[..at], "extra|additional|further")
+                .or_else(|| starts_with(&clause[at + 1..], "extra|more"))
+                .is_some();
+            if range.start > 0 && !clause[0].is("if|when") {
+                offer.conditions.splice(
+                    ..0,
+                    preamble
+                        .iter()
+                        .filter(|shared| !offer.conditions.iter().any(|own| own.input() == shared.input()))
+                        .cloned()
+                        .collect_vec(),
+                );
+            }
             // A price for each unit within a band is charged at the margin, which a row cannot say.
             if offer.per.is_none() || bounds.is_empty() && !has_any(clause, &["first|next|additional|extra"]) {
                 terms.offers.push(offer);
@@ -117,10 +132,21 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
             terms.offers.last_mut().into_iter().for_each(|last| last.despite.extend(offer.conditions.clone()));
         } else if clause[0].is("except|unless|apart") {
             offer.conditions.retain(|condition| matches!(condition, Condition::Flag(_, false)));
-            terms.offers.iter_mut().for_each(|earlier| earlier.conditions.extend(offer.conditions.clone()));
+            let earlier = terms.offers.iter_mut().map(|earlier| &mut earlier.conditions);
+            earlier
+                .chain(terms.factor.as_mut().map(|factor| &mut factor.conditions))
+                .for_each(|conditions| conditions.extend(offer.conditions.clone()));
         }
     }
     terms
+}
+
+/// The conditions of an opening "If …,", which hold for every figure after it.
+fn preamble(tokens: &[Token], lexicon: &Lexicon<'_>) -> Vec<Condition> {
+    let end = tokens.iter().position(|token| token.is(",|then")).filter(|_| tokens[0].is("if|when|given|for"));
+    let opening = &tokens[..end.filter(|end| tokens[..*end].iter().all(|token| value(token).is_none())).unwrap_or(0)];
+    let (bounds, taken) = lexicon.bounds(opening, |_| true);
+    [lexicon.conditions(&without_measuring_words(opening), &taken), bounds].concat()
 }
 
 /// Those whom an exemption is for. In "residents and staff pay nothing" either is enough.

@@ -143,7 +143,9 @@ impl<'a> Lexicon<'a> {
             read_to = phrase.range.end;
             let verb_follows = phrase.range.end < tokens.len()
                 && (is_verb(tokens, phrase.range.end) || tokens[phrase.range.end].is(AUXILIARIES));
-            let opens = before.is_empty() || after(",|;|:|then") && verb_follows;
+            let mut rest = tokens[phrase.range.end..].iter().skip_while(|token| token.is("for"));
+            let figure_follows = rest.next().is_some_and(|token| token.figure().is_some());
+            let opens = before.is_empty() || after(",|;|:|then") && (verb_follows || figure_follows);
             let holds = match previous {
                 // "Any car with a permit" is about permits.
                 _ if ends_with(&tokens[..phrase.range.start], "any|every").is_some()
@@ -268,7 +270,15 @@ impl<'a> Lexicon<'a> {
                 let nouns = phrase.words.iter().filter(|word| !MEASURING.has(word)).join(" ");
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
                 let adjective = ["ible", "able", "ing"].iter().any(|ending| nouns.ends_with(ending));
-                let thing = nouns.ends_with('s') || adjective || phrase.words.iter().any(|word| MEASURING.has(word));
+                let sized = phrase.range.end == first && matches!(plain, "weight" | "distance" | "size");
+                let belongs = ends_with(governor(tokens, phrase), "for|on|per|one").is_some();
+                let person = plain == "years" && named_after.is_none();
+                let thing = nouns.ends_with('s')
+                    || adjective
+                    || sized
+                    || belongs
+                    || person
+                    || phrase.words.iter().any(|word| MEASURING.has(word));
                 if thing { (plain.into(), None) } else { (nouns, Some(phrase.range.clone())) }
             }
             _ => (plain.into(), None),

@@ -5,6 +5,7 @@ use proviso_domain::{Decimal, RequirementId};
 use proviso_rules::{Expr, Field, Operator, Outcome, Quantity, Table, Type, Unit};
 use proviso_words::{stem, stems};
 
+use super::clamps::Per;
 use super::draft::{Condition, Draft, DraftRow};
 use super::formula::{self, Rounding};
 use super::limits;
@@ -88,7 +89,7 @@ impl Schedule<'_> {
         let fits = match &offer.value {
             Some(value) => {
                 value.unit.goes_with(&self.unit)
-                    && offer.per == self.offers[0].0.per
+                    && (&offer.per, offer.extra) == (&self.offers[0].0.per, self.offers[0].0.extra)
                     && (own.is_none() || labels.is_empty() || same_label)
             }
             None => {
@@ -147,12 +148,16 @@ impl Schedule<'_> {
         let mut rows =
             self.offers.iter().enumerate().map(|(index, _)| self.row(index, base.as_ref(), None)).collect_vec();
         if let Some((factor, cite)) = &self.factor {
-            let scaled = self.offers.iter().positions(|(offer, _)| offer.value.is_some()).collect_vec();
+            let applies = |(offer, _): &(Offer, _)| {
+                offer.value.is_some()
+                    && !offer.conditions.iter().cartesian_product(&factor.conditions).any(|(a, b)| a.excludes(b))
+            };
+            let scaled = self.offers.iter().positions(applies).collect_vec();
             let exemptions = self.offers.iter().positions(|(offer, _)| offer.value.is_none()).collect_vec();
             let first = rows.len();
             for index in &scaled {
                 let mut row = self.row(*index, base.as_ref(), Some(factor));
-                row.conditions.extend(factor.conditions.iter().cloned());
+                row.narrow(&factor.conditions);
                 row.cites.insert(0, cite.clone());
                 let twins = row
                     .overrides
@@ -172,7 +177,7 @@ impl Schedule<'_> {
         let (offer, sentence) = &self.offers[index];
         let mut cites = vec![sentence.requirement.id.clone()];
         let times = factor.map_or(Decimal::ONE, |factor| factor.times);
-        let formula = match (&offer.value, base.map(|base| (base.name.as_str(), self.result_unit()))) {
+        let formula = match (&offer.value, base) {
             (None, _) => Expr::Literal(self.result_unit().of(Decimal::ZERO)),
             (Some(value), None) => Expr::Literal(value.unit.of(value.base * times)),
             (Some(rate), Some(base)) => {
@@ -181,7 +186,8 @@ impl Schedule<'_> {
                 let limits = limits.map(|limit| limit.as_ref().map(|(limit, _)| limit));
                 let rounding = self.rounding.as_ref().filter(|_| rate.unit == Unit::Percent);
                 cites.extend(rounding.map(|rounding| rounding.cite.clone()));
-                let share = |rate: Quantity| formula::share(&rate, base, limits, rounding);
+                let base = offer.per.as_ref().map_or_else(|| Expr::Name(base.name.clone()), Per::count);
+                let share = |rate: Quantity| formula::share(&rate, base.clone(), self.result_unit(), limits, rounding);
                 match factor.filter(|factor| !factor.of_rate) {
                     Some(_) => {
                         Expr::binary(Operator::Multiply, share(rate.clone()), Expr::Literal(Unit::Plain.of(times)))
@@ -228,7 +234,7 @@ impl Schedule<'_> {
     fn base(&self) -> Option<Field> {
         let (limit, _) = self.floor.as_ref().or(self.ceiling.as_ref())?;
         match &self.offers[0].0.per {
-            Some(noun) => Some(Field { name: noun.clone(), ty: Type::Amount(Unit::Plain) }),
+            Some(per) => Some(per.input.clone()),
             None if self.unit == Unit::Percent => Some(Field {
                 name: self.measure_of(&limit.unit).unwrap_or("amount").into(),
                 ty: Type::Amount(limit.unit.clone()),
@@ -307,13 +313,16 @@ impl Schedule<'_> {
             return;
         };
         let shared = kinds.iter().map(|kind| noun(kind)).all_equal_value().ok().flatten();
-        for condition in self.offers.iter_mut().flat_map(|(offer, _)| &mut offer.conditions) {
-            if let Condition::Flag(name, true) = condition
+        let member = |name: &str| {
+            shared.as_ref().and_then(|noun| name.strip_suffix(noun.as_str())).unwrap_or(name).trim().to_owned()
+        };
+        let offers = self.offers.iter_mut().flat_map(|(offer, _)| &mut offer.conditions);
+        for condition in offers.chain(self.factor.iter_mut().flat_map(|(factor, _)| &mut factor.conditions)) {
+            if let Condition::Flag(name, holds) = condition
                 && kinds.contains(name)
             {
-                let member =
-                    shared.as_ref().and_then(|noun| name.strip_suffix(noun.as_str())).unwrap_or(name).trim().to_owned();
-                *condition = Condition::Kind(shared.clone().unwrap_or_else(|| "kind".into()), vec![member]);
+                let members = kinds.iter().filter(|kind| (*kind == name) == *holds).map(|kind| member(kind)).collect();
+                *condition = Condition::Kind(shared.clone().unwrap_or_else(|| "kind".into()), members);
             }
         }
     }

@@ -247,7 +247,13 @@ impl Grid<'_> {
                 (cell, Some(money)) => {
                     let limits = limits
                         .map(|limit| if let Cell::Value(value) = &limit?.cells[index] { Some(value) } else { None });
-                    Outcome::Is(formula::share(&cell.value(unit)?, ("amount", money), limits, self.rounding))
+                    Outcome::Is(formula::share(
+                        &cell.value(unit)?,
+                        Expr::Name("amount".into()),
+                        money,
+                        limits,
+                        self.rounding,
+                    ))
                 }
             };
             let mut row = self.row(index, bounds("amount", &column.bounds), outcome);
