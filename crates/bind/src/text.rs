@@ -33,6 +33,9 @@ pub fn binding_text(binding: &Binding) -> String {
             InputBinding::Scaled { parameter, scale, ground } => {
                 lines.push(line(input, times(parameter, *scale), ground))
             }
+            InputBinding::LengthOf { parameter, ground } => {
+                lines.push(line(input, format!("length of {parameter}"), ground))
+            }
             InputBinding::ClockOf { parameter, ground } => {
                 lines.push(line(input, format!("time of {parameter}"), ground))
             }
@@ -129,6 +132,12 @@ impl Reader<'_> {
             CodeValue::Instant(_) if fits => Ok(name.to_owned()),
             _ => Err(format!("`{code}` needs an instant, and an input that is a time of day or a duration")),
         };
+        if let Some(name) = code.strip_prefix("length of ") {
+            let is_text = matches!(self.default(name)?, CodeValue::Text(_));
+            return is_text
+                .then(|| InputBinding::LengthOf { parameter: name.into(), ground })
+                .ok_or(format!("`{name}` is not a text"));
+        }
         if let Some(name) = code.strip_prefix("time of ") {
             return Ok(InputBinding::ClockOf { parameter: instant(name, *unit == Unit::Clock)?, ground });
         }

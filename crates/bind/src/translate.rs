@@ -8,6 +8,8 @@ use proviso_domain::{
 };
 use proviso_rules::{Case, Expected, Field, Grains, Inputs, Table, Type, Unit, Value, YES};
 
+const MAX_TEXT: usize = 5000;
+
 pub const ACCEPTED: &str = "accepted";
 pub const REJECTED: &str = "rejected";
 
@@ -76,6 +78,11 @@ impl Translator<'_> {
                 parameter,
                 scaled(*base, unit, *scale).and_then(|amount| self.number(self.type_of(parameter)?, amount)),
             ),
+            (InputBinding::LengthOf { parameter, .. }, Value::Amount(length), _) => {
+                // Every class of character, so that only the length can be at fault.
+                let length = usize::try_from(*length).ok().filter(|length| *length <= MAX_TEXT);
+                one(parameter, length.map(|length| CodeValue::Text("Ab1_".chars().cycle().take(length).collect())))
+            }
             (InputBinding::ClockOf { parameter, .. }, Value::Amount(seconds), _) => {
                 one(parameter, instant(parameter).and_then(|day| later(day.start_of_day(), *seconds)))
             }
@@ -127,6 +134,17 @@ impl Translator<'_> {
             Some((input.name.clone(), input.ty.unit()?.size().checked_div(*scale).filter(|_| whole)?))
         };
         self.table.inputs.iter().filter_map(grain).collect()
+    }
+
+    /// A parameter that a count is bound to, if its name says that it holds how many there were before the call.
+    /// Such code is right to refuse one short of the limit.
+    pub fn running_count(&self) -> Option<&str> {
+        let so_far = ["active", "already", "current", "existing", "held", "open", "out", "previous", "prior", "used"];
+        let counts =
+            self.table.inputs.iter().filter(|input| matches!(input.ty.unit(), Some(Unit::Named(_) | Unit::Plain)));
+        let mut parameters =
+            counts.filter_map(|input| self.binding.inputs.get(&input.name)).flat_map(InputBinding::parameters);
+        parameters.find(|parameter| proviso_words::words(parameter).iter().any(|word| so_far.contains(&word.as_str())))
     }
 
     /// The rule's words that meet nothing in the code.

@@ -27,6 +27,8 @@ pub enum InputBinding {
     Choices(BTreeMap<String, Choice>),
     /// The parameter is the input times `scale`: dollars are cents at 100.
     Scaled { parameter: String, scale: Decimal, ground: Ground },
+    /// The input is the number of characters in a text.
+    LengthOf { parameter: String, ground: Ground },
     /// The input is the time of day of an instant.
     ClockOf { parameter: String, ground: Ground },
     /// The input is the time from one instant to another.
@@ -86,7 +88,10 @@ impl InputBinding {
     pub fn grounds(&self) -> Vec<Ground> {
         match self {
             Self::Choices(choices) => choices.values().map(|choice| choice.ground).collect(),
-            Self::Scaled { ground, .. } | Self::ClockOf { ground, .. } | Self::Elapsed { ground, .. } => vec![*ground],
+            Self::Scaled { ground, .. }
+            | Self::LengthOf { ground, .. }
+            | Self::ClockOf { ground, .. }
+            | Self::Elapsed { ground, .. } => vec![*ground],
         }
     }
 
@@ -96,7 +101,9 @@ impl InputBinding {
             Self::Choices(choices) => {
                 choices.values().flat_map(|choice| choice.sets.keys()).map(String::as_str).collect()
             }
-            Self::Scaled { parameter, .. } | Self::ClockOf { parameter, .. } => vec![parameter],
+            Self::Scaled { parameter, .. } | Self::LengthOf { parameter, .. } | Self::ClockOf { parameter, .. } => {
+                vec![parameter]
+            }
             Self::Elapsed { from, to, .. } => vec![from, to],
         }
     }

@@ -9,7 +9,7 @@ use proviso_domain::{
 };
 use proviso_languages::{Bench, LanguageError, Probe};
 use proviso_review::{BINDING_MOVED, Rulebook, binding_basis, refresh};
-use proviso_rules::Table;
+use proviso_rules::{Table, Type};
 
 /// A binding that is in force, with its built driver or the reason that it has none.
 pub struct Bound {
@@ -171,6 +171,10 @@ fn try_lead(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<R
         });
     }
     let (fits, mut obstacles): (Vec<Fit>, Vec<String>) = attempts.into_iter().partition_result();
+    // A function's refusal is its first output, and the one that a limit is about.
+    if subject.table.output.ty == Type::Verdict {
+        obstacles.truncate(1);
+    }
     Ok(fits.into_iter().rev().max_by_key(|fit| fit.rows.len()).ok_or_else(|| obstacles.pop().unwrap_or_default()))
 }
 

@@ -242,6 +242,9 @@ impl<'a> Judge<'a> {
         if review.is_vouched_for() {
             return Ok(None);
         }
+        if let Some(parameter) = translator.running_count().filter(|_| case.expected == Expected::Accepted) {
+            return Ok(Some(format!("`{parameter}` may count those before this one, and then the code is right.")));
+        }
         for inputs in space.neighbours(&case.inputs) {
             if let (Err(Gap::Unbound(word)), Some(expected)) =
                 (translator.arguments(&inputs), plan.chosen.expects(&inputs))

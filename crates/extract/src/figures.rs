@@ -49,7 +49,7 @@ const BEFORE: &[(&str, Operator, bool, bool)] = &[
     ("reach|reaches|reached|≥", AtLeast, true, false),
     ("≤", AtMost, true, false),
 ];
-/// The same, for times of day and durations only.
+/// The same, for times and for things that happen one after another.
 const BEFORE_TIME: &[(&str, Operator, bool)] =
     &[("before", Less, true), ("after", Greater, false), ("within|by", AtMost, false), ("until|till", Less, false)];
 
@@ -134,8 +134,7 @@ fn bound(operator: Operator, clear: bool) -> Role {
 
 /// Takes the words that precede a figure off `before`, if they give it a role.
 fn take_role(before: &mut Vec<Token>, unit: &Unit) -> Option<Role> {
-    let timed = matches!(unit, Unit::Clock | Unit::Time(_))
-        || matches!(unit, Unit::Named(name) if name.starts_with("month") || name.starts_with("year") || name == "workdays");
+    let timed = matches!(unit, Unit::Clock | Unit::Time(_) | Unit::Named(_));
     let comparatives = [(format!("{GREATER} than"), Greater), (format!("{SMALLER} than"), Less)];
     let roles = BEFORE.iter().map(|(phrase, operator, clear, caps)| {
         (*phrase, Role::Bound { operator: *operator, clear: *clear, caps: *caps })
@@ -163,9 +162,12 @@ fn take_role(before: &mut Vec<Token>, unit: &Unit) -> Option<Role> {
 fn named_limit(before: &mut Vec<Token>) -> Option<Role> {
     before.last().filter(|last| last.is("is|are|be|of|:"))?;
     let near = before.iter().rev().take(9).take_while(|token| token.figure().is_none() && !token.is(",|;"));
-    let at = before.len() - 1 - near.into_iter().position(|token| token.is("minimum|maximum|limit"))?;
-    let operator = if before.remove(at).is("minimum") { AtLeast } else { AtMost };
-    Some(Role::Bound { operator, clear: true, caps: true })
+    let at = before.len() - 1 - near.into_iter().position(|token| token.is("minimum|maximum|limit|threshold"))?;
+    Some(match before.remove(at).word() {
+        "threshold" => bound(AtLeast, false),
+        "minimum" => Role::Bound { operator: AtLeast, clear: true, caps: true },
+        _ => Role::Bound { operator: AtMost, clear: true, caps: true },
+    })
 }
 
 fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
@@ -291,7 +293,10 @@ fn currency_named(token: &Token) -> Option<String> {
 
 /// The unit that starts here: what it is, how many of that one of it makes, and how many tokens it takes.
 pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> {
-    let filler = starts_with(tokens, "full|whole|clear|calendar|consecutive|more|further").unwrap_or(0);
+    let participle = tokens.first().is_some_and(|first| first.word().ends_with("ed"))
+        && tokens.get(1).is_some_and(|noun| noun.word().ends_with('s'));
+    let filler =
+        starts_with(tokens, "full|whole|clear|calendar|consecutive|more|further").unwrap_or(usize::from(participle));
     let tokens = &tokens[filler..];
     let word = tokens.first()?.word();
     let percent =

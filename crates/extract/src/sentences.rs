@@ -40,6 +40,11 @@ impl Sentence<'_> {
         })
     }
 
+    /// In the same paragraph as `before`, or the next item of the same list.
+    pub fn follows_on(&self, before: &Self) -> bool {
+        self.statement.block == before.statement.block && self.paragraph <= before.paragraph + 1
+    }
+
     /// Whether the two are in one table, or in the prose of one section.
     pub fn is_read_with(&self, other: &Self) -> bool {
         let table = |sentence: &Self| sentence.is_row().then_some(sentence.statement.block);
@@ -72,7 +77,9 @@ pub fn parse<'a>(statements: &'a [Statement<'a>], requirements: &'a [Requirement
                 let read = |text: &str| {
                     without_action(figures::read(if text.len() > MAX_SENTENCE_BYTES { "" } else { text }, currency))
                 };
-                let is_new = |last: &Sentence<'_>| !std::ptr::eq(last.statement.passage(), statement.passage());
+                let is_new = |last: &Sentence<'_>| {
+                    statement.own_id.is_some() || !std::ptr::eq(last.statement.passage(), statement.passage())
+                };
                 let paragraph = sentences.last().map_or(0, |last| last.paragraph + usize::from(is_new(last)));
                 sentences.push(Sentence {
                     requirement,

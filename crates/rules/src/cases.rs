@@ -93,9 +93,13 @@ impl Space<'_> {
         unlimited.into_iter().find_map(moves).or(Some(plain.clone()))
     }
 
-    /// Every input that differs from these in one value.
+    /// Inputs that differ from these in one value, some of them by a long way.
     pub fn neighbours(&self, inputs: &Inputs) -> Vec<Inputs> {
-        one_at_a_time(&self.pool, inputs).filter(|other| other != inputs).collect()
+        let distant =
+            self.axes.iter().filter_map(|(name, axis)| Some((name, axis.distant_from(inputs.get(*name)?.amount()?))));
+        let distant =
+            distant.flat_map(|(name, values)| values.into_iter().map(|value| with(inputs, name, Value::Amount(value))));
+        one_at_a_time(&self.pool, inputs).chain(distant).filter(|other| other != inputs).unique().collect()
     }
 
     /// The step between neighbouring values of an amount, in its unit's base.

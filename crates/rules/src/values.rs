@@ -105,6 +105,13 @@ impl<'a> Axis<'a> {
         (between, points.iter().flat_map(|at| [*at, at - self.step, at + self.step]).collect())
     }
 
+    /// A quarter and four times, which are past most figures that code could have in place of the right one.
+    pub fn distant_from(&self, value: Decimal) -> Vec<Decimal> {
+        let four = Decimal::from(4);
+        let values = [value / four, value.saturating_mul(four)].map(|value| floor(value.min(LARGEST), self.step));
+        values.into_iter().filter(|value| self.is_possible(*value) && !value.is_zero()).collect()
+    }
+
     pub fn is_boundary(&self, value: Decimal) -> bool {
         self.boundaries.contains(&value)
     }

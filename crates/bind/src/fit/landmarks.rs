@@ -70,7 +70,9 @@ impl<'a> Landmarks<'a> {
         let affinity = shared.map(|word| 1 + usize::from(title.contains(&word))).sum();
         let mut strays = strays.collect_vec();
         // In a function that the words alone point at, the only unexplained figure needs no name of its own.
-        if let ([(_, named)], true) = (&mut strays[..], affinity >= CLOSE) {
+        if let ([(_, named)], true) =
+            (&mut strays[..], affinity >= CLOSE || covers(&prose, &topic(&function.symbol.name)))
+        {
             *named = true;
         }
         let named =

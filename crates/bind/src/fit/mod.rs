@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use proviso_domain::{
-    Arguments, Binding, BindingId, Choice, CodeIndex, CodeValue, Decimal, Driver, Ground, InputBinding, Observation,
-    OutputBinding, Review, RuleId,
+    Arguments, Binding, BindingId, Choice, CodeIndex, CodeType, CodeValue, Decimal, Driver, Ground, InputBinding,
+    Observation, OutputBinding, Review, RuleId,
 };
 use proviso_rules::{Clause, Expr, Field, NO, OTHER, Quantity, Row, Table, Type, Unit, YES};
 
@@ -277,6 +277,9 @@ impl<'a> Sketch<'a> {
                 ground,
             }));
             match (&slot.kind, unit) {
+                (_, Unit::Named(name)) if name.starts_with("char") && slot.parameter.ty == CodeType::Text => {
+                    ways.push(InputBinding::LengthOf { parameter: parameter(), ground });
+                }
                 (Kind::Instant, Unit::Clock) => ways.push(InputBinding::ClockOf { parameter: parameter(), ground }),
                 (Kind::Instant, Unit::Time(_)) => {
                     let others =

@@ -15,7 +15,7 @@ use crate::tokens::{Role, Token, ends_with, has_any, position, starts_with};
 const EXEMPTION: [&str; 7] = [
     "waived|exempt|excused|free",
     "not|never pay|pays|charged|get|gets|earn|earns|receive|receives|qualify|eligible|discounted",
-    "pay|pays|cost|costs|carry|carries|get|gets|earn|earns|have|has nothing|none|no",
+    "pay|pays|cost|costs|carry|carries|get|gets|earn|earns|receive|receives|have|has nothing|none|no",
     "is|are none|nothing",
     "no charge|fee|cost",
     "not be charged",
@@ -88,7 +88,7 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
         let end = clamps.positions.iter().find(|at| range.contains(at)).map_or(clause.len(), |at| at - range.start);
         let words = without_measuring_words(&clause[..end]);
         let conditions = [lexicon.conditions(&words, &taken), bounds.clone()].concat();
-        let label = label.as_ref().map(Phrase::text);
+        let label = label.as_ref().map(|label| label.text().trim_start_matches("free ").to_owned());
         let mut offer = Offer { label, conditions, prevails: has_any(clause, &PRECEDENCE), ..Offer::default() };
 
         if let Some((at, stated)) = at.and_then(|at| Some((at, value(&clause[at])?))) {
@@ -126,8 +126,11 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
         } else if has_any(clause, &EXEMPTION) {
             let groups =
                 if bounds.is_empty() { alternatives(&words, lexicon, &taken) } else { vec![offer.conditions.clone()] };
+            let the_rest = has_any(clause, &["other|others|else|otherwise"]);
             let exemption = |conditions: Vec<Condition>| Offer { conditions, prevails: true, ..offer.clone() };
-            terms.offers.extend(groups.into_iter().filter(|conditions| !conditions.is_empty()).map(exemption));
+            terms
+                .offers
+                .extend(groups.into_iter().filter(|conditions| the_rest || !conditions.is_empty()).map(exemption));
         } else if has_any(clause, &NO_DIFFERENCE) {
             terms.offers.last_mut().into_iter().for_each(|last| last.despite.extend(offer.conditions.clone()));
         } else if clause[0].is("except|unless|apart") {
@@ -268,7 +271,8 @@ fn exempted_from(clause: &[Token]) -> Option<Phrase> {
             .iter()
             .any(|verb| starts_with(&clause[phrase.range.end..], verb).is_some());
         let for_whom = has_any(&clause[phrase.range.end..], &["for|on|if|when|to"]);
-        waived && for_whom
+        phrase.words.len() > 1 && phrase.words[0] == "free"
+            || waived && for_whom
             || ends_with(&clause[..phrase.range.start], "no").is_some()
             || ends_with(&clause[..phrase.range.start], "pay|charged|from|get|earn|receive|for the|a|any").is_some()
     })

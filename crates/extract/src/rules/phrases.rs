@@ -259,7 +259,8 @@ impl<'a> Lexicon<'a> {
             Unit::Named(name) => name,
             Unit::Plain => "count",
         };
-        let aged = tokens.iter().any(|token| token.is("aged|age|old|older|younger"));
+        let of_people = ends_with(&tokens[..first], "users|customers|members|people|anyone|adults|children").is_some();
+        let aged = of_people || tokens.iter().any(|token| token.is("aged|age|old|older|younger"));
         match named_after.or(named_before) {
             _ if aged && matches!(plain, "count" | "years") => ("age".into(), None),
             Some(phrase)
@@ -268,6 +269,7 @@ impl<'a> Lexicon<'a> {
                     && (named_after.is_some() || plain != "duration" || phrase.range.end < first) =>
             {
                 let nouns = phrase.words.iter().filter(|word| !MEASURING.has(word)).join(" ");
+                let free = phrase.words[0] == "free";
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
                 let adjective = ["ible", "able", "ing"].iter().any(|ending| nouns.ends_with(ending));
                 let sized = phrase.range.end == first && matches!(plain, "weight" | "distance" | "size");
@@ -278,8 +280,17 @@ impl<'a> Lexicon<'a> {
                     || sized
                     || belongs
                     || person
+                    || free
                     || phrase.words.iter().any(|word| MEASURING.has(word));
-                if thing { (plain.into(), None) } else { (nouns, Some(phrase.range.clone())) }
+                // Only a transaction has an amount of its own, so a bare noun there singles nobody out.
+                let bare = nouns.strip_suffix('s').filter(|noun| plain == "amount" && !noun.contains(' ') && !belongs);
+                if let Some(noun) = bare {
+                    (format!("{noun} {plain}"), Some(phrase.range.clone()))
+                } else if thing {
+                    (plain.into(), None)
+                } else {
+                    (nouns, Some(phrase.range.clone()))
+                }
             }
             _ => (plain.into(), None),
         }

@@ -1,5 +1,7 @@
 //! Reads a section's prose: neighbouring sentences that give one value under different conditions make one rule.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use proviso_domain::{Decimal, RequirementId};
 use proviso_rules::{Expr, Field, Operator, Outcome, Quantity, Table, Type, Unit};
@@ -27,58 +29,61 @@ struct Schedule<'s> {
 
 pub fn read<'s>(sentences: &[&'s Sentence<'s>], lexicon: &Lexicon<'_>, rounding: Option<&Rounding>) -> Vec<Table> {
     let mut schedules: Vec<Schedule<'s>> = Vec::new();
-    let mut tables = Vec::new();
+    // Exemptions that came before their price: "Short stays are free. Others cost $4."
+    let mut early: Vec<(Offer, &'s Sentence<'s>)> = Vec::new();
+    let mut used = HashSet::new();
     for sentence in sentences {
         let id = || sentence.requirement.id.clone();
-        let rate =
-            schedules.last().filter(|open| open.unit == Unit::Percent && open.adjoins(sentence)).map(Schedule::label);
+        let rate = schedules.last().filter(|open| open.is_rate() && open.reaches(sentence)).map(Schedule::label);
         let terms = offers::read(&sentence.cells[0], lexicon, rate.as_deref());
-        let mut used = terms.prices || terms.floor.is_some() || terms.ceiling.is_some();
+        used.extend((terms.prices || terms.floor.is_some() || terms.ceiling.is_some()).then(id));
         for offer in terms.offers {
             match (schedules.last_mut().filter(|open| open.takes(&offer, sentence)), &offer.value) {
                 (Some(open), _) => open.offers.push((offer, sentence)),
                 (None, Some(value)) => {
-                    let (unit, offers) = (value.unit.clone(), vec![(offer, *sentence)]);
-                    schedules.push(Schedule {
-                        unit,
-                        offers,
-                        floor: None,
-                        ceiling: None,
-                        factor: None,
-                        rounding: rounding.cloned(),
-                    });
+                    let mut open = Schedule::new(value.unit.clone(), (offer, sentence), rounding);
+                    for (exemption, before) in early.drain(..).filter(|(_, before)| sentence.follows_on(before)) {
+                        open.offers.extend(open.takes(&exemption, sentence).then_some((exemption, before)));
+                    }
+                    schedules.push(open);
                 }
-                (None, None) => continue,
+                (None, None) => early.push((offer, sentence)),
             }
-            used = true;
         }
-        if let Some(open) = schedules.last_mut().filter(|open| open.adjoins(sentence)) {
+        if let Some(open) = schedules.last_mut().filter(|open| open.reaches(sentence)) {
+            let adjoins = open.offers.iter().any(|(_, last)| sentence.follows_on(last));
             open.floor = terms.floor.map(|floor| (floor, id())).or(open.floor.take());
             open.ceiling = terms.ceiling.map(|ceiling| (ceiling, id())).or(open.ceiling.take());
-            open.factor = terms.factor.map(|factor| (factor, id())).or(open.factor.take());
+            open.factor = terms.factor.filter(|_| adjoins).map(|factor| (factor, id())).or(open.factor.take());
             open.rounding = Rounding::stated_in(sentence).or(open.rounding.take());
         }
-        if !used {
-            tables.extend(limits::read(sentence, lexicon));
-        }
     }
-    schedules.into_iter().filter_map(|schedule| schedule.finish(lexicon)).chain(tables).collect()
+    used.extend(
+        schedules.iter().flat_map(|schedule| &schedule.offers).map(|(_, sentence)| sentence.requirement.id.clone()),
+    );
+    let limits = sentences
+        .iter()
+        .filter(|sentence| !used.contains(&sentence.requirement.id))
+        .flat_map(|sentence| limits::read(sentence, lexicon));
+    schedules.into_iter().filter_map(|schedule| schedule.finish(lexicon)).chain(limits).collect()
 }
 
-impl Schedule<'_> {
-    /// A sentence can carry on a schedule from its own paragraph, or from the one above.
-    fn reaches(&self, sentence: &Sentence<'_>) -> bool {
-        self.offers.last().is_some_and(|(_, last)| sentence.paragraph <= last.paragraph + 1)
+impl<'s> Schedule<'s> {
+    fn new(unit: Unit, first: (Offer, &'s Sentence<'s>), rounding: Option<&Rounding>) -> Self {
+        Self { unit, offers: vec![first], floor: None, ceiling: None, factor: None, rounding: rounding.cloned() }
     }
 
-    /// In the same paragraph, or the next item of the same list.
-    fn adjoins(&self, sentence: &Sentence<'_>) -> bool {
-        self.reaches(sentence)
-            && self.offers.last().is_some_and(|(_, last)| last.statement.block == sentence.statement.block)
+    fn is_rate(&self) -> bool {
+        self.unit == Unit::Percent || self.offers[0].0.per.is_some()
+    }
+
+    /// A sentence can carry on a schedule from its own paragraph, or from the one above.
+    fn reaches(&self, sentence: &Sentence<'_>) -> bool {
+        self.offers.iter().any(|(_, last)| sentence.paragraph <= last.paragraph + 1)
     }
 
     fn takes(&self, offer: &Offer, sentence: &Sentence<'_>) -> bool {
-        let Some((_, last)) = self.offers.last() else { return false };
+        let Some(last) = self.offers.iter().map(|(_, own)| own).max_by_key(|own| own.paragraph) else { return false };
         let others = || self.offers.iter().map(|(other, _)| other);
         let head = |name: &str| name.rsplit(' ').next().map(stem);
         let flags =
