@@ -49,7 +49,7 @@ rust_from_conda() { from_conda rust rust=1.96.0 rust-std-wasm32-unknown-unknown=
 has_rust() {
   local wanted found
   wanted=$(sed -n 's/^rust-version = "1\.\([0-9]*\).*/\1/p' "$root/Cargo.toml")
-  found=$(cargo --version 2>/dev/null | cut -d. -f2) && ((${found:-0} >= wanted))
+  found=$(cd "$root" && cargo --version 2>/dev/null | cut -d. -f2) && ((${found:-0} >= wanted))
 }
 
 need_rust() {
@@ -57,11 +57,13 @@ need_rust() {
   has_rust || rust_from_conda || die "install Rust 1.95 or later, from https://rustup.rs"
 }
 
-has_wasm_target() { [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]]; }
+has_wasm_target() { [[ -d $(cd "$root" && rustc --print target-libdir --target wasm32-unknown-unknown) ]]; }
 
 # Fails, rather than exits, because Proviso works without it.
 get_wasm_target() {
-  has_wasm_target || { have rustup && rustup target add wasm32-unknown-unknown >&2 && has_wasm_target; } || rust_from_conda
+  has_wasm_target ||
+    { have rustup && (cd "$root" && rustup target add wasm32-unknown-unknown >&2) && has_wasm_target; } ||
+    rust_from_conda
 }
 
 # What a run needs. Proviso explains a missing one itself, so that is no reason to stop here.

@@ -124,6 +124,10 @@ fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
     let snapshot = &page.snapshot;
     let run = |label| page.form(Action::StartRun, "next").only_button(label, "primary");
     if let Some(progress) = &snapshot.active {
+        // Without islands a refresh would empty the forms below, so only the wait for a first result gets one.
+        if snapshot.reported_run().is_none() {
+            page.refreshes.set();
+        }
         return run_watch(page, progress, false);
     }
     let (title, action) = match (snapshot.runs.first(), task) {
