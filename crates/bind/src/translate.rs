@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use proviso_domain::{
     Arguments, Assertion, Binding, CodeIndex, CodeType, CodeValue, Decimal, InputBinding, Observation, OutputBinding,
 };
-use proviso_rules::{Case, Expected, Field, Grains, Inputs, Table, Type, Unit, Value, YES};
+use proviso_rules::{Case, Expected, Expr, Field, Grains, Inputs, Row, Table, Type, Unit, Value, YES};
 
 const MAX_TEXT: usize = 5000;
 
@@ -134,6 +134,21 @@ impl Translator<'_> {
             Some((input.name.clone(), input.ty.unit()?.size().checked_div(*scale).filter(|_| whole)?))
         };
         self.table.inputs.iter().filter_map(grain).collect()
+    }
+
+    /// Whether the row asks only for words that set no argument, although the rule has an answer without them too.
+    pub fn cannot_tell(&self, row: &Row, inputs: &Inputs) -> bool {
+        let asked =
+            row.clause.when.iter().flat_map(Expr::names).filter_map(|name| self.table.input(name)).collect_vec();
+        let sets_nothing = |input: &&Field| {
+            input.ty == Type::YesNo
+                && inputs
+                    .get(&input.name)
+                    .is_some_and(|value| self.settings(input, value).is_ok_and(|sets| sets.is_empty()))
+        };
+        let without =
+            inputs.clone().into_iter().chain(asked.iter().map(|input| (input.name.clone(), false.into()))).collect();
+        asked.iter().all(sets_nothing) && without != *inputs && self.table.expects(&without).is_some()
     }
 
     /// A parameter that a count is bound to, if its name says that it holds how many there were before the call.

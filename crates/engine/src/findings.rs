@@ -242,6 +242,9 @@ impl<'a> Judge<'a> {
         if review.is_vouched_for() {
             return Ok(None);
         }
+        if translator.cannot_tell(failure.part.row, &case.inputs) {
+            return Ok(Some("What sets this row apart from the others sets nothing in the code.".into()));
+        }
         if let Some(parameter) = translator.running_count().filter(|_| case.expected == Expected::Accepted) {
             return Ok(Some(format!("`{parameter}` may count those before this one, and then the code is right.")));
         }

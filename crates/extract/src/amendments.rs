@@ -19,6 +19,9 @@ const ENOUGH: f64 = 1.0;
 /// A runner-up that scores this share of the best may be what the note means.
 const TIE: f64 = 0.9;
 
+/// A word in more sentences than this points at none of them.
+const MAX_POSTINGS: usize = 100;
+
 #[derive(Clone, Debug)]
 pub struct Amendment {
     /// The index of the sentence that makes the change.
@@ -33,9 +36,9 @@ pub struct Amendment {
 pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     let words: Vec<HashSet<String>> =
         sentences.iter().map(|sentence| stems(&sentence.requirement.quote).into_iter().collect()).collect();
-    let frequency: HashMap<&String, usize> = words.iter().flatten().counts();
-    let weight =
-        |word: &String| 1.0 / (frequency.get(word).copied().unwrap_or(2).saturating_sub(1).max(1) as f64).sqrt();
+    let postings: HashMap<&String, Vec<usize>> =
+        words.iter().enumerate().flat_map(|(index, own)| own.iter().map(move |word| (word, index))).into_group_map();
+    let weight = |word: &String| 1.0 / (postings.get(word).map_or(2, Vec::len).saturating_sub(1).max(1) as f64).sqrt();
     let mut amendments = Vec::new();
     for (index, note) in sentences
         .iter()
@@ -46,8 +49,17 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
         let references = REFERENCE.find_iter(&note.statement.passage().text).map(|found| found.as_str()).collect_vec();
         let (old, new) = old_and_new(&note.cells[0]);
+        let sharing = words[index]
+            .iter()
+            .filter_map(|word| postings.get(word))
+            .filter(|found| found.len() <= MAX_POSTINGS)
+            .flatten();
+        let pointed_at = (0..sentences.len()).filter(|other| {
+            !references.is_empty() && references.iter().any(|reference| is_called(&sentences[*other], reference))
+        });
+        let plausible = sharing.copied().chain(pointed_at).sorted().dedup().collect_vec();
         for figure in new {
-            let candidates = sentences.iter().enumerate().filter(|(other, sentence)| {
+            let candidates = plausible.iter().map(|other| (*other, &sentences[*other])).filter(|(other, sentence)| {
                 *other != index
                     && sentence.statement.section.purpose != Purpose::History
                     && (*other < index || is_logged(note))

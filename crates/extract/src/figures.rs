@@ -6,7 +6,7 @@ use proviso_rules::{Quantity, TimeUnit, Unit};
 use proviso_words::{FUNCTION_WORDS, WordSet, word_set};
 use text2num::{Language, text2digits};
 
-use crate::tokens::{self, Figure, Role, Token, ends_with, starts_with};
+use crate::tokens::{self, Figure, Role, Token, VERBS, ends_with, starts_with};
 
 /// Words after which a number points at something rather than measures it.
 static POINTERS: WordSet = word_set!(
@@ -125,7 +125,7 @@ pub fn has_figure(text: &str) -> bool {
 
 fn is_singular_noun(token: &Token) -> bool {
     let word = token.word();
-    word.len() > 3 && !word.ends_with('s') && !FUNCTION_WORDS.has(word) && !token.is("earn|receive|allow|include|take")
+    word.len() > 3 && !word.ends_with('s') && !FUNCTION_WORDS.has(word) && !VERBS.has(word)
 }
 
 fn bound(operator: Operator, clear: bool) -> Role {
@@ -329,7 +329,11 @@ pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> 
         "month" | "year" => (Unit::Named(format!("{word}s")), Decimal::ONE, 1),
         _ => {
             let counted = MEASURES.has(word)
-                || word.len() > 3 && word.ends_with('s') && !word.ends_with("ss") && !FUNCTION_WORDS.has(word);
+                || word.len() > 3
+                    && word.ends_with('s')
+                    && !word.ends_with("ss")
+                    && !FUNCTION_WORDS.has(word)
+                    && !VERBS.has(word);
             let named = || (counted && word.chars().all(char::is_alphabetic)).then(|| Unit::Named(word.into()));
             let unit = currency_named(&tokens[0])
                 .map(Unit::Money)

@@ -10,6 +10,8 @@ mod rules;
 mod sentences;
 mod tokens;
 
+use std::collections::HashMap;
+
 use proviso_domain::{Document, Functionality, Place, Requirement, RequirementId, Rule, Term};
 
 use crate::outline::Statement;
@@ -26,6 +28,17 @@ pub struct Proposal {
     pub rules: Vec<Rule>,
     /// Each superseded requirement, with the note that changes it.
     pub superseded: Vec<(RequirementId, RequirementId)>,
+}
+
+/// Numbers the repeats of a text, so that each gets an id of its own.
+#[derive(Default)]
+struct Copies(HashMap<String, usize>);
+
+impl Copies {
+    fn next(&mut self, text: String) -> [String; 2] {
+        let copy = *self.0.entry(text.clone()).and_modify(|count| *count += 1).or_default();
+        [text, copy.to_string()]
+    }
 }
 
 /// Every figure in a text, whether or not a rule can use it.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use proviso_domain::{Place, Requirement, RequirementId, Review};
 
+use crate::Copies;
 use crate::outline::{Purpose, Statement, pattern};
 
 pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b");
@@ -55,7 +56,7 @@ pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
 pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");
 
 pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
-    let mut taken = HashSet::new();
+    let (mut taken, mut copies) = (HashSet::new(), Copies::default());
     // What comes before the first section of a sectioned document is about the document.
     let sectioned: HashSet<&str> = statements
         .iter()
@@ -72,9 +73,8 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
     });
     let requirement = |statement: &Statement<'_>| {
         let quote = statement.text();
-        let derived = (0_u32..).map(|copy| RequirementId::derive([quote.to_lowercase(), copy.to_string()]));
-        let mut ids = statement.own_id.iter().map(RequirementId::from).chain(derived);
-        let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+        let own = statement.own_id.as_ref().filter(|id| taken.insert((*id).clone())).map(RequirementId::from);
+        let id = own.unwrap_or_else(|| RequirementId::derive(copies.next(quote.to_lowercase())));
         Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
     };
     // Plain statements count only in a document that somewhere commits to something.

@@ -1,8 +1,17 @@
 //! Words, marks and figures: the form in which sentences are read.
 
 use proviso_rules::{Operator, Quantity};
+use proviso_words::{WordSet, word_set};
 
 use crate::outline::pattern;
+
+/// The verbs that requirements are mostly written with.
+pub static VERBS: WordSet = word_set!(
+    "add adds affect affects allow allows applies apply attract attracts bear bears become becomes buy buys carries
+     carry come comes contain contains costs counts earn earns enjoy enjoys equal equals expire expires extend extends
+     get gets give gives go goes include includes incur incurs keep keeps lasts make makes owe owes pay pays
+     qualifies qualify receive receives remain remains require requires see sees spend spends take takes"
+);
 
 pattern!(PIECE,
     r"\d{1,2}:\d\d\b|\d{4}-\d\d-\d\d|\d+/\d+(?:/\d+)?|\d+(?:\.\d+){2,}|\d+(?:st|nd|rd|th)\b|"

@@ -32,7 +32,7 @@ pub static FUNCTION_WORDS: WordSet = word_set!(
      anything apart are around as at be because been before being below between beyond both but by can cannot could
      did do does down during each either else even ever every everybody everyone everything except excluding few for
      from further given had has have having he her here him his how however i if in including inclusive instead into is it
-     its itself just least less may me might more most must my neither never no nobody non none nor not nothing notwithstanding now of
+     its itself just least less may me meaning might more most must my neither never no nobody non none nor not nothing notwithstanding now of
      off on once one only onto or other others otherwise our out over own per provided rather regardless same shall
      she should since so some someone something still such than that the their them themselves then there these they
      this those though through to together too under unless until up upon us very via was we were what whatever when

@@ -119,7 +119,7 @@ fn is_slope(
     let number = |observation: &Observation| {
         if let Observation::Returned(Some(CodeValue::Number(number))) = observation { Some(*number) } else { None }
     };
-    if !number(&seen[1]).zip(number(&seen[3])).is_some_and(|(below, above)| (below - above).abs() <= Decimal::ONE) {
+    if number(&seen[1]).zip(number(&seen[3])).is_none_or(|(below, above)| (below - above).abs() > Decimal::ONE) {
         return false;
     }
     let far = [10, 30]

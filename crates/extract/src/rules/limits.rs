@@ -20,7 +20,7 @@ const MODALS: &str = "must|shall|should|can|may|needs|need|requires";
 
 /// One rule for each thing that the sentence measures.
 pub fn read(sentence: &Sentence<'_>, lexicon: &Lexicon<'_>) -> Vec<Table> {
-    let clauses = sentence.cells[0].split(|token| token.is(";")).flat_map(parallel);
+    let clauses = sentence.cells[0].split(|token| token.is(";")).flat_map(parallel).flat_map(|clause| apart(&clause));
     clauses.flat_map(|clause| read_clause(sentence, &clause, lexicon)).collect()
 }
 
@@ -35,6 +35,19 @@ fn parallel(tokens: &[Token]) -> Vec<Vec<Token>> {
     }
     let starts = bounds.iter().map(|(at, _)| *at).chain([tokens.len() + 1]);
     starts.tuple_windows().map(|(start, next)| [&tokens[..bounds[0].0], &tokens[start..next - 1]].concat()).collect()
+}
+
+/// Two bounds in one unit with words between them each belong to their own part of the sentence.
+fn apart(tokens: &[Token]) -> Vec<Vec<Token>> {
+    let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?)));
+    let bounds = figures.filter(|(_, figure)| matches!(figure.role, Role::Bound { .. }));
+    let distant = bounds
+        .tuple_windows()
+        .filter(|((first, a), (second, b))| second - first > 3 && a.quantity.unit.goes_with(&b.quantity.unit));
+    let cuts =
+        distant.filter_map(|((first, _), (second, _))| (first..second).rfind(|at| tokens[*at].is(",|and|but|while")));
+    let edges = [0].into_iter().chain(cuts.map(|cut| cut + 1)).chain([tokens.len()]);
+    edges.tuple_windows().map(|(start, end)| tokens[start..end].to_vec()).collect()
 }
 
 fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>) -> Vec<Table> {

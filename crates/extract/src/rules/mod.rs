@@ -15,20 +15,26 @@ use proviso_domain::{Review, Rule, RuleId, Term};
 use proviso_rules::{Reading, ReadingKind, Table};
 
 use self::phrases::Lexicon;
+use crate::Copies;
 use crate::amendments::Amendment;
 use crate::outline::Purpose;
 use crate::sentences::Sentence;
 use crate::tokens::Token;
+
+/// Sentences that are read together. Each note on one of them has them all read again, so a long section is cut up.
+const MAX_PROSE: usize = 60;
 
 pub fn write(sentences: &mut [Sentence<'_>], amendments: &[Amendment], glossary: &[Term]) -> Vec<Rule> {
     let lexicon = Lexicon::new(sentences, glossary);
     let rounding = formula::Rounding::general(sentences);
     let notes: HashSet<usize> = amendments.iter().map(|amendment| amendment.note).collect();
     let mut rules = Vec::new();
-    let mut taken = HashSet::new();
+    let mut copies = Copies::default();
     let mut start = 0;
     while start < sentences.len() {
-        let length = sentences[start..].iter().take_while(|other| other.is_read_with(&sentences[start])).count();
+        let first = &sentences[start];
+        let most = if first.is_row() { usize::MAX } else { MAX_PROSE };
+        let length = sentences[start..].iter().take(most).take_while(|other| other.is_read_with(first)).count();
         let block = start..start + length;
         start = block.end;
         let read = |sentences: &[Sentence<'_>]| {
@@ -41,32 +47,33 @@ pub fn write(sentences: &mut [Sentence<'_>], amendments: &[Amendment], glossary:
         };
         // Reading the block again with a note's figure in place shows which rows the note changes.
         let mut tables = read(sentences);
+        let mut before = tables.clone();
         for amendment in amendments.iter().filter(|amendment| block.contains(&amendment.target.0)) {
             let (sentence, cell, at) = amendment.target;
-            let before = read(sentences);
             let old =
                 std::mem::replace(&mut sentences[sentence].cells[cell][at], Token::Figure(amendment.figure.clone()));
             let after = read(sentences);
-            if !amendment.certain {
-                sentences[sentence].cells[cell][at] = old;
-            }
-            for ((table, before), after) in tables.iter_mut().zip(before).zip(after) {
+            for ((table, before), after) in tables.iter_mut().zip(&before).zip(&after) {
                 amend(table, before, after, amendment.certain, &sentences[amendment.note]);
+            }
+            if amendment.certain {
+                before = after;
+            } else {
+                sentences[sentence].cells[cell][at] = old;
             }
         }
         // The engine's rules pass the same checks as anyone's.
         for table in tables.into_iter().filter_map(|table| table.to_string().parse::<Table>().ok()) {
             let source = table.rows[0].clause.cites.last().map(ToString::to_string).unwrap_or_default();
-            let mut ids = (0_u32..).map(|copy| RuleId::derive([source.clone(), copy.to_string()]));
-            let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+            let id = RuleId::derive(copies.next(source));
             rules.push(Rule { id, text: table.to_string(), review: Review::proposed_by_engine() });
         }
     }
     rules
 }
 
-fn amend(table: &mut Table, before: Table, after: Table, certain: bool, note: &Sentence<'_>) {
-    for ((row, before), mut after) in table.rows.iter_mut().zip(before.rows).zip(after.rows) {
+fn amend(table: &mut Table, before: &Table, after: &Table, certain: bool, note: &Sentence<'_>) {
+    for ((row, before), mut after) in table.rows.iter_mut().zip(&before.rows).zip(after.rows.iter().cloned()) {
         if before.clause == after.clause {
             continue;
         }

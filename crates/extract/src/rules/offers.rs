@@ -102,8 +102,8 @@ pub fn read(tokens: &[Token], lexicon: &Lexicon<'_>, open_rate: Option<&str>) ->
                 terms.offers.last().and_then(|last| last.value.as_ref()).filter(|_| stated.unit == Unit::Plain);
             offer.value = Some(Quantity::new(stated.amount(), before.unwrap_or(stated).unit.clone()));
             offer.per = clamps::per(clause, at);
-            offer.extra = ends_with(&clause[..at], "extra|additional|further")
-                .or_else(|| starts_with(&clause[at + 1..], "extra|more"))
+            offer.extra = ends_with(&clause[..at], "extra|additional|further|add|adds|plus")
+                .or_else(|| starts_with(&clause[at + 1..], "extra|more|less|cheaper|dearer"))
                 .is_some();
             if range.start > 0 && !clause[0].is("if|when") {
                 offer.conditions.splice(
@@ -254,7 +254,7 @@ fn label(clause: &[Token], at: usize) -> Option<Phrase> {
             .rev()
             .find(|token| !token.is("a|an|the|other"))
             .is_some_and(|token| token.is("for|on|in|under|with|if|when|to|by|from"));
-        let fresh = phrase.range.start > 0 && clause[phrase.range.start - 1].is("the") && !governed;
+        let fresh = phrase.range.start > 0 && clause[phrase.range.start - 1].is("the|a|an") && !governed;
         copula
             && phrase.range.end < at
             && (phrase.range.start == 0 || fresh)

@@ -12,14 +12,8 @@ use proviso_words::{FUNCTION_WORDS, WordSet, stem, stems, word_set};
 
 use super::draft::Condition;
 use crate::sentences::Sentence;
-use crate::tokens::{Figure, Role, Token, ends_with, position, starts_with};
+use crate::tokens::{Figure, Role, Token, VERBS, ends_with, position, starts_with};
 
-static VERBS: WordSet = word_set!(
-    "add adds affect affects allow allows applies apply attract attracts bear bears become becomes buy buys carries
-     carry come comes contain contains costs counts earn earns enjoy enjoys equal equals expire expires extend extends
-     get gets give gives go goes include includes incur incurs keep keeps lasts make makes owe owes pay pays
-     qualifies qualify receive receives remain remains require requires see sees spend spends take takes"
-);
 /// Verbs that are as often nouns: they count as verbs only straight before a figure or an article.
 static NOUN_VERBS: WordSet = word_set!("charge charges cost last need needs offer offers save saves use uses");
 /// Nouns that name no kind by themselves.
@@ -259,7 +253,8 @@ impl<'a> Lexicon<'a> {
             Unit::Named(name) => name,
             Unit::Plain => "count",
         };
-        let of_people = ends_with(&tokens[..first], "users|customers|members|people|anyone|adults|children").is_some();
+        let of_people =
+            ends_with(&tokens[..first], "users|customers|members|people|anyone|nobody|adults|children").is_some();
         let aged = of_people || tokens.iter().any(|token| token.is("aged|age|old|older|younger"));
         match named_after.or(named_before) {
             _ if aged && matches!(plain, "count" | "years") => ("age".into(), None),
