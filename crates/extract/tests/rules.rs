@@ -60,10 +60,10 @@ fn a_bound_that_picks_out_cases_is_a_threshold_and_no_limit() {
     check(
         "A warden must approve fines over $90.\n\nA ticket expires after two hours.\n\nGates close from 9:30 pm.",
         expect![[r#"
-            rule Warden amount threshold
-              inputs  warden: yes/no, amount: money in $
+            rule Warden fine amount threshold
+              inputs  warden: yes/no, fine amount: money in $
               output  outcome: any
-              a: when warden and amount > $90 then outcome changes with amount  # L1
+              a: when warden and fine amount > $90 then outcome changes with fine amount  # L1
             rule Ticket duration threshold
               inputs  ticket: yes/no, duration: duration in hours
               output  outcome: any
