@@ -132,7 +132,7 @@ fn drift(page: &Page) -> AnyView {
         }
         .into_any()
     };
-    let drifted = Vec::from_iter(snapshot.knowledge.scenarios.iter().filter(|it| it.is_drifted()).map(row));
+    let drifted = Vec::from_iter(snapshot.drifted().map(row));
     (!drifted.is_empty())
         .then(|| panel("Departures from the documents", text("Yours to confirm"), rows(drifted)))
         .into_any()

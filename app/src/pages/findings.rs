@@ -64,7 +64,7 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
     let binding = scenario.as_ref().and_then(|id| page.snapshot.knowledge.scenario(id)).map(|it| it.binding.clone());
     let details = view! {
         {state}
-        {finding.triage.as_ref().map(decision_badge)}
+        {finding.triage.as_ref().map(|decision| decision_badge(decision, page.snapshot.report.findings.contains(finding)))}
         <span>{count(finding.failing_cases, "failing case")}</span>
         {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
         {page.link(Screen::Bindings(binding), "Binding")}
@@ -115,9 +115,10 @@ fn evidence(finding: &Finding) -> AnyView {
     .into_any()
 }
 
-fn decision_badge(decision: &Decision) -> AnyView {
+fn decision_badge(decision: &Decision, fails_build: bool) -> AnyView {
     match decision {
         Decision::Bug => badge(Tone::Bad, "bug"),
+        Decision::Known { expires, .. } if fails_build => badge(Tone::Bad, format!("waiver expired on {expires}")),
         Decision::Known { expires, .. } => badge(Tone::Warn, format!("known until {expires}")),
         Decision::Intended { .. } => badge(Tone::Good, "intended"),
         Decision::OutdatedDocument => badge(Tone::Warn, "outdated document"),

@@ -1,7 +1,7 @@
 //! The Project screen: where things stand, and what to do next.
 
 use leptos::prelude::*;
-use proviso_domain::{Conclusion, Item, ReviewState};
+use proviso_domain::{Conclusion, Decision, Item, ReviewState};
 use proviso_records::{RunState, tally};
 
 use super::coverage::{bar, legend};
@@ -88,9 +88,10 @@ fn steps(page: &Page) -> AnyView {
 fn tasks(page: &Page) -> Vec<Task> {
     let snapshot = &page.snapshot;
     let knowledge = &snapshot.knowledge;
-    let untriaged = Vec::from_iter(snapshot.report.findings.iter().filter(|finding| finding.triage.is_none()));
+    let untriaged =
+        Vec::from_iter(snapshot.report.findings.iter().filter(|finding| finding.triage != Some(Decision::Bug)));
     let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
-    let drifted = knowledge.scenarios.iter().filter(|scenario| scenario.is_drifted()).count();
+    let drifted = snapshot.drifted().count();
     let proposed =
         Vec::from_iter(knowledge.functionalities.iter().filter(|it| it.review.state == ReviewState::Proposed));
     let unconfirmed = &snapshot.report.unconfirmed;

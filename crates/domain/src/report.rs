@@ -218,6 +218,11 @@ impl ScenarioResult {
 }
 
 impl Verdict {
+    /// Whether the code itself let the test down, as opposed to the test not getting that far.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Disagrees | Self::Crashed | Self::TimedOut)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Agrees => "agrees",

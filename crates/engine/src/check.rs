@@ -6,8 +6,8 @@ use std::path::Path;
 use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
-    BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, REPORT_FORMAT, Report, Review,
-    RunEvent, Scenario, ScenarioResult, Stage, Verdict,
+    BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, Observation, REPORT_FORMAT, Report,
+    Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
@@ -162,9 +162,16 @@ fn judge(
             inputs: plan.documented.show_inputs(&planned.case.inputs),
             arguments: show_arguments(&planned.call.arguments),
             expected: show_assertion(plan, planned),
-            actual: show_actual(plan, &planned.call, seen),
+            actual: match outcome.verdict {
+                // A flood of output ends a test, although a probe only waits for it in vain.
+                Verdict::Crashed if *seen.of(&planned.call.arguments) == Observation::TimedOut => {
+                    format!("a crash ({})", outcome.output.lines().next().unwrap_or_default())
+                }
+                _ => show_actual(plan, &planned.call, seen),
+            },
             // The probe was a run too: a case that it passed does not fail every time.
-            verdict: if outcome.verdict == Verdict::Disagrees && seen.satisfy(&planned.call) {
+            verdict: if matches!(outcome.verdict, Verdict::Disagrees | Verdict::TimedOut) && seen.satisfy(&planned.call)
+            {
                 Verdict::Flaky
             } else {
                 outcome.verdict
@@ -224,7 +231,7 @@ fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scen
         let silent = own
             .iter()
             .filter_map(|scenario| verdicts.get(&scenario.id))
-            .find(|verdict| !matches!(verdict, Verdict::Agrees | Verdict::Disagrees | Verdict::Crashed));
+            .find(|verdict| **verdict != Verdict::Agrees && !verdict.is_failure());
         let test = format!("the test of “{}” on {}", table.name, binding.driver.function);
         let problem = match (probe, silent) {
             (Err(message), _) => Some(format!("{test} no longer builds: {message}")),

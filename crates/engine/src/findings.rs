@@ -65,9 +65,7 @@ impl<'a> Judge<'a> {
                 result,
             })
         });
-        let failures = failures
-            .filter(|failure| matches!(failure.result.verdict, Verdict::Disagrees | Verdict::Crashed))
-            .collect_vec();
+        let failures = failures.filter(|failure| failure.result.verdict.is_failure()).collect_vec();
         let sentence = |failure: &Failure<'a>| failure.part.row.clause.cites.first();
         let passing = self.plan.all_cases().filter(|planned| self.seen.satisfy(&planned.call)).collect_vec();
         let marks = |group: &[Failure<'_>]| -> BTreeSet<(String, Value)> {
@@ -102,6 +100,7 @@ impl<'a> Judge<'a> {
         let subject = &self.plan.documented.output.name;
         let title = match (&failure.planned.case.expected, &failure.planned.call.assertion) {
             _ if case.verdict == Verdict::Crashed => format!("{function} crashes on a documented input"),
+            _ if case.verdict == Verdict::TimedOut => format!("{function} does not return on a documented input"),
             (Expected::DiffersFrom(input, _), Assertion::DiffersFrom(_)) => {
                 format!("{function} does not change at the documented {input}")
             }
@@ -122,7 +121,7 @@ impl<'a> Judge<'a> {
             case: case.clone(),
             failing_cases: cause.len(),
             control,
-            hint: self.hint(failure),
+            hint: self.hint(failure).filter(|_| case.verdict == Verdict::Disagrees),
             doubt,
             triage: None,
         }

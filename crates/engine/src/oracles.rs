@@ -1,6 +1,5 @@
 //! The candidates for what a scenario should expect.
 
-use itertools::Itertools;
 use proviso_bind::Call;
 use proviso_domain::{Assertion, Candidate, Observation, Oracle};
 use proviso_languages::{Bench, LanguageError};
@@ -51,14 +50,16 @@ pub fn candidates(
             agrees: candidate.cases.iter().all(|planned| seen.satisfy(&planned.call)),
         });
     }
-    let observed = documented.cases.iter().filter_map(|planned| {
+    // Code that crashes or hangs on a case has no behaviour there to expect.
+    let snapshot = |planned: &Planned| {
         Some((plan.documented.show_inputs(&planned.case.inputs), as_observed(&planned.call, seen)?))
-    });
-    let fresh = Oracle::Implemented { observed: observed.collect() };
+    };
+    let fresh =
+        documented.cases.iter().map(snapshot).collect::<Option<_>>().map(|observed| Oracle::Implemented { observed });
     // A chosen snapshot stays on offer as it was taken; a fresh one beside it shows what has changed since.
     let frozen = Some(part.scenario.chosen_oracle())
-        .filter(|chosen| matches!(chosen, Oracle::Implemented { .. }) && **chosen != fresh);
-    let snapshots = [(frozen, "As implemented when chosen"), (Some(&fresh), "As implemented")];
+        .filter(|chosen| matches!(chosen, Oracle::Implemented { .. }) && Some(*chosen) != fresh.as_ref());
+    let snapshots = [(frozen, "As implemented when chosen"), (fresh.as_ref(), "As implemented")];
     for (oracle, title) in snapshots.into_iter().filter_map(|(oracle, title)| Some((oracle?, title))) {
         let cases = plan.cases(plan.documented, part.scenario, oracle);
         let Some(example) = cases.iter().find_or_first(|planned| planned.case == witness.case) else { continue };

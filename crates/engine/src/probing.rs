@@ -7,6 +7,8 @@ use proviso_bind::{Call, meets};
 use proviso_domain::{Arguments, Assertion, Observation};
 use proviso_languages::{Bench, LanguageError, Probe};
 
+const MAX_HANGS: usize = 3;
+
 /// What one driver has been seen to do.
 pub struct Observations {
     probe: Probe,
@@ -25,10 +27,14 @@ impl Observations {
     ) -> Result<(), LanguageError> {
         let wanted =
             calls.into_iter().flat_map(|call| [Some(&call.arguments), compared_with(&call.assertion)]).flatten();
-        let fresh = wanted.filter(|arguments| !self.seen.contains_key(*arguments)).unique().cloned().collect_vec();
-        if !fresh.is_empty() {
-            let observed = bench.observe(self.probe, &fresh)?;
-            self.seen.extend(fresh.into_iter().zip(observed));
+        let mut fresh = wanted.filter(|arguments| !self.seen.contains_key(*arguments)).unique().cloned().collect_vec();
+        // A call that hangs leaves those after it untried, and they may be the very controls that it needs.
+        for _ in 0..=MAX_HANGS {
+            if fresh.is_empty() {
+                break;
+            }
+            self.seen.extend(fresh.iter().cloned().zip(bench.observe(self.probe, &fresh)?));
+            fresh.retain(|arguments| *self.of(arguments) == Observation::NotRun);
         }
         Ok(())
     }

@@ -102,7 +102,7 @@ fn correct_code_is_clean_and_a_planted_off_by_one_is_caught_by_the_frozen_bindin
 
     project.write(&BONUS.replace(">= 10000", "> 10000"));
     let broken = project.run();
-    assert_eq!(findings(&broken), ["lot.depositBonus: amount = $100 gives 5% (500)"]);
+    assert_eq!(findings(&broken), ["lot.depositBonus: deposit amount = $100 gives 5% (500)"]);
     assert_eq!(statuses(&broken)[2], CoverageStatus::Failing);
 
     // Nothing of the rule is left to recognise it by, and it is still held to it.
@@ -121,7 +121,10 @@ fn another_oracle_changes_the_test_and_drifts_the_requirement_until_confirmed() 
         agreeing.iter().map(|candidate| candidate.title.as_str()).collect_vec(),
         ["The limit on the other side", "As implemented"]
     );
-    assert_eq!((agreeing[0].example_inputs.as_str(), agreeing[0].example_expected.as_str()), ("amount = $100", "5%"));
+    assert_eq!(
+        (agreeing[0].example_inputs.as_str(), agreeing[0].example_expected.as_str()),
+        ("deposit amount = $100", "5%")
+    );
 
     let scenario = disputed.scenario.clone();
     for candidate in agreeing {
@@ -135,7 +138,7 @@ fn another_oracle_changes_the_test_and_drifts_the_requirement_until_confirmed() 
 
     // "As implemented" is a snapshot, so mending the code now fails it.
     project.write(BONUS);
-    assert_eq!(findings(&project.run()), ["lot.depositBonus: amount = $100 gives 12% (1200)"]);
+    assert_eq!(findings(&project.run()), ["lot.depositBonus: deposit amount = $100 gives 12% (1200)"]);
     project.edit(Edit::ChooseOracle { scenario, oracle: Some(Oracle::Custom { outcome: "bonus = 20%".into() }) });
     assert!(project.run().report.findings[0].case.expected.starts_with("20%"));
 }
@@ -227,7 +230,17 @@ fn a_crash_on_documented_input_is_a_finding() {
     )
     .run();
     assert_eq!(checked.report.findings[0].case.verdict, Verdict::Crashed);
-    assert_eq!(findings(&checked), ["lot.depositBonus: amount = $50 gives a crash (panic: boom)"]);
+    assert_eq!(findings(&checked), ["lot.depositBonus: deposit amount = $50 gives a crash (panic: boom)"]);
+}
+
+#[test]
+fn an_endless_loop_is_a_finding_and_costs_no_other_case_its_verdict() {
+    let checked =
+        Project::new(BONUS_PRD, &BONUS.replace("    if cents >= 10000", "for cents == 5000 {}\nif cents >= 10000"))
+            .run();
+    assert_eq!(findings(&checked), ["lot.depositBonus: deposit amount = $50 gives no answer in time"]);
+    assert_eq!(checked.report.cases().filter(|case| case.verdict != Verdict::Agrees).count(), 1);
+    assert_eq!(checked.report.findings[0].hint, None);
 }
 
 #[test]
@@ -271,10 +284,13 @@ fn a_person_binds_what_the_engine_cannot_and_tries_it_first() {
         apply(&mut project.knowledge, &project.documents, edit).map_err(|error| error.to_string())?;
         Ok::<_, String>(try_binding(&project.knowledge, &id, &repository, &setup(), &Monitor::silent()).unwrap())
     };
-    let text = "amount -> cents * 100\noutput -> share of cents";
-    assert!(edit("amount -> pence", "return 0").unwrap_err().contains("no parameter `pence`; it has cents"));
+    let text = "deposit amount -> cents * 100\noutput -> share of cents";
+    assert!(edit("deposit amount -> pence", "return 0").unwrap_err().contains("no parameter `pence`; it has cents"));
     assert!(edit(text, "return Credit(nope{}, cents)").unwrap().problem.unwrap().contains("undefined: nope"));
     let trial = edit(text, "return Credit(fixed{}, cents)").unwrap();
-    assert!(trial.calls.iter().any(|call| call.inputs == "amount = $50" && call.observed == "4% (200)"), "{trial:?}");
+    assert!(
+        trial.calls.iter().any(|call| call.inputs == "deposit amount = $50" && call.observed == "4% (200)"),
+        "{trial:?}"
+    );
     assert_eq!(project.run().report.findings[0].function.as_str(), "lot.Credit");
 }

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use proviso_domain::{Block, Document, Passage, Place, Span, Style};
 use proviso_words::{WordSet, capitalised, stems, word_set};
 
+/// A longer heading is a sentence, and would bury the name that follows it.
+const MAX_PREFIX_WORDS: usize = 4;
 pub const UNTITLED: &str = "General";
 
 macro_rules! pattern {
@@ -19,7 +21,7 @@ pub(crate) use pattern;
 pattern!(BACKGROUND,
     r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why|goals?|"
     r"objectives?|vision|personas?|stakeholders?|audience|who it|scope|not (in this|doing)|non-goals|metrics|kpis?|success|roll-?out|"
-    r"timeline|milestones?|roadmap|launch plan|risks|questions|open issues|undecided|for decision|future|ideas|"
+    r"timeline|milestones?|roadmap|launch plan|risks|questions|open issues|undecided|for decision|future|ideas|maybe|someday|"
     r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
 );
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
@@ -102,7 +104,7 @@ impl Section {
     /// A name for something in this section.
     pub fn name_for(&self, subject: &str) -> String {
         let title = self.title();
-        if title == UNTITLED || stems(&title) == stems(subject) {
+        if title == UNTITLED || title.split(' ').count() > MAX_PREFIX_WORDS || stems(&title) == stems(subject) {
             subject.into()
         } else {
             format!("{title}: {subject}")

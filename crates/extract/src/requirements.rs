@@ -45,12 +45,13 @@ pattern!(CHANGE,
 );
 pattern!(NOTE_LABEL, r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum|revision)\b[^.:]{0,40}:");
 pattern!(REPLACING,
-    r"(?i)\b(no longer|instead of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b|"
+    r"(?i)\b(no longer|instead of|in place of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b|"
     r"\b(raised|lowered|reduced|increased|decreased|changed|cut|extended|shortened)\b.*\bfrom\b.*\bto\b"
 );
 pattern!(
     REVISED,
-    r"(?i)\b(has|have|been|was|were) (raised|lowered|reduced|increased|changed|cut|extended|shortened)\b.*\bto\b"
+    r"(?i)\b(has|have|been|was|were) (raised|lowered|reduced|increased|changed|cut|extended|shortened)\b.*\bto\b|"
+ r"\b(voted|decided|agreed) to (raise|lower|reduce|increase|change|cut|extend|shorten)\b"
 );
 pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
 pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");

@@ -70,6 +70,17 @@ impl Snapshot {
         self.coverage.iter().find(|coverage| coverage.requirement == *id)
     }
 
+    /// The scenarios that depart from a requirement that still counts, with no product manager's consent.
+    pub fn drifted(&self) -> impl Iterator<Item = &Scenario> {
+        let counts =
+            |scenario: &&Scenario| scenario.requirement.as_ref().is_none_or(|id| self.coverage_of(id).is_some());
+        self.knowledge
+            .scenarios
+            .iter()
+            .filter(|scenario| scenario.is_drifted() && !scenario.review.is_rejected())
+            .filter(counts)
+    }
+
     /// The scenarios that have candidates, those where the choice changes a verdict first.
     /// Choosing does not reorder it, so a reviewer keeps their place.
     pub fn oracle_queue(&self) -> Vec<OracleEntry<'_>> {

@@ -85,7 +85,7 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
                 next_step: next_step.map(str::to_owned),
                 cases: results
                     .flat_map(|result| &result.cases)
-                    .filter(|case| matches!(case.verdict, Verdict::Agrees | Verdict::Disagrees | Verdict::Crashed))
+                    .filter(|case| case.verdict == Verdict::Agrees || case.verdict.is_failure())
                     .count(),
                 findings: findings.iter().map(|finding| finding.id.clone()).collect(),
             }

@@ -1,5 +1,6 @@
 //! Rules laid out for the people who review them.
 
+use itertools::Itertools;
 use proviso_domain::{CaseView, Knowledge, Question, Requirement, RowView, RuleView};
 use proviso_rules::{Grains, RuleError, Table, Type};
 
@@ -8,7 +9,7 @@ use crate::basis::Rulebook;
 pub fn view_rule(text: &str) -> Result<RuleView, RuleError> {
     let table: Table = text.parse()?;
     let space = table.space(&Grains::new());
-    let rows = table.rows.iter().map(|row| RowView {
+    let rows = table.rows.iter().sorted_by_key(|row| row.clause.when.is_none()).map(|row| RowView {
         label: row.label.clone(),
         when: row.clause.when.as_ref().map_or("otherwise".into(), ToString::to_string),
         then: table.show_outcome(&row.clause.then),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proviso_domain::RequirementId;
 
 use crate::cases::Space;
-use crate::{Case, Clause, Grains, Inputs, Row, Ruling, Table, Type};
+use crate::{Case, Clause, Expr, Grains, Inputs, Row, Ruling, Table, Type};
 
 /// More than these say nothing new: the first answers usually settle the rest.
 const MAX_CONFLICTS: usize = 3;
@@ -76,7 +76,13 @@ impl Space<'_> {
         if deciding.count() < 2 || matches!(table.output.ty, Type::Verdict | Type::Any) {
             return None;
         }
-        let inputs = self.search(&[]).find(|inputs| table.decide(inputs) == Ruling::Open)?;
+        // What every row asks for is the rule's subject, and outside its subject it has no gap.
+        let conjuncts = |row: &Row| row.clause.when.iter().flat_map(Expr::conjuncts).cloned().collect_vec();
+        let subject = conjuncts(&table.rows[0])
+            .into_iter()
+            .filter(|part| table.rows.iter().all(|row| conjuncts(row).contains(part)));
+        let subject = Clause { when: Expr::all(subject), ..table.rows[0].clause.clone() };
+        let inputs = self.search(&[&subject]).find(|inputs| table.decide(inputs) == Ruling::Open)?;
         Some(OpenPoint {
             question: format!(
                 "What is the {} with {}? No sentence covers it.",

@@ -53,7 +53,10 @@ pub fn find(tokens: &[Token], open_rate: Option<&str>) -> Clamps {
         let picks_out = |from: usize| has_any(&tokens[from..at], &["for|on|if|when|where|whose|that"]);
         let limits = match rate {
             Some(rate) if rate < at => {
-                *caps || tokens[at - 1].is(",|(|but|not|never") || !picks_out(rate) && tokens[at - 1].is("and|off")
+                *caps
+                    || tokens[at - 1].is(",|(|but|not|never")
+                    || tokens[at - 1].is("is|be") && has_any(&tokens[rate..at], &["and|but that|this|it|the"])
+                    || !picks_out(rate) && tokens[at - 1].is("and|off")
             }
             Some(_) => false,
             None => continues && !picks_out(0),

@@ -268,7 +268,7 @@ impl<'a> Lexicon<'a> {
                 // "Bookings over $50" speaks of the bookings' amount, and which bookings still matters.
                 let adjective = ["ible", "able", "ing"].iter().any(|ending| nouns.ends_with(ending));
                 let sized = phrase.range.end == first && matches!(plain, "weight" | "distance" | "size");
-                let belongs = ends_with(governor(tokens, phrase), "for|on|per|one").is_some();
+                let belongs = !nouns.ends_with('s') && ends_with(governor(tokens, phrase), "for|on|per|one").is_some();
                 let person = plain == "years" && named_after.is_none();
                 let thing = nouns.ends_with('s')
                     || adjective
@@ -278,7 +278,7 @@ impl<'a> Lexicon<'a> {
                     || free
                     || phrase.words.iter().any(|word| MEASURING.has(word));
                 // Only a transaction has an amount of its own, so a bare noun there singles nobody out.
-                let bare = nouns.strip_suffix('s').filter(|noun| plain == "amount" && !noun.contains(' ') && !belongs);
+                let bare = nouns.strip_suffix('s').filter(|noun| plain == "amount" && !noun.contains(' '));
                 if let Some(noun) = bare {
                     (format!("{noun} {plain}"), Some(phrase.range.clone()))
                 } else if thing {
