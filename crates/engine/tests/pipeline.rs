@@ -86,6 +86,14 @@ fn the_example_has_exactly_its_four_bugs() {
     assert_eq!(checked.report.unconfirmed, []);
     assert!(checked.report.findings.iter().all(|finding| finding.control.is_some()));
 
+    // Saving a binding's text untouched changes who wrote it, and nothing that it means.
+    let mut saved = checked.knowledge.clone();
+    for binding in &checked.knowledge.bindings {
+        let edit = Edit::EditBinding { id: binding.id.clone(), text: binding_text(binding), driver_source: None };
+        apply(&mut saved, &[], edit).unwrap();
+    }
+    assert_eq!(check(&saved, &example.join("repo"), &setup(), &Monitor::silent()).unwrap().tests, checked.tests);
+
     let again = check(&checked.knowledge, &example.join("repo"), &setup(), &Monitor::silent()).unwrap();
     assert_eq!(
         (again.report.findings, again.tests, again.knowledge),
