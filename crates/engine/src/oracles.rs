@@ -1,5 +1,6 @@
 //! The candidates for what a scenario should expect.
 
+use itertools::Itertools;
 use proviso_bind::Call;
 use proviso_domain::{Assertion, Candidate, Observation, Oracle};
 use proviso_languages::{Bench, LanguageError};
