@@ -136,19 +136,22 @@ impl Translator<'_> {
         self.table.inputs.iter().filter_map(grain).collect()
     }
 
-    /// Whether the row asks only for words that set no argument, although the rule has an answer without them too.
+    /// Whether the row asks only for words that set no argument, although the rule has other answers for the same
+    /// call: without those words, or by some amount's size.
     pub fn cannot_tell(&self, row: &Row, inputs: &Inputs) -> bool {
-        let asked =
-            row.clause.when.iter().flat_map(Expr::names).filter_map(|name| self.table.input(name)).collect_vec();
-        let sets_nothing = |input: &&Field| {
-            input.ty == Type::YesNo
-                && inputs
-                    .get(&input.name)
-                    .is_some_and(|value| self.settings(input, value).is_ok_and(|sets| sets.is_empty()))
+        let asked = |row: &Row| {
+            let names = row.clause.when.iter().flat_map(Expr::names);
+            names.filter_map(|name| self.table.input(name)).collect_vec()
         };
-        let without =
-            inputs.clone().into_iter().chain(asked.iter().map(|input| (input.name.clone(), false.into()))).collect();
-        asked.iter().all(sets_nothing) && without != *inputs && self.table.expects(&without).is_some()
+        let sets_nothing = |input: &&Field| {
+            inputs.get(&input.name).is_some_and(|value| self.settings(input, value).is_ok_and(|sets| sets.is_empty()))
+        };
+        let own = asked(row);
+        let flags = own.iter().filter(|input| input.ty == Type::YesNo).map(|input| (input.name.clone(), false.into()));
+        let without = inputs.clone().into_iter().chain(flags).collect();
+        let by_size = self.table.rows.iter().flat_map(asked).any(|input| input.ty.unit().is_some());
+        let answers_otherwise = by_size || without != *inputs && self.table.expects(&without).is_some();
+        !own.is_empty() && own.iter().all(sets_nothing) && answers_otherwise
     }
 
     /// A parameter that a count is bound to, if its name says that it holds how many there were before the call.

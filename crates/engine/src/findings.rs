@@ -276,10 +276,14 @@ impl<'a> Judge<'a> {
                 .filter_map(|input| translator.settings(input, planned.case.inputs.get(&input.name)?).ok());
             settings.flatten().collect()
         };
-        // A setting that makes the code refuse everything excuses nothing.
-        let differs =
-            |other: &&Planned| other.call.assertion != failure.planned.call.assertion && self.seen.satisfy(&other.call);
-        let witness = plan.all_cases().filter(differs).find(|_| !matches!(failure.planned.call.assertion, Assertion::Returns(proviso_domain::CodeValue::Number(ref amount)) if !amount.is_zero()));
+        // A setting that makes the code refuse everything, or answer nothing, meets some assertions by accident.
+        let assertion = &failure.planned.call.assertion;
+        let telling = match assertion {
+            Assertion::Returns(value) => value.amount().is_some_and(|amount| !amount.is_zero()),
+            _ => matches!(assertion, Assertion::DiffersFrom(_)),
+        };
+        let differs = |other: &&Planned| other.call.assertion != *assertion && self.seen.satisfy(&other.call);
+        let witness = plan.all_cases().find(differs).filter(|_| !telling);
         let settings = other_settings(&translator, &own(failure.planned));
         let calls = |setting: &Arguments| {
             [Some(failure.planned), witness]

@@ -231,6 +231,16 @@ fn a_disagreement_that_an_unspoken_parameter_explains_is_unconfirmed() {
 }
 
 #[test]
+fn a_threshold_that_needs_another_argument_raised_is_not_blamed_on_the_code() {
+    let code = "func NeedsWarden(cars int, stay time.Duration) bool {
+        return stay < 45*time.Minute || cars > 700 && stay < 6*time.Hour }";
+    let prd = "A warden is needed for a stay under 45 minutes or under 6 hours on busy days.";
+    let checked = Project::new(prd, code).run();
+    assert_eq!(checked.report.findings, []);
+    assert!(checked.report.unconfirmed[0].doubt.as_ref().unwrap().contains("cars = 1000"));
+}
+
+#[test]
 fn a_crash_on_documented_input_is_a_finding() {
     let checked = Project::new(
         BONUS_PRD,
