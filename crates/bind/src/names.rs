@@ -40,7 +40,10 @@ pub fn value_named(phrase: &str, slot: &Slot) -> Option<CodeValue> {
         let matches = covers(&said, &own) || covers(&own, &said) || covers(&stems(&slot.comment), &said);
         return matches.then(|| CodeValue::Bool(negated(phrase) == negated(&slot.own_name)));
     }
-    let spelt_alike = |value: &&CodeValue| matches!(value, CodeValue::Member(name) | CodeValue::Text(name) if words(name).concat() == words(phrase).concat());
+    let spelt_alike = |value: &&CodeValue| match value {
+        CodeValue::Member(name) | CodeValue::Text(name) => words(name).concat() == words(phrase).concat(),
+        _ => false,
+    };
     if let Some(value) = slot.values().iter().find(spelt_alike) {
         return Some(value.clone());
     }
