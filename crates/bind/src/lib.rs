@@ -9,7 +9,7 @@ mod text;
 mod translate;
 mod units;
 
-pub use fit::{Fit, Prober, Subject, draft, fit, other_settings};
+pub use fit::{Fit, Prober, Subject, draft, fit, other_settings, overlaid};
 pub use harness::{Harness, Output};
 pub use link::{Lead, Linker};
 pub use text::{binding_text, parse_binding};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use proviso_bind::{Call, Gap, other_settings, show_arguments};
+use proviso_bind::{Call, Gap, other_settings, overlaid, show_arguments};
 use proviso_domain::{
     Arguments, Assertion, Candidate, CaseResult, Control, Finding, FindingId, Observation, Oracle, Rule,
     ScenarioResult, Verdict,
@@ -312,13 +312,12 @@ fn agreeing<'f>(failure: &Failure<'f>, title: &str) -> Option<&'f Candidate> {
 
 /// The call, and the one that it is compared with, under other settings.
 fn changed(call: &Call, setting: &Arguments) -> Call {
-    let overlaid = |arguments: &Arguments| arguments.clone().into_iter().chain(setting.clone()).collect();
     let assertion = match &call.assertion {
-        Assertion::DiffersFrom(other) => Assertion::DiffersFrom(overlaid(other)),
-        Assertion::SameAs(other) => Assertion::SameAs(overlaid(other)),
+        Assertion::DiffersFrom(other) => Assertion::DiffersFrom(overlaid(other, setting)),
+        Assertion::SameAs(other) => Assertion::SameAs(overlaid(other, setting)),
         plain => plain.clone(),
     };
-    Call { arguments: overlaid(&call.arguments), assertion }
+    Call { arguments: overlaid(&call.arguments, setting), assertion }
 }
 
 fn one_apart(a: &Inputs, b: &Inputs) -> bool {

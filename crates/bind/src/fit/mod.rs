@@ -19,6 +19,7 @@ use proviso_rules::{Clause, Expr, Field, NO, OTHER, Quantity, Row, Table, Type, 
 
 use self::landmarks::Landmarks;
 use self::survey::Survey;
+pub use self::survey::overlaid;
 use crate::harness::{Harness, Kind, Output, Slot, defaults};
 use crate::names::{Word, named_choices, names_amount};
 use crate::translate::Translator;
