@@ -265,6 +265,15 @@ pub fn meets(assertion: &Assertion, observed: &Observation, other: Option<&Obser
             other.is_some_and(|other| answered(observed) && answered(other) && !same(observed, other))
         }
         Assertion::SameAs(_) => other.is_some_and(|other| same(observed, other)),
+        Assertion::RefusedWith(part) => matches!(observed, Observation::Refused(message) if message.contains(part)),
+        Assertion::AtLeast(bound) => matches!(observed, Observation::Returned(Some(value)) if value >= bound),
+        Assertion::AtMost(bound) => matches!(observed, Observation::Returned(Some(value)) if value <= bound),
+        Assertion::DiffersBy(_, gap) => match (observed, other) {
+            (Observation::Returned(Some(first)), Some(Observation::Returned(Some(second)))) => {
+                first.amount().zip(second.amount()).is_some_and(|(a, b)| a.checked_sub(b) == gap.amount())
+            }
+            _ => false,
+        },
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::{Decimal, FunctionId};
+use crate::{Arguments, Decimal, FunctionId, Parameter};
 
 #[derive(Clone, Debug, Default)]
 pub struct CodeIndex {
@@ -41,6 +41,8 @@ pub enum CodeType {
     Named(Symbol),
     List(Box<CodeType>),
     Pointer(Box<CodeType>),
+    /// A short list of records of plain values. Only a driver's parameter has this type.
+    Records(Vec<Parameter>),
     /// A value that the adapter supplies by itself, such as a request context.
     Ambient(String),
     /// Anything else, as written. A call plan can only leave it empty.
@@ -139,6 +141,8 @@ pub enum CodeValue {
     /// In UTC.
     Instant(DateTime),
     Seconds(Decimal),
+    /// Each record has a value for every field.
+    Records(Vec<Arguments>),
 }
 
 impl CodeIndex {
@@ -179,6 +183,13 @@ impl fmt::Display for CodeValue {
             Self::Member(name) => f.write_str(name),
             Self::Instant(instant) => write!(f, "{instant}"),
             Self::Seconds(seconds) => write!(f, "{}s", seconds.normalize()),
+            Self::Records(records) => {
+                let fields = |record: &Arguments| {
+                    record.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join(", ")
+                };
+                let records: Vec<_> = records.iter().map(|record| format!("({})", fields(record))).collect();
+                write!(f, "[{}]", records.join(", "))
+            }
         }
     }
 }

@@ -21,7 +21,7 @@ pub struct Driver {
     pub body: DriverBody,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parameter {
     /// In lowerCamelCase. An adapter renames it where its language reserves the word.
     pub name: String,
@@ -112,8 +112,25 @@ pub enum Assertion {
     Returns(CodeValue),
     Accepted,
     Refused,
+    /// Refused, with a message that contains this text.
+    RefusedWith(String),
+    /// Not refused, and this number, duration or instant, or a greater one.
+    AtLeast(CodeValue),
+    AtMost(CodeValue),
+    /// Neither is refused, and this call's value less that of a second call with these arguments is this amount.
+    DiffersBy(Arguments, CodeValue),
     /// A second call with these arguments gives another value, or only one of the two is refused.
     DiffersFrom(Arguments),
     /// The opposite of `DiffersFrom`.
     SameAs(Arguments),
+}
+
+impl Assertion {
+    /// The arguments of the second call, if it makes one.
+    pub fn other(&self) -> Option<&Arguments> {
+        match self {
+            Self::DiffersFrom(other) | Self::SameAs(other) | Self::DiffersBy(other, _) => Some(other),
+            _ => None,
+        }
+    }
 }

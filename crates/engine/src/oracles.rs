@@ -88,7 +88,11 @@ pub fn show_assertion(plan: &Plan<'_>, Planned { case, call }: &Planned) -> Stri
         Assertion::Returns(value) => plan.translator().show_value(value, &call.arguments),
         Assertion::Accepted => plan.documented.show_expected(&Expected::Accepted),
         Assertion::Refused => plan.documented.show_expected(&Expected::Rejected),
-        Assertion::DiffersFrom(_) => plan.documented.show_expected(&case.expected),
+        Assertion::DiffersFrom(_)
+        | Assertion::RefusedWith(_)
+        | Assertion::AtLeast(_)
+        | Assertion::AtMost(_)
+        | Assertion::DiffersBy(..) => plan.documented.show_expected(&case.expected),
         Assertion::SameAs(_) => plan
             .documented
             .show_expected(&case.expected)

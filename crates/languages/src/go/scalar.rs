@@ -147,7 +147,7 @@ fn describe(ty: &CodeType) -> &str {
         CodeType::Instant => "time.Time",
         CodeType::Duration => "time.Duration",
         CodeType::Error => "error",
-        CodeType::List(_) => "a slice",
+        CodeType::List(_) | CodeType::Records(_) => "a slice",
         CodeType::Pointer(_) => "a pointer",
         CodeType::Named(Symbol { name, .. })
         | CodeType::Integer(name)

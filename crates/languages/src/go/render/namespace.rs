@@ -122,6 +122,7 @@ impl<'a> Namespace<'a> {
             CodeType::Ambient(_) => self.qualify("context", "Context"),
             CodeType::Named(symbol) => self.symbol(symbol),
             CodeType::List(item) => format!("[]{}", self.ty(item)),
+            CodeType::Records(_) => "[]struct{}".into(),
             CodeType::Pointer(target) => format!("*{}", self.ty(target)),
             CodeType::Integer(text) | CodeType::Float(text) | CodeType::Opaque(text) => text.clone(),
         }
