@@ -97,6 +97,7 @@ impl Screen {
         match item {
             Item::Requirement(id) => Self::Requirement(id),
             Item::Functionality(id) => Self::Functionalities(Some(id)),
+            Item::Term(_) => Self::Glossary,
             Item::Rule(id) => Self::Rules(Some(id)),
             Item::Binding(id) => Self::Bindings(Some(id)),
             Item::Scenario(id) => Self::Scenarios(Some(id)),

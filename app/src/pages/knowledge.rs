@@ -88,7 +88,9 @@ pub fn questions(page: &Page) -> AnyView {
         view! { <div class="grow"><p>{question.text.clone()}</p>{quotes}</div> }.into_any()
     };
     let by_rule = each(snapshot.questions.chunk_by(|a, b| a.rule == b.rule), |questions| {
-        let rule = &questions[0].rule;
+        let Some(rule) = &questions[0].rule else {
+            return panel("Wording", (), rows(questions.iter().map(row).collect()));
+        };
         let edit = page.link(Screen::Rules(Some(rule.clone())), "Edit the rule");
         panel(snapshot.rule_name(rule), edit, rows(questions.iter().map(row).collect()))
     });

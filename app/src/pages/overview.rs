@@ -165,6 +165,7 @@ fn stale(page: &Page) -> AnyView {
         let name = match &item {
             Item::Requirement(id) => knowledge.requirement(id).map(|it| it.quote.clone()),
             Item::Functionality(id) => knowledge.functionality(id).map(|it| it.name.clone()),
+            Item::Term(name) => Some(name.clone()),
             Item::Rule(id) => Some(page.snapshot.rule_name(id)),
             Item::Binding(id) => knowledge.binding(id).map(|it| it.driver.function.to_string()),
             Item::Scenario(id) => knowledge.scenario(id).map(|it| it.name.clone()),

@@ -41,6 +41,7 @@ fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
     let (kind, id) = match item {
         Item::Requirement(id) => ("requirement", id.to_string()),
         Item::Functionality(id) => ("functionality", id.to_string()),
+        Item::Term(name) => ("term", name),
         Item::Rule(id) => ("rule", id.to_string()),
         Item::Binding(id) => ("binding", id.to_string()),
         Item::Scenario(id) => ("scenario", id.to_string()),

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BindingId, Decision, FindingId, FunctionalityId, Oracle, RequirementId, ReviewState, RuleId, ScenarioId};
+use crate::{
+    BindingId, Decision, FindingId, FunctionalityId, Oracle, QuestionId, RequirementId, ReviewState, RuleId,
+    ScenarioId, Term,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "edit", rename_all = "snake_case")]
@@ -31,6 +34,30 @@ pub enum Edit {
         id: FunctionalityId,
         requirements: Vec<RequirementId>,
         name: String,
+    },
+    /// Adds a term, or rewrites the one named by `replaces`. The term's `place` and `review` are ignored, and without
+    /// `moves` it keeps those that it had.
+    WriteTerm {
+        replaces: Option<String>,
+        term: Box<Term>,
+    },
+    /// Removes a term that a person added. One that the documents define is rejected instead.
+    RemoveTerm {
+        name: String,
+    },
+    /// Adds the terms of a CSV or JSON file, given by its name and text.
+    ImportGlossary {
+        name: String,
+        text: String,
+    },
+    /// One of the question's suggested answers, or any other text.
+    Answer {
+        question: QuestionId,
+        answer: String,
+    },
+    /// Takes an answer back, with what it did to the rules.
+    WithdrawAnswer {
+        question: QuestionId,
     },
     /// Without an id, adds a rule.
     WriteRule {
@@ -72,6 +99,8 @@ pub enum Edit {
 pub enum Item {
     Requirement(RequirementId),
     Functionality(FunctionalityId),
+    /// By its name.
+    Term(String),
     Rule(RuleId),
     Binding(BindingId),
     Scenario(ScenarioId),

@@ -53,6 +53,7 @@ id!(
 );
 id!(FunctionalityId, "FN");
 id!(RuleId, "RU");
+id!(QuestionId, "Q");
 id!(BindingId, "B");
 id!(ScenarioId, "S");
 id!(FindingId, "F");

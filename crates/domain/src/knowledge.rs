@@ -4,7 +4,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, BindingId, FindingId, FunctionalityId, Place, RequirementId, Review, RuleId, Scenario, ScenarioId,
+    Answer, Binding, BindingId, FindingId, FunctionalityId, Place, RequirementId, Review, RuleId, Scenario, ScenarioId,
+    Term,
 };
 
 pub const KNOWLEDGE_FORMAT: u32 = 1;
@@ -20,6 +21,8 @@ pub struct Knowledge {
     pub glossary: Vec<Term>,
     #[serde(default)]
     pub rules: Vec<Rule>,
+    #[serde(default)]
+    pub answers: Vec<Answer>,
     #[serde(default)]
     pub bindings: Vec<Binding>,
     #[serde(default)]
@@ -68,16 +71,6 @@ pub struct Evidence {
     pub excerpt: String,
 }
 
-/// A word that the documents define.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Term {
-    pub name: String,
-    pub meaning: String,
-    /// The kinds that the term stands for, where its definition lists them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub members: Vec<String>,
-}
-
 /// Requirements in checkable form. It is kept as text, which is what people read, edit and diff.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
@@ -86,15 +79,6 @@ pub struct Rule {
     pub text: String,
     #[serde(default)]
     pub review: Review,
-}
-
-/// Something the documents leave open, for the product manager.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Question {
-    pub rule: RuleId,
-    pub requirements: Vec<RequirementId>,
-    /// Asked with a concrete example.
-    pub text: String,
 }
 
 /// What a new revision of the documents did to the requirements.
@@ -142,6 +126,7 @@ impl Default for Knowledge {
             functionalities: Vec::new(),
             glossary: Vec::new(),
             rules: Vec::new(),
+            answers: Vec::new(),
             bindings: Vec::new(),
             scenarios: Vec::new(),
             triage: Vec::new(),
@@ -160,6 +145,16 @@ impl Knowledge {
 
     pub fn functionality_of(&self, requirement: &RequirementId) -> Option<&Functionality> {
         self.functionalities.iter().find(|item| item.requirements.contains(requirement))
+    }
+
+    pub fn term(&self, name: &str) -> Option<&Term> {
+        let key = Term::key(name);
+        self.glossary.iter().find(|term| Term::key(&term.name) == key)
+    }
+
+    /// The answer that a requirement came from, if no document holds it.
+    pub fn answer_behind(&self, requirement: &RequirementId) -> Option<&Answer> {
+        self.answers.iter().find(|answer| answer.requirement == *requirement)
     }
 
     pub fn rule(&self, id: &RuleId) -> Option<&Rule> {

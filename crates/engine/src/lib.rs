@@ -18,8 +18,8 @@ use proviso_domain::{Document, Knowledge};
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
 pub use proviso_review::{
-    EditError, KnowledgeError, absorb, apply, changes, coverage, questions, read_knowledge, retriage, rule_template,
-    view_rule, write_knowledge,
+    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, changes, coverage, import_glossary,
+    questions, read_knowledge, retriage, rule_template, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;

@@ -1,7 +1,7 @@
 //! The words that the documents define, and the kinds that they stand for.
 
 use itertools::Itertools;
-use proviso_domain::Term;
+use proviso_domain::{Review, Term};
 use proviso_words::{FUNCTION_WORDS, stems};
 
 use crate::outline::{Purpose, Statement, pattern};
@@ -23,7 +23,7 @@ pub fn terms(statements: &[Statement<'_>]) -> Vec<Term> {
             let members = family.into_iter().flat_map(|family| &family.members);
             term.members = members.filter(|member| stems(member) != left_out).cloned().collect();
         }
-        terms.push(term);
+        terms.push(Term { place: Some(statement.place()), review: Review::proposed_by_engine(), ..term });
     }
     terms.into_iter().unique_by(|term| term.name.to_lowercase()).collect()
 }
@@ -47,14 +47,14 @@ fn definition(statement: &Statement<'_>) -> Option<Term> {
     // Only alternatives that are all named like the term are surely kinds of it.
     let head = stems(&name).pop();
     let members = members(&meaning).filter(|members| members.iter().all(|member| stems(member).pop() == head));
-    Some(Term { name: name.trim().into(), meaning, members: members.unwrap_or_default() })
+    Some(Term { meaning, members: members.unwrap_or_default(), ..Term::named(name.trim()) })
 }
 
 /// "There are three kinds of permit: resident, trade and visitor."
 fn enumeration(statement: &Statement<'_>) -> Option<Term> {
     let text = statement.text();
     let found = LISTED.captures(&text).filter(|_| statement.header.is_none())?;
-    Some(Term { name: found[1].to_owned(), members: members(&found[2])?, meaning: text.clone() })
+    Some(Term { members: members(&found[2])?, meaning: text.clone(), ..Term::named(&found[1]) })
 }
 
 /// The items of a list of short names. With semicolons, each item may be followed by a remark.

@@ -56,6 +56,11 @@ impl<'a> Corpus<'a> {
         &self.glossary
     }
 
+    /// Puts the glossary as it stands after review in place of the one that the documents give.
+    pub fn use_glossary(&mut self, terms: &[Term]) {
+        self.glossary = terms.iter().filter(|term| !term.review.is_rejected()).cloned().collect();
+    }
+
     /// The statements that promise behaviour. Everything else is background.
     pub fn requirements(&self) -> Vec<Requirement> {
         requirements::find(&self.statements)

@@ -8,7 +8,7 @@ use proviso_extract::Corpus;
 use proviso_rules::Table;
 
 use crate::basis::{by_id, refresh, text_basis};
-use crate::revisions;
+use crate::{glossary, revisions};
 
 const TEXT_CHANGED: &str = "A sentence that it rests on was changed, superseded or removed.";
 
@@ -19,7 +19,9 @@ type Requirements<'a> = HashMap<&'a RequirementId, &'a Requirement>;
 pub struct NoRequirements(String);
 
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, NoRequirements> {
-    let corpus = Corpus::new(documents);
+    let mut corpus = Corpus::new(documents);
+    let glossary = glossary::carry(corpus.glossary(), &previous.glossary);
+    corpus.use_glossary(&glossary);
     let mut requirements = revisions::carry(&corpus, &previous.requirements);
     if !documents.is_empty() && requirements.iter().all(|requirement| requirement.place.spans.is_empty()) {
         return Err(NoRequirements(documents.iter().map(|document| &document.name).join(", ")));
@@ -34,8 +36,7 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
         carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &known);
     let rules = carry_rules(proposal.rules, &previous.rules, &known);
 
-    let mut knowledge =
-        Knowledge { functionalities, rules, requirements, glossary: corpus.glossary().to_vec(), ..previous.clone() };
+    let mut knowledge = Knowledge { functionalities, rules, requirements, glossary, ..previous.clone() };
     let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
     knowledge.bindings.retain(|binding| rules.contains(&binding.rule) || binding.review.author == Author::Person);
     let bindings: HashSet<_> = knowledge.bindings.iter().map(|binding| &binding.id).collect();

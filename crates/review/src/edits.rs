@@ -10,6 +10,7 @@ use proviso_rules::{RuleError, Ruling, Table};
 
 use crate::analysis::{NoRequirements, analyse, rule_basis};
 use crate::basis::by_id;
+use crate::{answers, glossary};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EditError {
@@ -20,20 +21,25 @@ pub enum EditError {
     #[error(transparent)]
     Rule(#[from] RuleError),
     #[error(transparent)]
+    Glossary(#[from] glossary::GlossaryError),
+    #[error(transparent)]
     Analysis(#[from] NoRequirements),
 }
 
-type Edited<T = ()> = Result<T, EditError>;
+pub(crate) type Edited<T = ()> = Result<T, EditError>;
 
 /// On an error the knowledge is as it was.
 pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edited {
-    // Rules and evidence follow from the requirements and their grouping.
+    // Rules and evidence follow from the requirements, their grouping and the glossary.
     let reshapes = matches!(
         edit,
         Edit::AddRequirement { .. }
             | Edit::MergeFunctionalities { .. }
             | Edit::SplitFunctionality { .. }
-            | Edit::Decide { item: Item::Requirement(_), .. }
+            | Edit::WriteTerm { .. }
+            | Edit::RemoveTerm { .. }
+            | Edit::ImportGlossary { .. }
+            | Edit::Decide { item: Item::Requirement(_) | Item::Term(_), .. }
     );
     change(knowledge, documents, edit)?;
     if reshapes && !documents.is_empty() {
@@ -58,6 +64,11 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edit
         }
         Edit::MergeFunctionalities { from, into } => merge(knowledge, &from, &into)?,
         Edit::SplitFunctionality { id, requirements, name } => split(knowledge, &id, requirements, &name)?,
+        Edit::WriteTerm { replaces, term } => glossary::write(knowledge, replaces.as_deref(), *term)?,
+        Edit::RemoveTerm { name } => glossary::remove(knowledge, &name)?,
+        Edit::ImportGlossary { name, text } => glossary::import_glossary(knowledge, &name, text.as_bytes())?,
+        Edit::Answer { question, answer } => answers::answer(knowledge, &question, &answer)?,
+        Edit::WithdrawAnswer { question } => answers::withdraw(knowledge, &question)?,
         Edit::WriteRule { id, text } => write_rule(knowledge, id, &text)?,
         Edit::EditScenario { id, name, preconditions, action, expected_outcome, extra_cases } => {
             let (name, extra_cases) = (required(&name, "a scenario needs a name")?, filled(extra_cases));
@@ -217,6 +228,10 @@ fn review_of<'k>(knowledge: &'k mut Knowledge, item: &Item) -> Edited<&'k mut Re
     Ok(match item {
         Item::Requirement(id) => &mut find(&mut knowledge.requirements, |own| own.id == *id, "the requirement")?.review,
         Item::Functionality(id) => &mut functionality(knowledge, id)?.review,
+        Item::Term(name) => {
+            let at = glossary::position(knowledge, name).ok_or_else(|| missing("the term"))?;
+            &mut knowledge.glossary[at].review
+        }
         Item::Rule(id) => &mut find(&mut knowledge.rules, |own| own.id == *id, "the rule")?.review,
         Item::Binding(id) => &mut find(&mut knowledge.bindings, |own| own.id == *id, "the binding")?.review,
         Item::Scenario(id) => &mut find(&mut knowledge.scenarios, |own| own.id == *id, "the scenario")?.review,
@@ -244,14 +259,14 @@ fn filled(lines: Vec<String>) -> Vec<String> {
     lines.iter().map(|line| line.trim().to_owned()).filter(|line| !line.is_empty()).collect()
 }
 
-fn required(text: &str, otherwise: &str) -> Edited<String> {
+pub(crate) fn required(text: &str, otherwise: &str) -> Edited<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or_else(|| invalid(otherwise))
 }
 
-fn missing(what: &str) -> EditError {
+pub(crate) fn missing(what: &str) -> EditError {
     EditError::Missing(what.into())
 }
 
-fn invalid(message: &str) -> EditError {
+pub(crate) fn invalid(message: &str) -> EditError {
     EditError::Invalid(message.into())
 }

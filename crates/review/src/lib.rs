@@ -1,10 +1,13 @@
 //! Keeps the knowledge: re-analysis that spares people's work, their edits, coverage, and the knowledge file.
 
 mod analysis;
+mod answers;
 mod basis;
 mod coverage;
 mod edits;
 mod file;
+mod glossary;
+mod questions;
 mod revisions;
 mod runs;
 mod views;
@@ -14,6 +17,8 @@ pub use basis::{Rulebook, binding_basis, refresh, scenario_basis};
 pub use coverage::coverage;
 pub use edits::{EditError, apply};
 pub use file::{KnowledgeError, read_knowledge, write_knowledge};
+pub use glossary::{GlossaryError, MAX_GLOSSARY_BYTES, import_glossary, read_glossary};
+pub use questions::questions;
 pub use revisions::changes;
 pub use runs::{BINDING_MOVED, absorb, carry_scenarios, retriage};
-pub use views::{questions, rule_template, view_rule};
+pub use views::{rule_template, view_rule};

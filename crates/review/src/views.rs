@@ -1,10 +1,8 @@
 //! Rules laid out for the people who review them.
 
 use itertools::Itertools;
-use proviso_domain::{CaseView, Knowledge, Question, Requirement, RowView, RuleView};
+use proviso_domain::{CaseView, Requirement, RowView, RuleView};
 use proviso_rules::{Grains, RuleError, Table, Type};
-
-use crate::basis::Rulebook;
 
 pub fn view_rule(text: &str) -> Result<RuleView, RuleError> {
     let table: Table = text.parse()?;
@@ -32,15 +30,6 @@ pub fn view_rule(text: &str) -> Result<RuleView, RuleError> {
         cases: cases.collect(),
         questions: table.open_points().into_iter().map(|point| point.question).collect(),
     })
-}
-
-pub fn questions(knowledge: &Knowledge) -> Vec<Question> {
-    let book = Rulebook::new(knowledge);
-    let points =
-        book.rules.iter().flat_map(|(rule, table)| table.open_points().into_iter().map(move |point| (rule, point)));
-    points
-        .map(|(rule, point)| Question { rule: rule.id.clone(), requirements: point.cites, text: point.question })
-        .collect()
 }
 
 /// A valid rule that cites the requirement and uses its first figure, to be rewritten.

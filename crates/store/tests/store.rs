@@ -15,7 +15,7 @@ async fn with_project(folder: &TempDir) -> (Store, String) {
 }
 
 fn glossary(terms: &[(&str, &str)]) -> Knowledge {
-    let term = |&(name, meaning): &(&str, &str)| Term { name: name.into(), meaning: meaning.into(), members: vec![] };
+    let term = |&(name, meaning): &(&str, &str)| Term { meaning: meaning.into(), ..Term::named(name) };
     Knowledge { glossary: terms.iter().map(term).collect(), ..Knowledge::default() }
 }
 

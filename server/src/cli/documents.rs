@@ -1,7 +1,8 @@
 //! `proviso read` and `proviso extract`.
 
-use std::io::stdout;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read as _, stdout};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
@@ -24,6 +25,9 @@ pub struct Sources {
     /// A knowledge file, whose edits and decisions are kept
     #[arg(long, value_name = "FILE")]
     knowledge: Option<PathBuf>,
+    /// A glossary to import, as CSV or JSON; may repeat
+    #[arg(long, value_name = "FILE")]
+    glossary: Vec<PathBuf>,
 }
 
 impl Read {
@@ -42,12 +46,25 @@ impl Sources {
 
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {
         let documents = proviso_engine::read_documents(&self.docs)?;
-        let Some(path) = &self.knowledge else { return Ok((documents, Knowledge::default())) };
-        let bytes = std::fs::read(path).map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
-        let previous =
-            proviso_engine::read_knowledge(&bytes).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        let mut previous = match &self.knowledge {
+            Some(path) => proviso_engine::read_knowledge(&read_file(path, u64::MAX)?)
+                .map_err(|error| anyhow!("{}: {error}", path.display()))?,
+            None => Knowledge::default(),
+        };
+        for path in &self.glossary {
+            let bytes = read_file(path, proviso_engine::MAX_GLOSSARY_BYTES as u64 + 1)?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            proviso_engine::import_glossary(&mut previous, &name, &bytes)?;
+        }
         Ok((documents, previous))
     }
+}
+
+fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+    read.map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
+    Ok(bytes)
 }
 
 /// A folder may hold notes beside the PRD, so one document without requirements is only a warning.
