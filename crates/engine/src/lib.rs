@@ -15,6 +15,7 @@ pub use check::check;
 pub use proviso_bind::binding_text;
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
 use proviso_domain::{Document, Knowledge};
+pub use proviso_extract::Filtered;
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
 pub use proviso_review::{
@@ -44,6 +45,11 @@ impl EngineError {
 /// Reads the documents into knowledge. It runs no code, and keeps what people curated in `previous`.
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, EngineError> {
     Ok(proviso_review::analyse(documents, previous)?)
+}
+
+/// Every sentence and table row, as testable, domain knowledge or neither.
+pub fn filter_sentences(documents: &[Document]) -> Vec<Filtered> {
+    proviso_extract::Corpus::new(documents).filtered()
 }
 
 pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError> {

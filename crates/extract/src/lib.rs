@@ -1,7 +1,9 @@
 //! The built-in author of requirements, functionalities and rules. It sees documents and never code.
 
 mod amendments;
+mod chinese;
 mod figures;
+mod filter;
 mod functionalities;
 mod glossary;
 mod outline;
@@ -14,6 +16,7 @@ use std::collections::HashMap;
 
 use proviso_domain::{Document, Functionality, Place, Requirement, RequirementId, Rule, Term};
 
+pub use crate::filter::{Filtered, SentenceKind};
 use crate::outline::Statement;
 
 /// The documents of a project, cut into sentences and table rows.
@@ -59,6 +62,11 @@ impl<'a> Corpus<'a> {
     /// Puts the glossary as it stands after review in place of the one that the documents give.
     pub fn use_glossary(&mut self, terms: &[Term]) {
         self.glossary = terms.iter().filter(|term| !term.review.is_rejected()).cloned().collect();
+    }
+
+    /// Every statement, as testable, domain knowledge or neither.
+    pub fn filtered(&self) -> Vec<Filtered> {
+        filter::sort(&self.statements)
     }
 
     /// The statements that promise behaviour. Everything else is background.

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use proviso_domain::{Block, Document, Passage, Place, Span, Style};
 use proviso_words::{WordSet, capitalised, stems, word_set};
 
+use crate::chinese::layout;
+
 /// A longer heading is a sentence, and would bury the name that follows it.
 const MAX_PREFIX_WORDS: usize = 4;
 pub const UNTITLED: &str = "General";
@@ -57,6 +59,8 @@ pub struct Statement<'a> {
     pub numbered: bool,
     /// The id that the document gives it.
     pub own_id: Option<String>,
+    /// The number of the Chinese article that it is in, such as 第十三条 or 3.2.
+    pub article: Option<&'a str>,
     /// The label that opens its paragraph, such as `Article 4.2`.
     pub label: &'a str,
 }
@@ -125,7 +129,7 @@ pattern!(
 );
 
 pub fn bare_title(heading: &str) -> String {
-    let title = NUMBERING.replace(heading, "");
+    let title = NUMBERING.replace(layout::unnumbered(heading), "");
     let title = title.trim_matches(|c: char| !c.is_alphanumeric() && c != ')');
     let shouted = title.len() > 4 && !title.contains(char::is_lowercase);
     if shouted { capitalised(&title.to_lowercase()) } else { title.into() }
@@ -178,6 +182,7 @@ impl<'a> Walk<'a> {
         let title = bare_title(text);
         let is_document_title = self.statements.is_empty() && level == 1;
         let purpose = match self.headings.last() {
+            _ if !is_document_title && let Some(purpose) = layout::purpose(&title) => purpose,
             _ if HISTORY.is_match(&title) => Purpose::History,
             _ if GLOSSARY.is_match(&title) => Purpose::Glossary,
             _ if FORMAL_HEADING.is_match(&title) && !title.eq_ignore_ascii_case("notes") => Purpose::Behaviour,
@@ -219,7 +224,12 @@ impl<'a> Walk<'a> {
         let lead = Some(lead_in(passage)).filter(|end| *end < passage.text.len() && is_label(&passage.text, *end));
         let label = passage.text[..lead.unwrap_or(0)].trim();
         own_id = own_id.or_else(|| OWN_ID.captures(label).map(|id| id[1].to_owned()));
+        let mut article = layout::article(&passage.text).map(|(number, _)| number);
         for mut range in sentences(passage, lead.unwrap_or(0)) {
+            if let Some((number, end)) = layout::article(&passage.text[range.clone()]) {
+                article = Some(number);
+                range.start += end;
+            }
             if let Some(id) = OWN_ID.captures(&passage.text[range.clone()]) {
                 own_id = Some(id[1].to_owned());
                 range.start += id[0].len();
@@ -231,6 +241,7 @@ impl<'a> Walk<'a> {
                     parts,
                     numbered,
                     own_id: own_id.take(),
+                    article,
                     label,
                     ..self.statement(block)
                 });
@@ -248,6 +259,7 @@ impl<'a> Walk<'a> {
             block,
             numbered: false,
             own_id: None,
+            article: None,
             label: "",
         }
     }
@@ -277,9 +289,10 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
         !next.is_lowercase() && !(ABBREVIATIONS.has(&word) && (word.contains('.') || !next.is_uppercase()))
     });
     // A line that opens with an id starts afresh, even if the one above had no full stop.
-    let fresh_lines =
-        passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(|line| OWN_ID.is_match(line)));
-    let mut cuts: Vec<usize> = ends.map(|end| end.end()).chain(fresh_lines).filter(|cut| *cut > from).collect();
+    let opens = |line: &str| OWN_ID.is_match(line) || layout::article(line).is_some();
+    let fresh_lines = passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(opens));
+    let ends = ends.map(|end| end.end()).chain(layout::sentence_ends(text));
+    let mut cuts: Vec<usize> = ends.chain(fresh_lines).filter(|cut| *cut > from).collect();
     cuts.extend([from, text.len()]);
     cuts.sort_unstable();
     let trimmed = cuts.windows(2).map(|cut| {

@@ -1,12 +1,13 @@
 //! Tells promises of behaviour from background.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{Place, Requirement, RequirementId, Review};
+use proviso_words::is_chinese;
 
-use crate::Copies;
 use crate::outline::{Purpose, Statement, pattern};
+use crate::{Copies, SentenceKind, chinese};
 
 pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b");
 pattern!(
@@ -54,10 +55,13 @@ pattern!(
  r"\b(voted|decided|agreed) to (raise|lower|reduce|increase|change|cut|extend|shorten)\b"
 );
 pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
-pattern!(ABOUT_THE_DOCUMENT, r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated))$");
+pattern!(
+    ABOUT_THE_DOCUMENT,
+    r"(?i)^(status|owner|authors?|reviewers?|approvers?|version|date|last (edited|updated)|状态|作者|负责人|版本|日期)$"
+);
 
 pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
-    let (mut taken, mut copies) = (HashSet::new(), Copies::default());
+    let (mut taken, mut articles, mut copies) = (HashSet::new(), HashMap::new(), Copies::default());
     // What comes before the first section of a sectioned document is about the document.
     let sectioned: HashSet<&str> = statements
         .iter()
@@ -74,7 +78,14 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
     });
     let requirement = |statement: &Statement<'_>| {
         let quote = statement.text();
-        let own = statement.own_id.as_ref().filter(|id| taken.insert((*id).clone())).map(RequirementId::from);
+        // The sentences of an article are 3.2, 3.2-2, 3.2-3.
+        let numbered = statement.article.map(|article| {
+            match *articles.entry(article.to_owned()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => article.to_owned(),
+                count => format!("{article}-{count}"),
+            }
+        });
+        let own = statement.own_id.clone().or(numbered).filter(|id| taken.insert(id.clone())).map(RequirementId::from);
         let id = own.unwrap_or_else(|| RequirementId::derive(copies.next(quote.to_lowercase())));
         Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
     };
@@ -130,7 +141,7 @@ pub fn is_story(text: &str) -> bool {
 
 fn commits(statement: &Statement<'_>) -> bool {
     let text = statement.text();
-    statement.own_id.is_some() || COMMITTING.is_match(&text) || crate::figures::has_figure(&text)
+    statement.own_id.is_some() || is_chinese(&text) || COMMITTING.is_match(&text) || crate::figures::has_figure(&text)
 }
 
 fn depth(statement: &Statement<'_>) -> usize {
@@ -138,7 +149,8 @@ fn depth(statement: &Statement<'_>) -> usize {
 }
 
 fn is_front_matter(statement: &Statement<'_>) -> bool {
-    !statement.text().contains(['$', '€', '£', '%'])
+    let text = statement.text();
+    !text.contains(['$', '€', '£', '%']) && !is_chinese(&text)
 }
 
 fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
@@ -146,6 +158,14 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
     let purpose = if front_matter { Purpose::Background } else { statement.section.purpose };
     if statement.header.is_some() {
         return purpose == Purpose::Behaviour && !statement.cells().any(|cell| ABOUT_THE_DOCUMENT.is_match(cell));
+    }
+    if is_chinese(&text) {
+        let binds = chinese::filter::binds(&text);
+        return match chinese::filter::kind(&text) {
+            SentenceKind::Testable => binds || purpose == Purpose::Behaviour,
+            SentenceKind::Knowledge => binds,
+            SentenceKind::Neither => statement.own_id.is_some() && purpose == Purpose::Behaviour,
+        };
     }
     if text.ends_with('?')
         || text.split(' ').count() < 3

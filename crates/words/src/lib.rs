@@ -1,9 +1,13 @@
-//! Compares English words with each other and with identifiers.
+//! Compares words with each other and with identifiers.
+
+mod chinese;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+
+pub use self::chinese::{is_chinese, is_han, narrowed};
 
 /// A set of words, written as one string.
 pub struct WordSet(LazyLock<HashSet<&'static str>>);

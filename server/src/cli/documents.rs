@@ -15,6 +15,9 @@ use super::{print, warn};
 pub struct Read {
     /// A Markdown or plain-text file
     file: PathBuf,
+    /// Print each sentence instead, after its line and its kind: testable, knowledge or neither
+    #[arg(long)]
+    sentences: bool,
 }
 
 #[derive(Args)]
@@ -34,6 +37,11 @@ impl Read {
     pub fn run(self) -> Result<()> {
         ensure!(!self.file.is_dir(), "{} is a folder; `read` takes one file", self.file.display());
         let documents = proviso_engine::read_documents(&[self.file])?;
+        if self.sentences {
+            let lines = proviso_engine::filter_sentences(&documents).into_iter();
+            let lines = lines.map(|found| format!("{}\t{}\t{}\n", found.place.line, found.kind.name(), found.quote));
+            return print(stdout(), &lines.collect::<String>());
+        }
         documents.iter().try_for_each(|document| print(stdout(), &proviso_engine::to_markdown(document)))
     }
 }
