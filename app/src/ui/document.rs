@@ -70,6 +70,7 @@ impl Marks {
             Block::List { items, .. } => items.iter().flatten().any(|block| self.touch(block)),
             Block::Table { header, rows } => rows.iter().flatten().chain(header).any(is_marked),
             Block::Quote(blocks) => blocks.iter().any(|block| self.touch(block)),
+            Block::Diagram(diagram) => diagram.lines.iter().any(is_marked),
             Block::Code { .. } => false,
         }
     }
@@ -100,6 +101,12 @@ impl Marks {
                 view! { <div class="table"><table>{header}<tbody>{rows}</tbody></table></div> }.into_any()
             }
             Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
+            Block::Diagram(diagram) => {
+                let lines = each(&diagram.lines, |line| view! { {self.passage(line)}"\n" }.into_any());
+                let problem =
+                    diagram.problem.as_ref().map(|why| view! { <p>{format!("This diagram was not read: {why}.")}</p> });
+                view! { <pre>{lines}</pre>{problem} }.into_any()
+            }
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
         }
     }

@@ -1,5 +1,6 @@
 //! Reads documents into one tree of blocks and passages.
 
+mod diagram;
 mod folder;
 mod markdown;
 mod plain;
@@ -9,7 +10,9 @@ use std::path::{Path, PathBuf};
 
 pub use folder::read_documents;
 pub use print::to_markdown;
-use proviso_domain::{Document, digest};
+use proviso_domain::{Block, Document, digest};
+
+use crate::diagram::Language;
 
 /// About ten times a PRD of 120,000 tokens.
 pub const MAX_DOCUMENT_BYTES: usize = 5 * 1024 * 1024;
@@ -26,7 +29,9 @@ pub enum DocumentError {
     TooLarge(String),
     #[error("{0} nests lists and quotes more than {limit} deep", limit = markdown::MAX_NESTING)]
     TooDeep(String),
-    #[error("{0} is not in a format that Proviso reads; save it as Markdown (.md) or plain text (.txt)")]
+    #[error(
+        "{0} is not in a format that Proviso reads; save it as Markdown (.md) or plain text (.txt), or a diagram as .mmd or .puml"
+    )]
     Unsupported(String),
     #[error("{} holds no Markdown (.md) or plain-text (.txt) document", .0.display())]
     NoDocuments(PathBuf),
@@ -38,6 +43,7 @@ pub enum DocumentError {
 enum Format {
     Markdown,
     Plain,
+    Diagram(Language),
 }
 
 impl Format {
@@ -45,6 +51,8 @@ impl Format {
         match name.extension()?.to_str()?.to_lowercase().as_str() {
             "md" | "markdown" | "mdown" => Some(Self::Markdown),
             "txt" | "text" => Some(Self::Plain),
+            "mmd" | "mermaid" => Some(Self::Diagram(Language::Mermaid)),
+            "puml" | "plantuml" | "pu" => Some(Self::Diagram(Language::PlantUml)),
             _ => None,
         }
     }
@@ -57,10 +65,15 @@ pub fn read_document(name: &str, bytes: &[u8]) -> Result<Document, DocumentError
     let format = format.ok_or_else(|| DocumentError::Unsupported(name.into()))?;
     let text = decode(name, bytes)?;
     let source = match format {
-        Format::Markdown => text,
+        Format::Markdown | Format::Diagram(_) => text,
         Format::Plain => plain::as_markdown(&text),
     };
-    let blocks = markdown::parse(&source).ok_or_else(|| DocumentError::TooDeep(name.into()))?;
+    let blocks = match format {
+        Format::Diagram(language) => {
+            diagram::read(language, &source, 1, &mut 0).into_iter().map(Block::Diagram).collect()
+        }
+        _ => markdown::parse(&source).ok_or_else(|| DocumentError::TooDeep(name.into()))?,
+    };
     if blocks.is_empty() {
         return Err(DocumentError::Empty(name.into()));
     }

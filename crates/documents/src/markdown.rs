@@ -7,6 +7,8 @@ use proviso_domain::{Block, Passage, Style};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+use crate::diagram::{self, Language};
+
 pub const MAX_NESTING: usize = 32;
 
 static HTML_MARKUP: LazyLock<Regex> =
@@ -46,6 +48,10 @@ impl Reader<'_> {
             } else {
                 match self.events.next()? {
                     (Event::End(_), _) => break,
+                    (Event::Start(Tag::CodeBlock(kind)), range) => {
+                        blocks.extend(self.code(&kind, range.start));
+                        None
+                    }
                     (Event::Start(tag), range) => self.block(tag, range.start, depth)?,
                     _ => None,
                 }
@@ -68,10 +74,6 @@ impl Reader<'_> {
                 Block::List { first_number, items }
             }
             Tag::Table(_) => self.table(),
-            Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
-                Block::Code { language: language.to_string(), text: self.raw_text() }
-            }
-            Tag::CodeBlock(CodeBlockKind::Indented) => Block::Code { language: String::new(), text: self.raw_text() },
             Tag::HtmlBlock => {
                 let mut passage = self.new_passage(offset);
                 append(&mut passage, &HTML_MARKUP.replace_all(&self.raw_text(), " "), None);
@@ -82,6 +84,20 @@ impl Reader<'_> {
                 return Some(None);
             }
         }))
+    }
+
+    fn code(&mut self, kind: &CodeBlockKind<'_>, offset: usize) -> Vec<Block> {
+        let (language, first_line) = match kind {
+            CodeBlockKind::Fenced(language) => (language.to_string(), self.line_at(offset) + 1),
+            CodeBlockKind::Indented => (String::new(), self.line_at(offset)),
+        };
+        let text = self.raw_text();
+        match Language::of_block(&language, &text).filter(|drawn| drawn.draws_states(&text)) {
+            Some(drawn) => {
+                diagram::read(drawn, &text, first_line, &mut self.passages).into_iter().map(Block::Diagram).collect()
+            }
+            None => vec![Block::Code { language, text }],
+        }
     }
 
     /// Takes the next event, and says whether it opened a child rather than closed the parent.
@@ -144,8 +160,11 @@ impl Reader<'_> {
 
     fn new_passage(&mut self, offset: usize) -> Passage {
         self.passages += 1;
-        let line = self.line_ends.partition_point(|end| *end < offset) as u32 + 1;
-        Passage { id: self.passages, line, ..Passage::default() }
+        Passage { id: self.passages, line: self.line_at(offset), ..Passage::default() }
+    }
+
+    fn line_at(&self, offset: usize) -> u32 {
+        self.line_ends.partition_point(|end| *end < offset) as u32 + 1
     }
 }
 

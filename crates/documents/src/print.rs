@@ -1,6 +1,6 @@
 //! Writes a document back as Markdown, to show how it was understood.
 
-use proviso_domain::{Block, Document, Passage, Style};
+use proviso_domain::{Block, Diagram, Document, Passage, Style};
 
 pub fn to_markdown(document: &Document) -> String {
     blocks(&document.blocks) + "\n"
@@ -15,10 +15,8 @@ fn block(block: &Block) -> String {
         Block::Heading { level, text } => format!("{} {}", "#".repeat(usize::from(*level)), inline(text)),
         Block::Paragraph(text) => inline(text),
         Block::Quote(inner) => prefixed(&blocks(inner), "> ", "> "),
-        Block::Code { language, text } => {
-            let fence = if text.contains("```") { "~~~~" } else { "```" };
-            format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
-        }
+        Block::Code { language, text } => fenced(language, text),
+        Block::Diagram(drawn) => diagram(drawn),
         Block::List { first_number, items } => {
             let lines = items.iter().zip(0..).map(|(item, index)| {
                 let marker = first_number.map_or("- ".into(), |first| format!("{}. ", first + index));
@@ -32,6 +30,31 @@ fn block(block: &Block) -> String {
             lines.join("\n")
         }
     }
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let fence = if text.contains("```") { "~~~~" } else { "```" };
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// Its moves as a table, or its source with the reason why there are none.
+fn diagram(diagram: &Diagram) -> String {
+    if let Some(problem) = &diagram.problem {
+        let source: Vec<&str> = diagram.lines.iter().map(|line| line.text.as_str()).collect();
+        return format!("{}\n\n*This diagram was not read: {problem}.*", fenced(&diagram.language, &source.join("\n")));
+    }
+    let title = if diagram.title.is_empty() { String::new() } else { format!(" “{}”", diagram.title) };
+    let initial = diagram.states.first().map_or("", String::as_str);
+    let ends: Vec<&str> = diagram.ends.iter().map(|(state, _)| state.as_str()).collect();
+    let ends = if ends.is_empty() { String::new() } else { format!(", ending in {}", ends.join(" or ")) };
+    let cells = |texts: [String; 4]| texts.map(|text| Passage { text, ..Passage::default() }).to_vec();
+    let rows = diagram.arrows.iter().map(|arrow| {
+        let guards: Vec<&str> = arrow.guards.iter().map(|guard| guard.text.as_str()).collect();
+        cells([arrow.from.join(", "), arrow.event.clone(), guards.join(" and "), arrow.to.clone()])
+    });
+    let table =
+        Block::Table { header: cells(["From", "Event", "Guard", "To"].map(String::from)), rows: rows.collect() };
+    format!("*State diagram{title}, starting in {initial}{ends}:*\n\n{}", block(&table))
 }
 
 fn row(cells: &[Passage]) -> String {

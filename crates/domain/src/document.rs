@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Diagram;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     /// Unique among the documents of a project.
@@ -22,6 +24,7 @@ pub enum Block {
     Table { header: Vec<Passage>, rows: Vec<Vec<Passage>> },
     Quote(Vec<Block>),
     Code { language: String, text: String },
+    Diagram(Diagram),
 }
 
 /// A run of plain text: a heading, a paragraph or a table cell.
@@ -63,6 +66,25 @@ pub struct Span {
     pub passage: u32,
     pub start: usize,
     pub end: usize,
+}
+
+impl Document {
+    /// Says, for each state diagram that could not be read, where it is and why.
+    pub fn problems(&self) -> Vec<String> {
+        fn within(blocks: &[Block]) -> Vec<&String> {
+            let problems = blocks.iter().flat_map(|block| match block {
+                Block::Diagram(diagram) => diagram.problem.iter().collect(),
+                Block::Quote(inner) => within(inner),
+                Block::List { items, .. } => items.iter().flat_map(|item| within(item)).collect(),
+                _ => Vec::new(),
+            });
+            problems.collect()
+        }
+        within(&self.blocks)
+            .iter()
+            .map(|problem| format!("a diagram in {} was not read: {problem}", self.name))
+            .collect()
+    }
 }
 
 impl Passage {

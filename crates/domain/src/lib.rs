@@ -3,6 +3,7 @@
 mod binding;
 mod code;
 mod coverage;
+mod diagram;
 mod document;
 mod driver;
 mod edit;
@@ -18,6 +19,7 @@ mod scenario;
 pub use binding::*;
 pub use code::*;
 pub use coverage::*;
+pub use diagram::*;
 pub use document::*;
 pub use driver::*;
 pub use edit::*;

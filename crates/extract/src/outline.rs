@@ -172,7 +172,7 @@ impl<'a> Walk<'a> {
                     }
                 }
                 Block::Table { header, rows } => rows.iter().for_each(|row| self.row(header, row)),
-                Block::Code { .. } => {}
+                Block::Code { .. } | Block::Diagram(_) => {}
             }
         }
     }

@@ -13,7 +13,7 @@ use super::{print, warn};
 
 #[derive(Args)]
 pub struct Read {
-    /// A Markdown or plain-text file
+    /// A Markdown or plain-text file, or a Mermaid or PlantUML state diagram
     file: PathBuf,
     /// Print each sentence instead, after its line and its kind: testable, knowledge or neither
     #[arg(long)]
@@ -77,6 +77,7 @@ fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// A folder may hold notes beside the PRD, so one document without requirements is only a warning.
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, EngineError> {
+    documents.iter().flat_map(Document::problems).for_each(warn);
     let knowledge = proviso_engine::analyse(documents, previous)?;
     for Document { name, .. } in documents {
         if !knowledge.requirements.iter().any(|requirement| requirement.place.document == *name) {
