@@ -102,7 +102,7 @@ impl Translator<'_> {
         let refusal = |assertion| self.binding.driver.can_refuse.then_some(assertion);
         match expected {
             Expected::Accepted => choice(ACCEPTED).or(refusal(Assertion::Accepted)).ok_or_else(|| unbound(ACCEPTED)),
-            Expected::Rejected => choice(REJECTED).or(refusal(Assertion::Refused)).ok_or_else(|| unbound(REJECTED)),
+            Expected::Rejected(_) => choice(REJECTED).or(refusal(Assertion::Refused)).ok_or_else(|| unbound(REJECTED)),
             Expected::Value(Value::Choice(name))
                 if self.binding.output == OutputBinding::Refusal && self.table.output.ty == Type::YesNo =>
             {
@@ -120,7 +120,7 @@ impl Translator<'_> {
             Expected::Value(Value::Amount(base)) => {
                 self.result(*base, arguments).map(Assertion::Returns).ok_or(Gap::Inexpressible)
             }
-            Expected::DiffersFrom(..) => Err(Gap::Inexpressible),
+            _ => Err(Gap::Inexpressible),
         }
     }
 

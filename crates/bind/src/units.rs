@@ -10,6 +10,7 @@ pub fn scales(unit: &Unit) -> Vec<Decimal> {
         Unit::Money(_) => whole(&[100, 1, 1000]),
         Unit::Percent => [whole(&[1, 100, 10_000]), vec![Decimal::new(1, 2)]].concat(),
         Unit::Clock => whole(&[1, 60]),
+        Unit::Date | Unit::Moment => whole(&[1]),
         Unit::Time(own) => TimeUnit::ALL
             .into_iter()
             .rev()

@@ -15,7 +15,10 @@ fn mermaid_is_read_through_its_decoration() {
         classDef alarm fill:#f00\n  %% Shut --> Gone\n  state \"Half open\" as H\n  s3 : Fully open\n  Shut : the arm is down\n\
         [*]-->Shut\n  Shut --> H : ticket [paid] / beep %% remark\n  H --> s3:::alarm\n  note right of H\n    H --> Shut\n\
         end note\n  note left of Shut : resting\n  s3 --> Shut: pass if lane clear\n  s3 --> Broken : hit\n  Broken --> [*]\n```";
-    check("prd.md", text, expect![[r#"
+    check(
+        "prd.md",
+        text,
+        expect![[r#"
         # Gate
 
         *State diagram “Barrier”, starting in Shut, ending in Broken:*
@@ -26,7 +29,8 @@ fn mermaid_is_read_through_its_decoration() {
         | Half open |  |  | Fully open |
         | Fully open | pass | lane clear | Shut |
         | Fully open | hit |  | Broken |
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -35,7 +39,10 @@ fn plantuml_is_read_through_its_decoration() {
         /' Idle --> Lost\n'/\nstate Idle as \"At rest\" #pink\n[*] -> Idle\nIdle : doors shut\nIdle -down-> Moving : call\\nbutton\n\
         Idle <-- Moving : arrive\nMoving -[#red,dashed]-> [*] : scrap\nnote on link\n rare\nend note\n@enduml\n\
         @startuml\n[*] --> 关闭\n关闭 --> 打开 : 开门【已停稳】\n@enduml";
-    check("lift.puml", text, expect![[r#"
+    check(
+        "lift.puml",
+        text,
+        expect![[r#"
         *State diagram “Lift”, starting in At rest:*
 
         | From | Event | Guard | To |
@@ -49,7 +56,8 @@ fn plantuml_is_read_through_its_decoration() {
         | From | Event | Guard | To |
         | --- | --- | --- | --- |
         | 关闭 | 开门 | 已停稳 | 打开 |
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -57,7 +65,10 @@ fn composite_states_and_choices_leave_plain_moves() {
     let text = "stateDiagram\nstate long <<choice>>\n[*] --> Draft\nDraft --> long : send\nlong --> Review : if pages > 10\n\
         long --> Printed : else\nstate Review {\n[*] --> Reading\nReading --> Checking : read\nChecking --> Reading : recall\n\
         Checking --> [*] : sign\n}\nReview --> Printed\nReview --> Draft : recall\nReview --> Dropped : drop";
-    check("paper.mmd", text, expect![[r#"
+    check(
+        "paper.mmd",
+        text,
+        expect![[r#"
         *State diagram, starting in Draft:*
 
         | From | Event | Guard | To |
@@ -69,7 +80,8 @@ fn composite_states_and_choices_leave_plain_moves() {
         | Checking | sign |  | Printed |
         | Reading | recall |  | Draft |
         | Reading, Checking | drop |  | Dropped |
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
             (Expected::DiffersFrom(input, _), Assertion::DiffersFrom(_)) => {
                 format!("{function} does not change at the documented {input}")
             }
-            (Expected::Rejected, _) => format!("{function} accepts what should be rejected"),
+            (Expected::Rejected(_), _) => format!("{function} accepts what should be rejected"),
             (Expected::Accepted, _) => format!("{function} rejects what should be accepted"),
             _ => format!("{function} gives the wrong {subject}"),
         };

@@ -87,7 +87,7 @@ pub fn show_assertion(plan: &Plan<'_>, Planned { case, call }: &Planned) -> Stri
     match &call.assertion {
         Assertion::Returns(value) => plan.translator().show_value(value, &call.arguments),
         Assertion::Accepted => plan.documented.show_expected(&Expected::Accepted),
-        Assertion::Refused => plan.documented.show_expected(&Expected::Rejected),
+        Assertion::Refused => plan.documented.show_expected(&Expected::Rejected(None)),
         Assertion::DiffersFrom(_)
         | Assertion::RefusedWith(_)
         | Assertion::AtLeast(_)

@@ -107,8 +107,7 @@ impl Test<'_> {
     fn is_circular(&self, row: &Row) -> bool {
         let words = row.clause.when.iter().flat_map(Expr::conjuncts).filter_map(|conjunct| match conjunct {
             Expr::Name(input) => Some((input, None)),
-            Expr::Is(input, members) => Some((input, Some(members))),
-            _ => None,
+            _ => conjunct.membership().map(|(input, members)| (input, Some(members))),
         });
         let mut choices = words
             .filter_map(|(input, members)| match self.binding.inputs.get(input)? {

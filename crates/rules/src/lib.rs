@@ -1,20 +1,13 @@
 //! The rule language. Everything here is pure: the same text gives the same cases.
 
 mod cases;
-mod check;
-mod decide;
-mod lex;
-mod parse;
-mod print;
-mod quantity;
+mod meaning;
 mod questions;
 mod syntax;
-mod values;
+mod text;
 
-pub use cases::{Case, Grains, Space};
-pub use decide::{Expected, Inputs, Ruling, Value};
-pub use lex::RuleError;
-pub use print::written;
-pub use quantity::{Quantity, TimeUnit, Unit};
-pub use questions::OpenPoint;
+pub use cases::{Answer, Case, Combining, Grains, MAX_CASES, Problem, Solver, Space, Term};
+pub use meaning::{Expected, Inputs, Ruling, Value};
+pub use questions::{OpenKind, OpenPoint};
 pub use syntax::*;
+pub use text::{RuleError, written};

@@ -152,7 +152,7 @@ fn settle<'a>(
         .table
         .rows
         .iter()
-        .filter(|row| row.clause.then == Outcome::Rejected)
+        .filter(|row| matches!(row.clause.then, Outcome::Rejected(_)))
         .flat_map(|row| row.clause.parts())
         .find_map(|part| match part {
             Expr::Binary(operator, ..) if operator.other_edge().is_some() => {
@@ -175,8 +175,9 @@ fn words_of(row: &Row) -> Vec<Word> {
     let conjuncts = row.clause.when.iter().flat_map(Expr::conjuncts);
     let words = conjuncts.flat_map(|conjunct| match conjunct {
         Expr::Name(flag) => vec![(flag.clone(), YES.into())],
-        Expr::Is(input, members) => members.iter().map(|member| (input.clone(), member.clone())).collect(),
-        _ => Vec::new(),
+        _ => conjunct.membership().map_or(Vec::new(), |(input, members)| {
+            members.iter().map(|member| (input.clone(), member.clone())).collect()
+        }),
     });
     words.collect()
 }

@@ -206,7 +206,7 @@ fn off_the_hundred(table: &Table, row: &Row, case: Case) -> Case {
 
 fn answers(row: &Row, inputs: &Inputs, landmarks: &Landmarks<'_>) -> Vec<(Expected, Sighting)> {
     let stated = row.clauses().filter_map(|clause| clause.expects(inputs)).map(|expected| {
-        let blank = matches!(expected, Expected::Rejected | Expected::Accepted)
+        let blank = matches!(expected, Expected::Rejected(_) | Expected::Accepted)
             || expected == Expected::Value(Value::Amount(Decimal::ZERO));
         (expected, if blank { Sighting::Blank } else { Sighting::Figure })
     });

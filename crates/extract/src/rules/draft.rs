@@ -108,7 +108,7 @@ impl Condition {
         match self {
             Self::Flag(_, true) => name(),
             Self::Flag(_, false) => Expr::Not(Box::new(name())),
-            Self::Kind(input, members) => Expr::Is(input.clone(), members.clone()),
+            Self::Kind(input, members) => Expr::is(input, members.clone()),
             Self::Bound { operator, figure, clear, .. } => {
                 let operator = operator.other_edge().filter(|_| other_reading && !clear).unwrap_or(*operator);
                 Expr::binary(operator, name(), Expr::Literal(figure.clone()))
@@ -169,7 +169,8 @@ impl Draft {
                 readings: other.into_iter().map(|clause| Reading { kind: ReadingKind::Possible, clause }).collect(),
             }
         });
-        Table { name: capitalised(&self.name), inputs, rows: rows.collect(), output: self.output }
+        let rows = rows.collect();
+        Table::new(capitalised(&self.name), inputs, self.output, rows)
     }
 
     fn inputs(&self) -> Vec<Field> {

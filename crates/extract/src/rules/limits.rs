@@ -83,10 +83,9 @@ fn read_clause(sentence: &Sentence<'_>, tokens: &[Token], lexicon: &Lexicon<'_>)
                     .zip(senses)
                     .flat_map(|((bound, _), allowed)| limit(bound, allowed, multiple.is_some()))
                     .collect_vec();
-                rows.extend(
-                    multiple
-                        .map(|step| (Condition::NotMultiple(input.into(), step.quantity.clone()), Outcome::Rejected)),
-                );
+                rows.extend(multiple.map(|step| {
+                    (Condition::NotMultiple(input.into(), step.quantity.clone()), Outcome::Rejected(None))
+                }));
                 ("limit", Type::Verdict, rows.into_iter().map(|(condition, outcome)| row(condition, outcome)).collect())
             }
             None => {
@@ -138,5 +137,5 @@ fn limit(bound: &Condition, allowed: bool, in_multiples: bool) -> Vec<(Condition
     };
     let condition = |operator, figure: Quantity| Condition::Bound { input: input.clone(), operator, figure, clear };
     let accepted = last.map(|last| (condition(Operator::Equal, figure.unit.of(last)), Outcome::Accepted));
-    [(condition(refused, figure.clone()), Outcome::Rejected)].into_iter().chain(accepted).collect()
+    [(condition(refused, figure.clone()), Outcome::Rejected(None))].into_iter().chain(accepted).collect()
 }

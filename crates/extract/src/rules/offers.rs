@@ -196,7 +196,7 @@ fn gives_value(clause: &[Token], at: usize, before: Option<&Offer>) -> bool {
             Unit::Money(_) | Unit::Percent => true,
             Unit::Time(_) | Unit::Named(_) => handed_out && (at > 0 || before.is_some()),
             Unit::Plain => handed_out && (before.is_some() || ends_with(&clause[..at], "is|be").is_some()),
-            Unit::Clock => false,
+            Unit::Clock | Unit::Date | Unit::Moment => false,
         }
 }
 

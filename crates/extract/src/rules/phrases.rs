@@ -242,7 +242,7 @@ impl<'a> Lexicon<'a> {
         };
         let named_before = all.iter().rfind(linked).map(|phrase| owner(phrase).unwrap_or(phrase));
         let plain = match &figure.quantity.unit {
-            Unit::Clock => return ("time".into(), None),
+            Unit::Clock | Unit::Date | Unit::Moment => return ("time".into(), None),
             Unit::Named(name) if ["g", "kg", "kilo", "kilos", "lb", "oz"].contains(&name.as_str()) => "weight",
             Unit::Named(name) if ["km", "mile", "miles"].contains(&name.as_str()) => "distance",
             Unit::Named(name) if ["mm", "cm", "m", "inch", "inches", "foot"].contains(&name.as_str()) => "size",

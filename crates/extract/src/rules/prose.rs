@@ -132,7 +132,7 @@ impl<'s> Schedule<'s> {
             Unit::Percent => "rate",
             Unit::Time(_) => "period",
             Unit::Named(name) => name,
-            Unit::Plain | Unit::Clock => "value",
+            Unit::Plain | Unit::Clock | Unit::Date | Unit::Moment => "value",
         };
         shared.unwrap_or(plain).to_owned()
     }

@@ -242,7 +242,7 @@ impl Grid<'_> {
         let money = limits.iter().flatten().find_map(|limit| limit.unit()).filter(|_| *unit == Unit::Percent);
         let row = |(column, index): (&&Column, usize)| {
             let outcome = match (&column.cells[index], money) {
-                (Cell::Unavailable, _) => Outcome::Rejected,
+                (Cell::Unavailable, _) => Outcome::Rejected(None),
                 (cell, None) => Outcome::Is(Expr::Literal(cell.value(unit)?)),
                 (cell, Some(money)) => {
                     let limits = limits
@@ -281,7 +281,7 @@ impl Grid<'_> {
             Some(self.row(
                 index,
                 case.into_iter().collect(),
-                Outcome::Is(Expr::Name(if answer { YES } else { NO }.into())),
+                Outcome::Is(Expr::Member(if answer { YES } else { NO }.into())),
             ))
         };
         let name = columns.iter().exactly_one().map_or("allowed", |column| &column.name);
@@ -316,7 +316,7 @@ impl Grid<'_> {
         let rows = members.iter().enumerate().map(|(index, member)| {
             DraftRow::new(
                 ranges.conditions(index),
-                Outcome::Is(Expr::Name(member.clone())),
+                Outcome::Is(Expr::Member(member.clone())),
                 vec![self.rows[index].requirement.id.clone()],
             )
         });

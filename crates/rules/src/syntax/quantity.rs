@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
 use proviso_domain::Decimal;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +22,10 @@ pub enum Unit {
     Time(TimeUnit),
     /// A time of day.
     Clock,
+    /// A day, as the seconds from the start of year 0 to its midnight.
+    Date,
+    /// A date and time, counted in the same way.
+    Moment,
     /// Anything else that is counted or measured. Months and years belong here, having no fixed length.
     Named(String),
 }
@@ -54,6 +60,12 @@ impl TimeUnit {
         }
     }
 
+    /// 90 minutes, not 1.5 hours: a smaller unit is always exact.
+    pub(crate) fn exact_for(self, seconds: Decimal) -> Self {
+        let mut units = Self::ALL.into_iter().rev().filter(|smaller| *smaller <= self);
+        units.find(|unit| (seconds % unit.seconds()).is_zero()).unwrap_or(Self::Second)
+    }
+
     pub fn seconds(self) -> Decimal {
         Decimal::from(self as u32)
     }
@@ -66,7 +78,7 @@ impl Unit {
             Self::Percent => Decimal::new(1, 2),
             Self::Time(unit) => unit.seconds(),
             Self::Clock => TimeUnit::Hour.seconds(),
-            Self::Plain | Self::Money(_) | Self::Named(_) => Decimal::ONE,
+            Self::Plain | Self::Money(_) | Self::Named(_) | Self::Date | Self::Moment => Decimal::ONE,
         }
     }
 
@@ -76,6 +88,19 @@ impl Unit {
             (Self::Time(_), Self::Time(_)) | (Self::Plain, Self::Named(_)) | (Self::Named(_), Self::Plain) => true,
             (Self::Named(a), Self::Named(b)) => a.trim_end_matches(['e', 's']) == b.trim_end_matches(['e', 's']),
             _ => self == other,
+        }
+    }
+
+    pub fn is_on_calendar(&self) -> bool {
+        matches!(self, Self::Date | Self::Moment)
+    }
+
+    /// How many months one of it is, for months and years.
+    pub(crate) fn months(&self) -> Option<i8> {
+        match self {
+            Self::Named(name) if name.trim_end_matches('s') == "month" => Some(1),
+            Self::Named(name) if name.trim_end_matches('s') == "year" => Some(12),
+            _ => None,
         }
     }
 
@@ -93,6 +118,16 @@ impl Quantity {
     pub fn clock(hour: u32, minute: u32) -> Option<Self> {
         (minute < 60 && hour <= 24 && hour * 60 + minute <= 24 * 60)
             .then(|| Unit::Clock.of(Decimal::from(hour * 3600 + minute * 60)))
+    }
+
+    pub fn on_calendar(moment: DateTime, unit: Unit) -> Self {
+        unit.of(moment.duration_since(DateTime::ZERO).as_secs().into())
+    }
+
+    /// The date and time that a base stands for, in the years that have four digits.
+    pub fn moment(base: Decimal) -> Option<DateTime> {
+        let seconds = i64::try_from(base.floor()).ok().filter(|seconds| *seconds >= 0)?;
+        DateTime::ZERO.checked_add(SignedDuration::from_secs(seconds)).ok()
     }
 
     /// As written.
@@ -119,15 +154,22 @@ impl fmt::Display for Quantity {
                 }
             }
             Unit::Time(unit) => {
-                // 90 minutes, not 1.5 hours: a smaller unit is always exact.
-                let mut units = TimeUnit::ALL.into_iter().rev().filter(|smaller| smaller <= unit);
-                let unit = units.find(|unit| (self.base % unit.seconds()).is_zero()).unwrap_or(TimeUnit::Second);
+                let unit = unit.exact_for(self.base);
                 let count = (self.base / unit.seconds()).normalize();
                 write!(f, "{count} {}{}", unit.word(), if count == Decimal::ONE { "" } else { "s" })
             }
             Unit::Clock => {
-                let minutes = i64::try_from(self.base / TimeUnit::Minute.seconds()).unwrap_or_default();
-                write!(f, "{:02}:{:02}", minutes / 60, minutes % 60)
+                let seconds = i64::try_from(self.base).unwrap_or_default();
+                write!(f, "{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
+                if seconds % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", seconds % 60) }
+            }
+            Unit::Date | Unit::Moment => {
+                let Some(moment) = Self::moment(self.base) else { return f.write_str("a day outside the calendar") };
+                let time = Unit::Clock.of(self.base % TimeUnit::Day.seconds());
+                match self.unit == Unit::Date && time.base.is_zero() {
+                    true => write!(f, "{}", moment.date()),
+                    false => write!(f, "{} {time}", moment.date()),
+                }
             }
         }
     }
