@@ -74,6 +74,9 @@ get_run_tools() {
     say "warning: install bubblewrap, the sandbox that tests run in"
 }
 
+# Fails, rather than exits, because only rules with conditions across inputs need it.
+get_z3() { have z3 || from_apt z3 || from_conda z3 libz3; }
+
 need_node_modules() {
   have npm || from_conda node nodejs || die "install Node.js 20 or later, from https://nodejs.org"
   [[ $root/end2end/node_modules/.package-lock.json -nt $root/end2end/package-lock.json ]] ||

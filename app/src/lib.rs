@@ -5,6 +5,7 @@
 #![recursion_limit = "256"]
 
 mod action;
+mod case_query;
 mod islands;
 mod parts;
 mod screen;
@@ -17,6 +18,7 @@ pub mod pages;
 mod ui;
 
 pub use action::{Action, Fields};
+pub use case_query::CaseQuery;
 #[cfg(feature = "ssr")]
 pub use page::{Assets, Draft, Notice, Outcome, Page};
 pub use screen::Screen;

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, RequirementId, RuleId, ScenarioId};
 use proviso_records::Snapshot;
 
-use crate::Fields;
+use crate::{CaseQuery, Fields};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -23,6 +23,7 @@ pub enum Screen {
     Questions,
     KnowledgeFile,
     Search(String),
+    Cases(CaseQuery),
     Scenarios(Option<ScenarioId>),
     Bindings(Option<BindingId>),
     Oracles(Option<ScenarioId>),
@@ -51,6 +52,7 @@ impl Screen {
             Self::KnowledgeFile => "/knowledge-file".into(),
             Self::Search(words) if words.is_empty() => "/search".into(),
             Self::Search(words) => format!("/search?q={}", escape(words)),
+            Self::Cases(query) => format!("/cases{}", query.encoded()),
             Self::Scenarios(id) => at("scenarios", id.as_ref()),
             Self::Bindings(id) => at("bindings", id.as_ref()),
             Self::Oracles(id) => at("oracles", id.as_ref()),
@@ -81,6 +83,7 @@ impl Screen {
             ["questions"] => Self::Questions,
             ["knowledge-file"] => Self::KnowledgeFile,
             ["search"] => Self::Search(query.get("q").trim().into()),
+            ["cases"] => Self::Cases(CaseQuery::parse(query)),
             ["scenarios"] | ["scenarios", _] => Self::Scenarios(item.map(Into::into)),
             ["bindings"] | ["bindings", _] => Self::Bindings(item.map(Into::into)),
             ["oracles"] | ["oracles", _] => Self::Oracles(item.map(Into::into)),
@@ -91,6 +94,10 @@ impl Screen {
             _ => return None,
         };
         Some((segments[0].to_owned(), screen))
+    }
+
+    pub fn cases() -> Self {
+        Self::Cases(CaseQuery::default())
     }
 
     pub fn of(item: Item) -> Self {

@@ -1,6 +1,7 @@
 //! One module for each screen. A page takes the `Page`, and whatever else the server loaded for it.
 
 mod bindings;
+mod cases;
 mod coverage;
 mod documents;
 mod findings;
@@ -15,6 +16,7 @@ mod scenarios;
 mod search;
 
 pub use bindings::bindings;
+pub use cases::cases;
 pub use coverage::{coverage, covered_document};
 pub use documents::{changes, document, documents};
 pub use findings::findings;

@@ -136,7 +136,8 @@ fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
             ("Upload a requirement document, below".into(), ().into_any())
         }
         _ if snapshot.repository.is_none() => {
-            ("Connect the repository, below, and the first run starts".into(), ().into_any())
+            let cases = page.link_button(Screen::cases(), "See the cases", "primary");
+            ("Take the acceptance cases, or connect the repository, below, to test the code".into(), cases)
         }
         (Some(last), _) if last.state == RunState::Failed => {
             let failure =

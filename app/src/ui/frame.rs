@@ -89,13 +89,14 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
     html(page.assets, format!("{title} · {name} · Proviso"), refreshes, body.into_any())
 }
 
-fn sections(page: &Page) -> [Section; 8] {
+fn sections(page: &Page) -> [Section; 9] {
     let snapshot = &page.snapshot;
     let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
     [
         ("Project", icon::PROJECT, Screen::Overview, 0),
         ("Documents", icon::DOCUMENTS, Screen::Documents, 0),
         ("Knowledge", icon::KNOWLEDGE, Screen::Functionalities(None), 0),
+        ("Cases", icon::CASES, Screen::cases(), 0),
         ("Scenarios", icon::SCENARIOS, Screen::Scenarios(None), 0),
         ("Oracles", icon::ORACLES, Screen::Oracles(None), disputed),
         ("Runs", icon::RUNS, Screen::Runs(None), 0),
@@ -111,6 +112,7 @@ fn tab_of(screen: &Screen) -> Screen {
         Screen::Document(_) | Screen::Changes(..) => Screen::Documents,
         Screen::Functionalities(_) | Screen::Requirement(_) => Screen::Functionalities(None),
         Screen::Rules(_) | Screen::NewRule(_) => Screen::Rules(None),
+        Screen::Cases(_) => Screen::cases(),
         Screen::Scenarios(_) => Screen::Scenarios(None),
         Screen::Bindings(_) => Screen::Bindings(None),
         Screen::Oracles(_) => Screen::Oracles(None),

@@ -6,6 +6,7 @@ pub const PROJECT: &str = "M2.5 7.2 8 2.5l5.5 4.7v6.3h-4V10h-3v3.5h-4z";
 pub const DOCUMENTS: &str = "M3.5 2h6l3 3v9h-9zM9.5 2v3h3M6 8.5h4M6 11h4";
 pub const KNOWLEDGE: &str =
     "M8 4C6.5 2.8 4.5 2.7 2 3v9.5c2.5-.3 4.5-.2 6 1 1.5-1.2 3.5-1.3 6-1V3c-2.5-.3-4.5-.2-6 1v9.5";
+pub const CASES: &str = "M2 3h12v10H2zM2 6.3h12M2 9.7h12M6 3v10";
 pub const SCENARIOS: &str = "M2 4l1.2 1.2L5.2 3M8 4h6M2 8.5l1.2 1.2 2-2.2M8 8.5h6M2.5 13h2M8 13h6";
 pub const ORACLES: &str = "M8 14V9L3 3.5M8 9l5-5.5M3 6.5v-3h3M13 6.5v-3h-3";
 pub const RUNS: &str = "M4.5 2.8v10.4L13 8z";

@@ -57,6 +57,7 @@ id!(QuestionId, "Q");
 id!(BindingId, "B");
 id!(ScenarioId, "S");
 id!(FindingId, "F");
+id!(CaseId, "TC");
 id!(
     /// A function's name as a reader would write it, unique in its repository: `billing/tax.Rate`, `cart.Cart.Total`.
     FunctionId

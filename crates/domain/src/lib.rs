@@ -1,5 +1,6 @@
 //! Proviso's vocabulary as plain data. Nothing here does I/O, so all of it compiles to WASM.
 
+mod acceptance;
 mod binding;
 mod code;
 mod coverage;
@@ -16,6 +17,7 @@ mod report;
 mod review;
 mod scenario;
 
+pub use acceptance::*;
 pub use binding::*;
 pub use code::*;
 pub use coverage::*;

@@ -13,6 +13,7 @@ use std::path::Path;
 
 pub use check::check;
 pub use proviso_bind::binding_text;
+pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
 use proviso_domain::{Document, Knowledge};
 pub use proviso_extract::Filtered;

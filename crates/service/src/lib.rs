@@ -2,6 +2,7 @@
 //!
 //! Each change is one transaction, so one that fails leaves the project as it was.
 
+mod cases;
 mod documents;
 mod git;
 mod location;

@@ -1,5 +1,6 @@
 //! The REST API. Each handler carries its own description, and `routes` makes both the router and OpenAPI of them.
 
+mod cases;
 mod documents;
 mod knowledge;
 mod projects;
@@ -32,6 +33,9 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         .routes(routes!(knowledge::apply_edits))
         .routes(routes!(knowledge::get_coverage))
         .routes(routes!(knowledge::preview_rule))
+        .routes(routes!(cases::list_cases))
+        .routes(routes!(cases::get_scenario_coverage))
+        .routes(routes!(cases::download_cases))
         .routes(routes!(runs::list_runs, runs::start_run))
         .routes(routes!(runs::get_run))
         .routes(routes!(runs::cancel_run))

@@ -52,6 +52,12 @@ impl Sources {
         print(stdout(), &proviso_engine::write_knowledge(&analyse(&documents, &previous)?))
     }
 
+    /// Whether `file` is one of those named, under this name or another.
+    pub fn include(&self, file: &Path) -> bool {
+        let mut named = self.docs.iter().chain(&self.knowledge).filter_map(|path| path.canonicalize().ok());
+        file.canonicalize().is_ok_and(|file| named.any(|path| path == file))
+    }
+
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {
         let documents = proviso_engine::read_documents(&self.docs)?;
         let mut previous = match &self.knowledge {

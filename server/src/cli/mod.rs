@@ -1,5 +1,6 @@
 //! The commands. Results go to standard output, and everything else to standard error.
 
+mod cases;
 mod check;
 mod documents;
 mod progress;
@@ -30,6 +31,8 @@ enum Command {
     Serve(serve::Serve),
     /// Test a repository against its documents
     Check(check::Check),
+    /// Write acceptance cases from the documents alone
+    Cases(cases::Cases),
     /// Print a document as Proviso understood it, in Markdown
     Read(documents::Read),
     /// Print the knowledge file for some documents
@@ -49,6 +52,7 @@ impl Cli {
         match self.command {
             Command::Serve(serve) => serve.run().await?,
             Command::Check(check) => return check.run().await,
+            Command::Cases(cases) => return cases.run(),
             Command::Read(read) => read.run()?,
             Command::Extract(sources) => sources.extract()?,
         }
@@ -78,9 +82,13 @@ fn warn(message: impl Display) {
     complain(AnsiColor::Yellow, "warning", message);
 }
 
+fn print(stdout: impl Write, text: &str) -> Result<()> {
+    write(stdout, format!("{}\n", text.trim_end()).as_bytes())
+}
+
 /// A reader that stops early, such as `head`, is no error.
-fn print(mut stdout: impl Write, text: &str) -> Result<()> {
-    match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
+fn write(mut stdout: impl Write, content: &[u8]) -> Result<()> {
+    match stdout.write_all(content).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the output: {error}")),
         _ => Ok(()),
     }

@@ -37,6 +37,10 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
         Screen::Questions => page.render(pages::questions),
         Screen::KnowledgeFile => page.render(pages::knowledge_file),
         Screen::Search(words) => page.render(|page| pages::search(page, words)),
+        Screen::Cases(query) => {
+            let acceptance = service.acceptance(project, query.combine, query.filter.clone()).await?;
+            page.render(|page| pages::cases(page, query, &acceptance))
+        }
         Screen::Scenarios(id) => page.render(|page| pages::scenarios(page, id.as_ref())),
         Screen::Bindings(id) => {
             let binding = id.as_ref().and_then(|id| snapshot.knowledge.binding(id));

@@ -7,15 +7,6 @@ use tempfile::TempDir;
 
 use crate::harness::*;
 
-/// Checks the exit code, and returns standard output and standard error.
-#[track_caller]
-fn exits(code: i32, command: &mut Command) -> (String, String) {
-    let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert_eq!(output.status.code(), Some(code), "{stdout}\n{stderr}");
-    (stdout, stderr)
-}
-
 fn check(folder: &TempDir, docs: &Path, repository: &Path) -> Command {
     let mut command = proviso();
     command.current_dir(folder).args(["check", "--out", "out", "--docs"]).arg(docs).arg("--repo").arg(repository);

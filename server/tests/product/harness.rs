@@ -198,3 +198,12 @@ pub fn refused(request: RequestBuilder, status: u16) -> String {
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "wanted {part:?} in:\n{text}");
 }
+
+/// Checks the exit code, and returns standard output and standard error.
+#[track_caller]
+pub fn exits(code: i32, command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(output.status.code(), Some(code), "{stdout}\n{stderr}");
+    (stdout, stderr)
+}

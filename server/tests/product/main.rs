@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod cases;
 mod cli;
 mod harness;
 mod pages;

@@ -139,6 +139,16 @@ impl<'a> Space<'a> {
         self.ordinary(row).ok()
     }
 
+    /// Whether it is certain that the row has no case, as against none having been found.
+    pub fn is_impossible(&self, row: &Row) -> bool {
+        matches!(self.ordinary(row), Err(Miss::Impossible))
+    }
+
+    /// The same as `step`, for a field of a list.
+    pub fn field_step(&self, list: &str, field: &str) -> Option<Decimal> {
+        Some(self.slots.iter().find(|slot| slot.input == list && slot.field == Some(field))?.axis.as_ref()?.step)
+    }
+
     /// The row's case on these inputs, if it is the row that speaks of them.
     pub fn case(&self, row: &Row, inputs: &Inputs) -> Option<Case> {
         let expected = match self.table.decide(inputs) {
