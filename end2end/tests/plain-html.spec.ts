@@ -74,11 +74,11 @@ test("a rule, its link and its driver are all written by hand", async ({ page })
 size is large -> size = Large
 default size = Small
 output -> result * 100`);
-  await page.getByText("Write the driver by hand").click();
-  await page.getByLabel("Driver source").fill("return daysInWeek * DailyPrice(size)");
+  const driver = page.getByLabel("Driver", { exact: true });
+  await driver.fill("driver(size: Size) observes int\nobserve daysInWeek * DailyPrice(size)");
   await button(page, "Try it").click();
-  await expect(page.locator(".callout.bad")).toContainText("undefined: daysInWeek");
-  await page.getByLabel("Driver source").fill("return 7 * DailyPrice(size)");
+  await expect(page.getByRole("alert")).toContainText("there is no name `daysInWeek`");
+  await driver.fill("driver(size: Size) observes int\nobserve 7 * DailyPrice(size)");
   await button(page, "Save binding").click();
 
   expect(await runAgain(page, "1 finding")).toContain("7 * DailyPrice(size)");

@@ -10,8 +10,25 @@ use crate::ui::review::{review_heading, state, state_badge};
 use crate::ui::{callout, disclosure, each, key, needs_a_run, note, padded, panel, rows, section, side_by_side, small};
 use crate::{Action, Outcome, Page, Screen};
 
-/// `text` is the selected binding as a person edits it.
-pub fn bindings(page: &Page, selected: Option<&BindingId>, text: &str) -> AnyView {
+const PRIMER: &str = r#"driver(guests: list of (age: int), isDown: bool) observes int or refusal
+let saved: list of Booking
+let store = fake Store {              # other methods return empty values
+  Save(booking) {
+    if isDown { fail "store is down" }
+    saved += booking
+  }
+}
+let desk = must NewDesk(store)        # a refusal here is a failed set-up
+for i, guest in guests {
+  try desk.Book("guest" + i, guest.age)   # a refusal here is passed over
+}
+desk.Close()                          # a refusal here is observed
+observe len(saved)
+
+# In place of steps: a line that says `source`, and then source text."#;
+
+/// `text` and `driver` are the selected binding as a person edits it.
+pub fn bindings(page: &Page, selected: Option<&BindingId>, text: &str, driver: &str) -> AnyView {
     let snapshot = &page.snapshot;
     let knowledge = &snapshot.knowledge;
     if selected.is_none() && snapshot.reported_run().is_none() {
@@ -41,35 +58,27 @@ pub fn bindings(page: &Page, selected: Option<&BindingId>, text: &str) -> AnyVie
         }
     });
     let detail = match selected.map(|id| knowledge.binding(id)) {
-        Some(Some(binding)) => detail(page, binding, text),
+        Some(Some(binding)) => detail(page, binding, text, driver),
         Some(None) => vec![page.missing("binding")],
         None => vec![note("The run bound no rule to a function. Open a rule to see why, and to link it yourself.")],
     };
     with_list(page, "Bindings", &Vec::from_iter(bound.chain(unbound)), detail)
 }
 
-fn detail(page: &Page, binding: &Binding, saved: &str) -> Vec<AnyView> {
+fn detail(page: &Page, binding: &Binding, saved: &str, driver: &str) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
     let result = snapshot.binding_result(&binding.id);
     let form = page.form(Action::EditBinding, &binding.id);
     let trial =
         form.draft.and_then(|draft| if let Outcome::Tried(trial) = &draft.outcome { Some(trial) } else { None });
-    let (driver, is_handwritten) = match (&binding.driver.body, trial, result) {
-        (DriverBody::Source(source), ..) => (source.as_str(), true),
-        (_, Some(trial), _) => (trial.driver_source.as_str(), false),
-        (_, _, Some(result)) => (result.driver_source.as_str(), false),
-        _ => ("", false),
-    };
-    let parameters = Vec::from_iter(binding.driver.parameters.iter().map(|it| it.name.as_str())).join(", ");
+    let source = trial.map(|it| &it.driver_source).or(result.map(|it| &it.driver_source));
     // The server replaces the driver only if it comes back different from how it was shown.
-    let (shown, is_edited) =
-        (form.value("shown", driver), form.value("driver", "").trim() != form.value("shown", "").trim());
+    let shown = form.value("shown", driver);
     let form = form.with("shown", shown);
-    let driver_field = form.source("Driver source", "driver", driver);
     let fields = view! {
         {form.source("The rule's words, and what each is in the code", "text", saved)}
-        {note(format!("The driver's parameters: {parameters}"))}
-        {disclosure("Write the driver by hand", is_handwritten || is_edited, padded(driver_field))}
+        {form.source("Driver", "driver", driver)}
+        {disclosure("How to write a driver", false, padded(code(PRIMER)))}
         <div class="actions">
             <button name="intent" value="try" data-key="t">"Try it"{key("t")}</button>
             <button>"Save binding"</button>
@@ -77,8 +86,11 @@ fn detail(page: &Page, binding: &Binding, saved: &str) -> Vec<AnyView> {
     };
 
     let rule = page.link(Screen::Rules(Some(binding.rule.clone())), snapshot.rule_name(&binding.rule));
-    let unbound = result.map(|it| it.unbound.join(", ")).filter(|words| !words.is_empty());
-    let driver = (!driver.is_empty() && !is_handwritten).then(|| panel("Driver", (), code(driver)));
+    let unbound = trial.map(|it| &it.unbound).or(result.map(|it| &it.unbound));
+    let unbound = unbound.map(|words| words.join(", ")).filter(|words| !words.is_empty());
+    let is_plan = matches!(binding.driver.body, DriverBody::Plan(_));
+    let driver =
+        source.filter(|source| is_plan && !source.is_empty()).map(|source| panel("As source text", (), code(source)));
     vec![
         review_heading(page, &binding.driver.function, Item::Binding(binding.id.clone()), &binding.review, rule),
         result

@@ -1,17 +1,20 @@
 //! The call plan that reaches a function, with a slot for every value that can move its result.
 
+mod fakes;
+mod steps;
+
 use itertools::Itertools;
-use jiff::civil::{DateTime, datetime};
+use jiff::civil::datetime;
 use proviso_domain::{
-    Arguments, Binding, CallPlan, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, InputBinding,
-    Operand, Parameter, Shape, Step, Variable,
+    Arguments, Binding, CodeIndex, CodeType, CodeValue, Decimal, Driver, DriverBody, Function, InputBinding, Parameter,
+    Shape, Variable,
 };
+use proviso_plans::syntax::{Expr, Form, Prefix};
+use proviso_plans::{Names, PLAIN_INSTANT};
 use proviso_words::{capitalised, words};
 
 use crate::reach::Reach;
 
-/// A Wednesday morning in the middle of a month, far from every calendar's edges.
-const PLAIN_INSTANT: DateTime = datetime(2025, 1, 15, 10, 0, 0, 0);
 const MAX_NESTING: usize = 4;
 const MAX_SLOTS: usize = 24;
 const MAX_OUTPUTS: usize = 6;
@@ -22,10 +25,9 @@ pub struct Harness<'a> {
     pub function: &'a Function,
     pub(crate) slots: Vec<Slot>,
     pub outputs: Vec<Output>,
-    receiver: Option<Operand>,
-    arguments: Vec<Operand>,
-    /// The first interface that the function uses and no plan can build.
-    collaborator: Option<String>,
+    names: Names<'a>,
+    receiver: Option<Expr>,
+    arguments: Vec<Expr>,
 }
 
 /// One of a driver's parameters.
@@ -78,60 +80,51 @@ pub(crate) struct Contrast {
 impl<'a> Harness<'a> {
     /// The error says why no call plan can exercise the function.
     pub fn new(index: &'a CodeIndex, function: &'a Function) -> Result<Self, String> {
-        let harness = Self::lenient(index, function)?;
-        match &harness.collaborator {
-            Some(name) => Err(format!("it needs a {name}, and the built-in engine builds no fakes")),
-            None => Ok(harness),
-        }
+        Self::build(index, function, false)
     }
 
-    /// Leaves collaborators empty, for a person to supply in the driver's source.
+    /// With fakes that do nothing, for a person to fill in.
     pub fn lenient(index: &'a CodeIndex, function: &'a Function) -> Result<Self, String> {
+        Self::build(index, function, true)
+    }
+
+    fn build(index: &'a CodeIndex, function: &'a Function, is_draft: bool) -> Result<Self, String> {
         if let Some(reason) = &function.uncallable {
             return Err(format!("it cannot be called: {reason}"));
         }
-        let mut builder =
-            Builder { index, function, reach: Reach::of(index, function), slots: Vec::new(), collaborator: None };
-        let receiver = function.receiver.as_ref().map(|receiver| builder.operand(receiver, &receiver.ty, "", 0));
-        let arguments =
-            function.parameters.iter().map(|parameter| builder.operand(parameter, &parameter.ty, "", 0)).collect();
-        let outputs = builder.outputs();
-        if outputs.is_empty() {
-            return Err("it returns nothing that a test could compare".into());
+        let (names, reach) = (Names::new(index, function), Reach::of(index, function));
+        let mut builder = Builder { index, function, names, reach, is_draft, slots: Vec::new(), collaborator: None };
+        let mut operand = |variable: &Variable| Expr::from(builder.operand(variable, &variable.ty, "", 0));
+        let receiver = function.receiver.as_ref().map(&mut operand);
+        let given = function.parameters.iter().filter(|parameter| !matches!(parameter.ty, CodeType::Ambient(_)));
+        let arguments = given.map(operand).collect();
+        let mut outputs = builder.outputs();
+        match (outputs.is_empty(), builder.collaborator) {
+            (true, _) if is_draft => outputs.push(Output { slot: None, result: 0, field: None }),
+            (true, _) => return Err("it returns nothing that a test could compare".into()),
+            (_, Some(name)) => return Err(format!("it needs a {name}, and the built-in engine builds no fakes")),
+            _ => {}
         }
-        Ok(Self { function, slots: builder.slots, collaborator: builder.collaborator, outputs, receiver, arguments })
+        Ok(Self { function, slots: builder.slots, outputs, names, receiver, arguments })
     }
 
     pub fn driver(&self, output: &Output) -> Driver {
-        let (step, observe) = self.call(output, "result", &|operand| operand.clone());
-        self.finish(output, CallPlan { steps: vec![step], observe }, None)
+        self.finish(output, self.plain_steps(output), None)
     }
 
     pub(crate) fn contrasting_driver(&self, output: &Output, contrast: &Contrast) -> Driver {
-        let call = |name, value: &CodeValue| {
-            let literal = Operand::Literal(contrast.parameter.ty.clone(), value.clone());
-            self.call(output, name, &|operand| substituted(operand, &contrast.parameter.name, &literal))
-        };
-        let ((first, greater), (second, lesser)) =
-            (call("greater", &contrast.greater), call("lesser", &contrast.lesser));
-        let observe = greater.zip(lesser).map(|(greater, lesser)| Operand::Difference(greater.into(), lesser.into()));
-        self.finish(output, CallPlan { steps: vec![first, second], observe }, Some(&contrast.parameter))
+        self.finish(output, self.contrasting_steps(output, contrast), Some(&contrast.parameter))
     }
 
     /// Takes out the fields that the function does not read and no word sets, which would only clutter the test.
     pub(crate) fn prune(&self, binding: &mut Binding) {
         let set = binding.inputs.values().flat_map(InputBinding::parameters).map(str::to_owned).collect_vec();
         let idle = self.slots.iter().filter(|slot| slot.unread && !set.iter().any(|name| name == slot.name()));
-        for Parameter { name, ty } in idle.map(|slot| &slot.parameter) {
+        for name in idle.map(Slot::name) {
             binding.defaults.remove(name);
-            binding.driver.parameters.retain(|parameter| parameter.name != *name);
-            let DriverBody::Plan(plan) = &mut binding.driver.body else { continue };
-            for step in &mut plan.steps {
-                if let Step::Call { receiver, arguments, .. } = step {
-                    for operand in arguments.iter_mut().chain(receiver) {
-                        *operand = substituted(operand, name, &Operand::Empty(ty.clone()));
-                    }
-                }
+            binding.driver.parameters.retain(|parameter| parameter.name != name);
+            if let DriverBody::Plan(plan) = &mut binding.driver.body {
+                *plan = steps::without(plan, name);
             }
         }
     }
@@ -140,22 +133,7 @@ impl<'a> Harness<'a> {
         self.function.results.iter().any(|result| result.ty == CodeType::Error)
     }
 
-    fn call(&self, output: &Output, name: &str, map: &dyn Fn(&Operand) -> Operand) -> (Step, Option<Operand>) {
-        let values = self.function.results.iter().filter(|result| result.ty != CodeType::Error).count();
-        let step = Step::Call {
-            function: self.function.id.clone(),
-            receiver: self.receiver.as_ref().map(map),
-            arguments: self.arguments.iter().map(map).collect(),
-            results: (0..values)
-                .map(|at| (at == output.result && output.slot.is_some()).then(|| name.into()))
-                .collect(),
-        };
-        let result = Operand::Variable(name.into());
-        let observed = output.field.clone().map_or(result.clone(), |field| Operand::Field(result.into(), field));
-        (step, output.slot.as_ref().map(|_| observed))
-    }
-
-    fn finish(&self, output: &Output, plan: CallPlan, fixed: Option<&Parameter>) -> Driver {
+    fn finish(&self, output: &Output, body: DriverBody, fixed: Option<&Parameter>) -> Driver {
         Driver {
             function: self.function.id.clone(),
             parameters: self
@@ -167,7 +145,7 @@ impl<'a> Harness<'a> {
                 .collect(),
             returns: output.slot.as_ref().map(|slot| slot.parameter.ty.clone()),
             can_refuse: self.can_refuse(),
-            body: DriverBody::Plan(plan),
+            body,
         }
     }
 }
@@ -208,27 +186,30 @@ pub(crate) fn defaults(slots: &[Slot]) -> Arguments {
 struct Builder<'a> {
     index: &'a CodeIndex,
     function: &'a Function,
+    names: Names<'a>,
     reach: Reach<'a>,
+    is_draft: bool,
     slots: Vec<Slot>,
+    /// The first interface that the function uses.
     collaborator: Option<String>,
 }
 
 impl Builder<'_> {
     /// `owner` is the name of the value that holds the variable, for telling two fields of one name apart.
-    fn operand(&mut self, variable: &Variable, ty: &CodeType, owner: &str, depth: usize) -> Operand {
+    fn operand(&mut self, variable: &Variable, ty: &CodeType, owner: &str, depth: usize) -> Form {
         if depth > MAX_NESTING || self.slots.len() >= MAX_SLOTS {
-            return Operand::Empty(ty.clone());
+            return Form::Empty;
         }
         if let Some(slot) = self.slot(variable, ty, owner) {
             return self.add(slot);
         }
         match (self.index.underlying(ty), self.index.shape(self.index.underlying(ty))) {
             (CodeType::Pointer(inner), _) => match self.operand(variable, inner, owner, depth + 1) {
-                Operand::Empty(_) => Operand::Empty(ty.clone()),
-                value => Operand::PointerTo(value.into()),
+                Form::Empty => Form::Empty,
+                value => Form::Prefixed(Prefix::Address, Expr::from(value).into()),
             },
             (CodeType::List(item), _) => {
-                let item = self.operand(variable, item, owner, depth + 1).into();
+                let item = self.operand(variable, item, owner, depth + 1);
                 let count = Variable {
                     name: format!("{}Count", variable.name),
                     ty: CodeType::Integer("int".into()),
@@ -237,11 +218,7 @@ impl Builder<'_> {
                 let count = self.slot(&count, &count.ty, owner).map(|slot| {
                     self.add(Slot { kind: Kind::Length, default: CodeValue::Number(Decimal::ONE), ..slot })
                 });
-                count.map_or(Operand::Empty(ty.clone()), |count| Operand::Repeat {
-                    list: ty.clone(),
-                    item,
-                    count: count.into(),
-                })
+                count.map_or(Form::Empty, |count| steps::repeated(item, count))
             }
             (CodeType::Named(symbol), Some(Shape::Struct(fields))) => {
                 let local = symbol.package == self.function.symbol.package;
@@ -255,24 +232,31 @@ impl Builder<'_> {
                 let mut set = Vec::new();
                 for field in read.collect_vec() {
                     match self.operand(field, &field.ty, &symbol.name, depth + 1) {
-                        Operand::Empty(_) => {}
-                        Operand::Struct(_, inner) if inner.is_empty() => {}
-                        value => set.push((field.name.clone(), value)),
+                        Form::Empty => {}
+                        Form::Composite(Some(_), inner) if inner.is_empty() => {}
+                        value => set.push((Expr::name(&field.name), value.into())),
                     }
                 }
                 let unread =
                     fields.iter().filter(|field| (field.public || local) && self.is_overlooked(field)).collect_vec();
                 for field in unread {
                     let slot = self.slot(field, &field.ty, &symbol.name).filter(|_| self.slots.len() < MAX_SLOTS);
-                    set.extend(slot.map(|slot| (field.name.clone(), self.add(Slot { unread: true, ..slot }))));
+                    set.extend(
+                        slot.map(|slot| (Expr::name(&field.name), self.add(Slot { unread: true, ..slot }).into())),
+                    );
                 }
-                Operand::Struct(ty.clone(), set)
+                Form::Composite(self.names.spell(ty), set)
             }
-            (CodeType::Named(symbol), Some(Shape::Interface)) => {
+            (_, Some(Shape::Interface(_))) if self.is_draft => self.fake(ty),
+            (CodeType::Function(prototype), _) if self.is_draft => {
+                Form::FakeFunction(None, self.routine(prototype, &[]))
+            }
+            (CodeType::Map(..), _) if self.is_draft => Form::Composite(None, Vec::new()),
+            (CodeType::Named(symbol), Some(Shape::Interface(_))) => {
                 self.collaborator.get_or_insert_with(|| symbol.name.clone());
-                Operand::Empty(ty.clone())
+                Form::Empty
             }
-            _ => Operand::Empty(ty.clone()),
+            _ => Form::Empty,
         }
     }
 
@@ -284,8 +268,8 @@ impl Builder<'_> {
             && !callers.any(|caller| caller.uses.fields.contains(&field.name))
     }
 
-    fn add(&mut self, slot: Slot) -> Operand {
-        let operand = Operand::Parameter(slot.name().into());
+    fn add(&mut self, slot: Slot) -> Form {
+        let operand = Form::Name(slot.name().into());
         self.slots.push(slot);
         operand
     }
@@ -402,24 +386,4 @@ fn camel(name: &str) -> String {
     Some(words.collect::<String>())
         .filter(|name| name.starts_with(char::is_alphabetic))
         .unwrap_or_else(|| "value".into())
-}
-
-fn substituted(operand: &Operand, parameter: &str, value: &Operand) -> Operand {
-    let inner = |operand: &Operand| substituted(operand, parameter, value);
-    match operand {
-        Operand::Parameter(name) if name == parameter => value.clone(),
-        Operand::Struct(ty, fields) => Operand::Struct(
-            ty.clone(),
-            fields
-                .iter()
-                .map(|(name, field)| (name.clone(), inner(field)))
-                .filter(|(_, field)| !matches!(field, Operand::Empty(_)))
-                .collect(),
-        ),
-        Operand::Repeat { list, item, count } => {
-            Operand::Repeat { list: list.clone(), item: inner(item).into(), count: count.clone() }
-        }
-        Operand::PointerTo(target) => Operand::PointerTo(inner(target).into()),
-        _ => operand.clone(),
-    }
 }

@@ -14,6 +14,10 @@ pub struct CodeIndex {
     pub functions: BTreeMap<FunctionId, Function>,
     pub types: BTreeMap<Symbol, TypeDef>,
     pub constants: BTreeMap<Symbol, Constant>,
+    /// What each of the repository's packages calls itself, by what other code imports it by.
+    pub packages: BTreeMap<String, String>,
+    /// The packages from outside that a driver may use, by the name that it knows them by.
+    pub libraries: BTreeMap<String, String>,
     /// Files that could not be read whole, each with its cause.
     pub warnings: Vec<String>,
 }
@@ -41,12 +45,25 @@ pub enum CodeType {
     Named(Symbol),
     List(Box<CodeType>),
     Pointer(Box<CodeType>),
+    Map(Box<CodeType>, Box<CodeType>),
+    Function(Prototype),
+    /// One item of `Records`.
+    Record(Vec<Parameter>),
     /// A short list of records of plain values. Only a driver's parameter has this type.
     Records(Vec<Parameter>),
     /// A value that the adapter supplies by itself, such as a request context.
     Ambient(String),
-    /// Anything else, as written. A call plan can only leave it empty.
+    /// Anything else, as written. Only the compiler can check its use.
     Opaque(String),
+}
+
+/// What a function takes and returns.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prototype {
+    /// A variadic parameter is a list.
+    pub parameters: Vec<CodeType>,
+    pub variadic: bool,
+    pub results: Vec<CodeType>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +71,8 @@ pub struct TypeDef {
     pub doc: String,
     pub public: bool,
     pub shape: Shape,
+    /// The types whose fields and methods it has as its own.
+    pub embeds: Vec<CodeType>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +82,18 @@ pub enum Shape {
     /// The names of its constants, in the order of their declaration.
     Enum(Vec<String>),
     Struct(Vec<Variable>),
-    Interface,
+    /// Without the methods of the interfaces that it embeds.
+    Interface(Vec<Method>),
+}
+
+/// A method of an interface.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub name: String,
+    pub public: bool,
+    /// One for each parameter, empty where the code gives none.
+    pub parameter_names: Vec<String>,
+    pub prototype: Prototype,
 }
 
 /// A parameter, a result or a field.
@@ -82,6 +112,8 @@ pub struct Variable {
 pub struct Constant {
     pub doc: String,
     pub public: bool,
+    /// Its type, where it has one of its own and syntax tells it.
+    pub ty: Option<CodeType>,
     /// The folded value, where it is a single number, duration, text or yes/no.
     pub value: Option<CodeValue>,
     /// What its definition uses: for a table, everything in it.
@@ -102,6 +134,8 @@ pub struct Function {
     pub listing: Listing,
     /// The declaration without its body. A binding goes stale when it changes.
     pub signature: String,
+    /// Whether other packages can call it.
+    pub public: bool,
     /// Why no call plan can call it, such as type parameters.
     pub uncallable: Option<String>,
     pub uses: Uses,
@@ -161,6 +195,19 @@ impl CodeIndex {
             ty = inner;
         }
         ty
+    }
+}
+
+impl Function {
+    pub fn prototype(&self) -> Prototype {
+        Prototype::of(&self.parameters, self.variadic, &self.results)
+    }
+}
+
+impl Prototype {
+    pub fn of(parameters: &[Variable], variadic: bool, results: &[Variable]) -> Self {
+        let types = |variables: &[Variable]| variables.iter().map(|variable| variable.ty.clone()).collect();
+        Self { parameters: types(parameters), variadic, results: types(results) }
     }
 }
 

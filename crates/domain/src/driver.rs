@@ -32,58 +32,15 @@ pub struct Parameter {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DriverBody {
-    Plan(CallPlan),
-    /// The escape hatch: the body of a function that takes the parameters and returns what is observed.
+    /// The steps of a call plan, which every language can render, as the text that a person reads and edits.
+    Plan(#[serde(with = "crate::knowledge::lines")] String),
+    /// The escape hatch: the body of a function that takes the parameters and returns what is observed. After a line
+    /// that says `declarations` come any that it needs at the top of the file.
     Source(#[serde(with = "crate::knowledge::lines")] String),
 }
 
-/// A driver that every language can render.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CallPlan {
-    /// They run in order. The first call that is refused ends the plan, and that refusal is observed.
-    pub steps: Vec<Step>,
-    pub observe: Option<Operand>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    Let {
-        name: String,
-        value: Operand,
-    },
-    Call {
-        function: FunctionId,
-        receiver: Option<Operand>,
-        arguments: Vec<Operand>,
-        /// A name for each result that is kept, by position. Errors are not counted.
-        results: Vec<Option<String>>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Operand {
-    Parameter(String),
-    /// What an earlier step named.
-    Variable(String),
-    Literal(CodeType, CodeValue),
-    /// The type's empty value, or the adapter's own for an ambient type.
-    Empty(CodeType),
-    /// Fields that are not named stay empty.
-    Struct(CodeType, Vec<(String, Operand)>),
-    /// The list's type, and its items.
-    List(CodeType, Vec<Operand>),
-    /// A list of the given type that holds `item` as many times as the integer `count` says.
-    Repeat {
-        list: CodeType,
-        item: Box<Operand>,
-        count: Box<Operand>,
-    },
-    PointerTo(Box<Operand>),
-    Field(Box<Operand>, String),
-    /// The first number less the second: how much of a result one input accounts for.
-    Difference(Box<Operand>, Box<Operand>),
+impl DriverBody {
+    pub const DECLARATIONS: &str = "declarations";
 }
 
 /// What one call of a driver did.

@@ -72,11 +72,11 @@ pub enum Edit {
         expected_outcome: String,
         extra_cases: Vec<String>,
     },
-    /// `driver_source` replaces the driver's body with source text; without it the driver stays as it is.
+    /// `driver` is the whole driver as text, from its header on; without it the driver stays as it is.
     EditBinding {
         id: BindingId,
         text: String,
-        driver_source: Option<String>,
+        driver: Option<String>,
     },
     /// Without an oracle, undoes the choice.
     ChooseOracle {

@@ -172,6 +172,8 @@ pub struct TestFile {
 pub struct Trial {
     pub driver_source: String,
     pub problem: Option<String>,
+    /// The rule's words that meet nothing in the code.
+    pub unbound: Vec<String>,
     pub calls: Vec<TrialCall>,
 }
 

@@ -7,6 +7,7 @@ mod oracles;
 mod plan;
 mod probing;
 mod scenarios;
+mod sheets;
 mod trial;
 
 use std::path::Path;
@@ -15,17 +16,19 @@ pub use check::check;
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
-use proviso_domain::{Document, Knowledge};
+use proviso_domain::{CodeIndex, Document, Knowledge};
 pub use proviso_extract::Filtered;
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
+pub use proviso_plans::driver_text;
 pub use proviso_review::{
-    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, changes, coverage, import_glossary,
-    questions, read_knowledge, retriage, rule_template, view_rule, write_knowledge,
+    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_with_code, changes, coverage,
+    import_glossary, questions, read_knowledge, retriage, rule_template, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;
-pub use trial::{draft_binding, try_binding};
+pub use sheets::{Sheet, SheetMistake, bind_block, rule_name, rule_named, write_sheets};
+pub use trial::{draft_binding, try_binding, try_bindings};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
@@ -35,6 +38,8 @@ pub enum EngineError {
     Language(#[from] LanguageError),
     #[error("{0}")]
     Invalid(String),
+    #[error("nothing was written, because of {}:\n\n{}", counted(.0.len(), "mistake"), itertools::join(.0, "\n\n"))]
+    Sheets(Vec<SheetMistake>),
 }
 
 impl EngineError {
@@ -55,6 +60,11 @@ pub fn filter_sentences(documents: &[Document]) -> Vec<Filtered> {
 
 pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError> {
     Ok(proviso_languages::detect(repository)?.name())
+}
+
+/// Reads a repository's source, and runs nothing.
+pub fn index_code(repository: &Path) -> Result<CodeIndex, EngineError> {
+    Ok(proviso_languages::detect(repository)?.index(repository)?)
 }
 
 fn counted(count: usize, noun: &str) -> String {

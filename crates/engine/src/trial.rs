@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use proviso_bind::{Call, Harness, Subject, Translator, draft, show_arguments};
-use proviso_domain::{Assertion, Author, BindingId, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall};
-use proviso_languages::Setup;
+use proviso_domain::{
+    Assertion, Author, Binding, BindingId, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall,
+};
+use proviso_languages::{Bench, Probe, Setup};
 use proviso_review::binding_basis;
 use proviso_rules::Table;
 
-use crate::EngineError;
 use crate::check::open;
 use crate::probing::Observations;
+use crate::{EngineError, index_code};
 
 const MAX_CALLS: usize = 40;
 
@@ -23,17 +25,37 @@ pub fn try_binding(
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Trial, EngineError> {
-    let binding = knowledge.binding(id).ok_or_else(|| EngineError::Invalid("the binding no longer exists".into()))?;
-    let table = &table(knowledge, &binding.rule)?;
+    Ok(try_bindings(knowledge, std::slice::from_ref(id), repository, setup, monitor)?.remove(0))
+}
+
+/// A trial of each binding, for the price of one build.
+pub fn try_bindings(
+    knowledge: &Knowledge,
+    ids: &[BindingId],
+    repository: &Path,
+    setup: &Setup,
+    monitor: &Monitor,
+) -> Result<Vec<Trial>, EngineError> {
+    let binding = |id| knowledge.binding(id).ok_or_else(|| EngineError::Invalid("the binding no longer exists".into()));
+    let bindings: Vec<&Binding> = ids.iter().map(binding).try_collect()?;
+    let tables: Vec<Table> = bindings.iter().map(|binding| table(knowledge, &binding.rule)).try_collect()?;
     let (index, mut bench) = open(repository, setup, monitor)?;
-    let mut trial =
-        Trial { driver_source: bench.driver_source(&index, &binding.driver).unwrap_or_default(), ..Trial::default() };
-    let probe = match bench.build_probes(&index, std::slice::from_ref(&binding.driver))?.remove(0) {
+    let probes = bench.build_probes(&index, &bindings.iter().map(|binding| binding.driver.clone()).collect_vec())?;
+    let trials = izip!(bindings, &tables, probes);
+    trials
+        .map(|(binding, table, probe)| trial(&Translator { index: &index, table, binding }, bench.as_ref(), probe))
+        .collect()
+}
+
+fn trial(translator: &Translator<'_>, bench: &dyn Bench, probe: Result<Probe, String>) -> Result<Trial, EngineError> {
+    let Translator { index, table, binding } = *translator;
+    let driver_source = bench.driver_source(index, &binding.driver).unwrap_or_default();
+    let mut trial = Trial { driver_source, unbound: translator.unbound(), ..Trial::default() };
+    let probe = match probe {
         Ok(probe) => probe,
         Err(message) => return Ok(Trial { problem: Some(message), ..trial }),
     };
 
-    let translator = Translator { index: &index, table, binding };
     let space = table.space(&translator.grains());
     let cases = table.rows.iter().flat_map(|row| space.cases(row).into_iter().take(MAX_CALLS / table.rows.len() + 1));
     let inputs = cases.flat_map(|case| [Some(case.inputs.clone()), case.compared_inputs()]).flatten();
@@ -42,15 +64,18 @@ pub fn try_binding(
     });
     let calls = calls.take(MAX_CALLS).collect_vec();
     let mut seen = Observations::new(probe);
-    seen.gather(bench.as_ref(), calls.iter().map(|(call, _)| call))?;
+    seen.gather(bench, calls.iter().map(|(call, _)| call))?;
     trial.calls.extend(calls.iter().map(|(Call { arguments, .. }, inputs)| TrialCall {
         inputs: table.show_inputs(inputs),
         arguments: show_arguments(arguments),
         observed: translator.show_observed(seen.of(arguments), arguments),
     }));
-    trial.problem = calls
-        .is_empty()
-        .then(|| format!("No case can be called until these are bound: {}.", translator.unbound().join(", ")));
+    trial.problem = calls.is_empty().then(|| match trial.unbound.join(", ") {
+        words if words.is_empty() => {
+            "No case can be called: the driver's parameters cannot hold the rule's inputs.".into()
+        }
+        words => format!("No case can be called until these are bound: {words}."),
+    });
     Ok(trial)
 }
 
@@ -61,15 +86,8 @@ pub fn draft_binding(
     function: &str,
     repository: &Path,
 ) -> Result<BindingId, EngineError> {
-    let table = &table(knowledge, rule)?;
-    let index = &proviso_languages::detect(repository)?.index(repository)?;
-    let function = find(index, function.trim())?;
-    let harness = Harness::lenient(index, function)
-        .map_err(|why| EngineError::Invalid(format!("{} cannot be tested: {why}", function.id)))?;
-    let mut binding = draft(&Subject { index, id: rule, table, prose: "", documented: &[] }, &harness);
-    binding.review.basis = binding_basis(table, &function.signature);
-    binding.review.author = Author::Person;
-    binding.review.stale = Some("This is a draft: try it, then save or approve it.".into());
+    let index = &index_code(repository)?;
+    let binding = drafted(knowledge, rule, find_function(index, function)?, index)?;
     let id = binding.id.clone();
     if knowledge.binding(&id).is_none() {
         knowledge.bindings.push(binding);
@@ -77,11 +95,32 @@ pub fn draft_binding(
     Ok(id)
 }
 
-fn find<'i>(index: &'i CodeIndex, name: &str) -> Result<&'i Function, EngineError> {
+pub(crate) fn drafted(
+    knowledge: &Knowledge,
+    rule: &RuleId,
+    function: &Function,
+    index: &CodeIndex,
+) -> Result<Binding, EngineError> {
+    let table = &table(knowledge, rule)?;
+    let harness = Harness::lenient(index, function)
+        .map_err(|why| EngineError::Invalid(format!("{} cannot be tested: {why}", function.id)))?;
+    let mut binding = draft(&Subject { index, id: rule, table, prose: "", documented: &[] }, &harness);
+    binding.review.basis = binding_basis(table, &function.signature);
+    binding.review.author = Author::Person;
+    binding.review.stale = Some("This is a draft: try it, then save or approve it.".into());
+    Ok(binding)
+}
+
+pub(crate) fn find_function<'i>(index: &'i CodeIndex, name: &str) -> Result<&'i Function, EngineError> {
+    let name = name.trim();
     let functions = || index.functions.values();
     let exact = functions().find(|function| function.id.as_str() == name);
-    let suffixed =
-        || functions().filter(|function| function.id.as_str().ends_with(&format!(".{name}"))).exactly_one().ok();
+    let suffixed = || {
+        functions()
+            .filter(|function| function.id.as_str().strip_suffix(name).is_some_and(|start| start.ends_with(['.', '/'])))
+            .exactly_one()
+            .ok()
+    };
     exact.or_else(suffixed).ok_or_else(|| {
         let wanted = proviso_words::stems(name.rsplit('.').next().unwrap_or_default());
         let near = functions()

@@ -8,7 +8,10 @@ use proviso_domain::{
     Checked, Conclusion, CoverageStatus, Decision, Document, Edit, Item, Knowledge, Monitor, Oracle, ReviewState,
     Verdict,
 };
-use proviso_engine::{Isolation, Setup, absorb, analyse, apply, binding_text, check, draft_binding, try_binding};
+use proviso_engine::{
+    Isolation, Setup, absorb, analyse, apply, apply_with_code, binding_text, check, draft_binding, index_code,
+    try_binding,
+};
 use tempfile::TempDir;
 
 struct Project {
@@ -89,7 +92,7 @@ fn the_example_has_exactly_its_four_bugs() {
     // Saving a binding's text untouched changes who wrote it, and nothing that it means.
     let mut saved = checked.knowledge.clone();
     for binding in &checked.knowledge.bindings {
-        let edit = Edit::EditBinding { id: binding.id.clone(), text: binding_text(binding), driver_source: None };
+        let edit = Edit::EditBinding { id: binding.id.clone(), text: binding_text(binding), driver: None };
         apply(&mut saved, &[], edit).unwrap();
     }
     assert_eq!(check(&saved, &example.join("repo"), &setup(), &Monitor::silent()).unwrap().tests, checked.tests);
@@ -226,7 +229,7 @@ fn a_disagreement_that_an_unspoken_parameter_explains_is_unconfirmed() {
     assert_eq!(checked.report.findings, [], "{text}");
     assert!(checked.report.unconfirmed[0].doubt.as_ref().unwrap().contains("x = true"), "{text}");
 
-    project.edit(Edit::EditBinding { id: binding.id, text, driver_source: None });
+    project.edit(Edit::EditBinding { id: binding.id, text, driver: None });
     assert_eq!(project.run().report.findings.len(), 1);
 }
 
@@ -297,9 +300,15 @@ fn a_person_binds_what_the_engine_cannot_and_tries_it_first() {
     );
     let id = draft_binding(&mut project.knowledge, &rule, "Credit", &repository).unwrap();
 
+    let code = index_code(&repository).unwrap();
     let mut edit = |text: &str, source: &str| {
-        let edit = Edit::EditBinding { id: id.clone(), text: text.into(), driver_source: Some(source.into()) };
-        apply(&mut project.knowledge, &project.documents, edit).map_err(|error| error.to_string())?;
+        let edit = Edit::EditBinding {
+            id: id.clone(),
+            text: text.into(),
+            driver: Some(format!("driver(cents: int) observes int\nsource\n{source}")),
+        };
+        apply_with_code(&mut project.knowledge, &project.documents, Some(&code), edit)
+            .map_err(|error| error.to_string())?;
         Ok::<_, String>(try_binding(&project.knowledge, &id, &repository, &setup(), &Monitor::silent()).unwrap())
     };
     let text = "deposit amount -> cents * 100\noutput -> share of cents";

@@ -28,7 +28,7 @@ pub trait Bench {
     /// What the prepare step showed, in a line.
     fn summary(&self) -> String;
 
-    /// The driver's body as source text. Used as a `DriverBody::Source`, it behaves the same.
+    /// The driver's body as source text, with its declarations. Used as a `DriverBody::Source`, it behaves the same.
     fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String>;
 
     /// Builds drivers so that they can be called with any arguments. One that does not build gets the

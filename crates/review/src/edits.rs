@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use proviso_domain::{
-    Author, Decision, Document, DriverBody, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle,
-    OracleChoice, Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
+    Author, CodeIndex, Decision, Document, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle, OracleChoice,
+    Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
 };
 use proviso_extract::Corpus;
 use proviso_rules::{RuleError, Ruling, Table};
@@ -22,6 +22,8 @@ pub enum EditError {
     Rule(#[from] RuleError),
     #[error(transparent)]
     Glossary(#[from] glossary::GlossaryError),
+    #[error("the driver has a mistake at {0}")]
+    Driver(#[from] proviso_plans::Mistake),
     #[error(transparent)]
     Analysis(#[from] NoRequirements),
 }
@@ -30,6 +32,16 @@ pub(crate) type Edited<T = ()> = Result<T, EditError>;
 
 /// On an error the knowledge is as it was.
 pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edited {
+    apply_with_code(knowledge, documents, None, edit)
+}
+
+/// Only an edit that changes a driver needs the code.
+pub fn apply_with_code(
+    knowledge: &mut Knowledge,
+    documents: &[Document],
+    code: Option<&CodeIndex>,
+    edit: Edit,
+) -> Edited {
     // Rules and evidence follow from the requirements, their grouping and the glossary.
     let reshapes = matches!(
         edit,
@@ -41,14 +53,14 @@ pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> E
             | Edit::ImportGlossary { .. }
             | Edit::Decide { item: Item::Requirement(_) | Item::Term(_), .. }
     );
-    change(knowledge, documents, edit)?;
+    change(knowledge, documents, code, edit)?;
     if reshapes && !documents.is_empty() {
         *knowledge = analyse(documents, knowledge)?;
     }
     Ok(())
 }
 
-fn change(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edited {
+fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&CodeIndex>, edit: Edit) -> Edited {
     match edit {
         Edit::Decide { item, state } => {
             let review = review_of(knowledge, &item)?;
@@ -78,19 +90,12 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> Edit
             (scenario.action, scenario.expected_outcome) = (action.trim().into(), expected_outcome.trim().into());
             sign(&mut scenario.review);
         }
-        Edit::EditBinding { id, text, driver_source } => {
+        Edit::EditBinding { id, text, driver } => {
             let rule = knowledge.binding(&id).ok_or_else(|| missing("the binding"))?.rule.clone();
             let table = table(knowledge, &rule)?;
             let binding = find(&mut knowledge.bindings, |own| own.id == id, "the binding")?;
-            let mut edited = proviso_bind::parse_binding(&text, &table, binding).map_err(EditError::Invalid)?;
-            if let Some(source) = driver_source {
-                edited.driver.body =
-                    DriverBody::Source(required(&source.replace("\r\n", "\n"), "a driver needs a body")?);
-            }
-            sign(&mut edited.review);
-            // The next run records the signature that it now rests on.
-            edited.review.basis.clear();
-            *binding = edited;
+            *binding = crate::bindings::edited(binding, &table, &text, driver.as_deref(), code)?;
+            sign(&mut binding.review);
         }
         Edit::ChooseOracle { scenario, oracle } => choose_oracle(knowledge, &scenario, oracle)?,
         Edit::ConfirmDrift { scenario } => {

@@ -3,6 +3,7 @@
 mod analysis;
 mod answers;
 mod basis;
+mod bindings;
 mod coverage;
 mod edits;
 mod file;
@@ -15,7 +16,7 @@ mod views;
 pub use analysis::{NoRequirements, analyse};
 pub use basis::{Rulebook, binding_basis, refresh, scenario_basis};
 pub use coverage::coverage;
-pub use edits::{EditError, apply};
+pub use edits::{EditError, apply, apply_with_code};
 pub use file::{KnowledgeError, read_knowledge, write_knowledge};
 pub use glossary::{GlossaryError, MAX_GLOSSARY_BYTES, import_glossary, read_glossary};
 pub use questions::questions;

@@ -1,6 +1,6 @@
 //! People's changes to the knowledge.
 
-use proviso_domain::{BindingId, Edit, Knowledge, Monitor, RuleId, RuleView, Trial};
+use proviso_domain::{BindingId, CodeIndex, Edit, Knowledge, Monitor, RuleId, RuleView, Trial};
 use proviso_store::ProjectTx;
 
 use crate::documents::{current_documents, reanalyse};
@@ -13,9 +13,10 @@ impl Service {
 
     /// Applies all the edits or none, and returns the knowledge after them.
     pub async fn edit(&self, project: &str, edits: Vec<Edit>) -> Result<Knowledge> {
+        let code = self.code_for(project, &edits).await?;
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
-        let after = edited(&mut tx, before.clone(), edits).await?;
+        let after = edited(&mut tx, before.clone(), code, edits).await?;
         self.save(tx, &before, &after).await?;
         Ok(after)
     }
@@ -56,9 +57,10 @@ impl Service {
     /// Calls the code through a binding as `unsaved` would leave it, and stores nothing.
     pub async fn try_binding(&self, project: &str, binding: BindingId, unsaved: Vec<Edit>) -> Result<Trial> {
         let folder = self.folder(project).await?;
+        let code = self.code_for(project, &unsaved).await?;
         let mut tx = self.store.read(project).await?;
         let knowledge = tx.knowledge().await?;
-        let knowledge = edited(&mut tx, knowledge, unsaved).await?;
+        let knowledge = edited(&mut tx, knowledge, code, unsaved).await?;
         drop(tx);
 
         let (setup, monitor) = (self.setup.clone(), Monitor::silent());
@@ -67,6 +69,15 @@ impl Service {
             proviso_engine::try_binding(&knowledge, &binding, &folder, &setup, &monitor).map_err(Error::refused)
         })
         .await
+    }
+
+    /// The repository's index, if an edit changes a driver. It is read before any transaction starts.
+    async fn code_for(&self, project: &str, edits: &[Edit]) -> Result<Option<CodeIndex>> {
+        if !edits.iter().any(|edit| matches!(edit, Edit::EditBinding { driver: Some(_), .. })) {
+            return Ok(None);
+        }
+        let folder = self.folder(project).await?;
+        blocking(move || proviso_engine::index_code(&folder).map(Some).map_err(Error::refused)).await
     }
 
     async fn save(&self, mut tx: ProjectTx, before: &Knowledge, after: &Knowledge) -> Result<()> {
@@ -82,11 +93,16 @@ pub async fn preview_rule(text: String) -> Result<RuleView> {
     blocking(move || proviso_engine::view_rule(&text).map_err(Error::refused)).await
 }
 
-async fn edited(tx: &mut ProjectTx, mut knowledge: Knowledge, edits: Vec<Edit>) -> Result<Knowledge> {
+async fn edited(
+    tx: &mut ProjectTx,
+    mut knowledge: Knowledge,
+    code: Option<CodeIndex>,
+    edits: Vec<Edit>,
+) -> Result<Knowledge> {
     let documents = current_documents(tx).await?;
     blocking(move || {
         for edit in edits {
-            proviso_engine::apply(&mut knowledge, &documents, edit).map_err(Error::refused)?;
+            proviso_engine::apply_with_code(&mut knowledge, &documents, code.as_ref(), edit).map_err(Error::refused)?;
         }
         Ok(knowledge)
     })

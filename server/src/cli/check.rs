@@ -8,7 +8,7 @@ use clap::builder::styling::AnsiColor;
 use proviso_domain::Conclusion;
 
 use super::documents::{Sources, analyse};
-use super::{Running, asked_to_stop, complain, print, progress};
+use super::{Running, cancel_on_stop, complain, print, progress};
 
 #[derive(Args)]
 #[command(after_help = "Exit codes: 0 nothing found, 1 findings, 2 error, 3 nothing could be checked.")]
@@ -40,13 +40,8 @@ impl Check {
         let setup = self.running.setup()?;
         progress::analysed(documents.len(), &knowledge);
 
-        // Cancelling, rather than dying, ends the tests' processes and removes the scratch copy.
         let monitor = progress::monitor();
-        let (stop, stopped) = (asked_to_stop()?, monitor.clone());
-        tokio::spawn(async move {
-            stop.await;
-            stopped.cancel();
-        });
+        cancel_on_stop(&monitor)?;
         let repository = self.repo.clone();
         let checked =
             tokio::task::spawn_blocking(move || proviso_engine::check(&knowledge, &repository, &setup, &monitor));

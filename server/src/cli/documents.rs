@@ -60,11 +60,7 @@ impl Sources {
 
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {
         let documents = proviso_engine::read_documents(&self.docs)?;
-        let mut previous = match &self.knowledge {
-            Some(path) => proviso_engine::read_knowledge(&read_file(path, u64::MAX)?)
-                .map_err(|error| anyhow!("{}: {error}", path.display()))?,
-            None => Knowledge::default(),
-        };
+        let mut previous = self.knowledge.as_deref().map(read_knowledge).transpose()?.unwrap_or_default();
         for path in &self.glossary {
             let bytes = read_file(path, proviso_engine::MAX_GLOSSARY_BYTES as u64 + 1)?;
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -74,7 +70,11 @@ impl Sources {
     }
 }
 
-fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub fn read_knowledge(path: &Path) -> Result<Knowledge> {
+    proviso_engine::read_knowledge(&read_file(path, u64::MAX)?).map_err(|error| anyhow!("{}: {error}", path.display()))
+}
+
+pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
     read.map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;

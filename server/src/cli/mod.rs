@@ -5,6 +5,7 @@ mod check;
 mod documents;
 mod progress;
 mod serve;
+mod write;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::styling::AnsiColor;
 use clap::{Args, Parser, Subcommand};
-use proviso_domain::Conclusion;
+use proviso_domain::{Conclusion, Monitor};
 use proviso_engine::{Isolation, Setup};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -37,6 +38,10 @@ enum Command {
     Read(documents::Read),
     /// Print the knowledge file for some documents
     Extract(documents::Sources),
+    /// Apply plain-text sheets of rules and bindings to a knowledge file
+    Write(write::Write),
+    /// Show what the drivers in a knowledge file observe
+    Try(write::Try),
 }
 
 /// How a repository's code is run.
@@ -55,6 +60,8 @@ impl Cli {
             Command::Cases(cases) => return cases.run(),
             Command::Read(read) => read.run()?,
             Command::Extract(sources) => sources.extract()?,
+            Command::Write(write) => write.run()?,
+            Command::Try(trial) => return trial.run().await,
         }
         Ok(Conclusion::Clean)
     }
@@ -92,6 +99,16 @@ fn write(mut stdout: impl Write, content: &[u8]) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the output: {error}")),
         _ => Ok(()),
     }
+}
+
+/// Cancelling, rather than dying, ends the tests' processes and removes the scratch copy.
+fn cancel_on_stop(monitor: &Monitor) -> Result<()> {
+    let (stop, monitor) = (asked_to_stop()?, monitor.clone());
+    tokio::spawn(async move {
+        stop.await;
+        monitor.cancel();
+    });
+    Ok(())
 }
 
 /// Completes on Ctrl-C or SIGTERM. Both are caught from this call on.

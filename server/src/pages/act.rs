@@ -92,8 +92,8 @@ fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
         Action::EditBinding => Edit::EditBinding {
             id: id.into(),
             text: text("text"),
-            // An untouched driver stays a call plan, which outlives changes that source text would not.
-            driver_source: Some(text("driver")).filter(|source| !source.is_empty() && *source != text("shown")),
+            // An untouched driver needs no repository.
+            driver: Some(text("driver")).filter(|driver| !driver.is_empty() && *driver != text("shown")),
         },
         Action::ChooseOracle => choose(id, Some(serde_json::from_str(form.get("oracle")).map_err(|_| malformed())?)),
         Action::CustomOracle => choose(id, Some(Oracle::Custom { outcome: text("outcome") })),

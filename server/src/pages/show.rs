@@ -45,7 +45,8 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
         Screen::Bindings(id) => {
             let binding = id.as_ref().and_then(|id| snapshot.knowledge.binding(id));
             let text = binding.map(proviso_engine::binding_text).unwrap_or_default();
-            page.render(|page| pages::bindings(page, id.as_ref(), &text))
+            let driver = binding.map(|binding| proviso_engine::driver_text(&binding.driver)).unwrap_or_default();
+            page.render(|page| pages::bindings(page, id.as_ref(), &text, &driver))
         }
         Screen::Oracles(id) => page.render(|page| pages::oracles(page, id.as_ref())),
         Screen::Runs(None) => page.render(|page| pages::runs(page, None, &Report::default(), &[])),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::module::Module;
 use super::probe::{self, BuiltProbe};
-use super::render::{Namespace, RenderedDriver};
+use super::render::{Namespace, RenderedDriver, Signature};
 use super::survey::Survey;
 use super::test_run;
 use super::workshop::{OwnTests, Workshop};
@@ -68,7 +68,8 @@ impl Bench for GoBench {
 
     fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String> {
         let namespace = Namespace::of_driver(index, &self.survey, driver)?;
-        Ok(RenderedDriver::new(&namespace, driver, &Arguments::new())?.body)
+        let (signature, mut top) = (Signature::of(&namespace, driver)?, namespace.top_names());
+        Ok(RenderedDriver::new(&namespace, driver, &signature, &Arguments::new(), &mut top)?.into_source())
     }
 
     fn build_probes(

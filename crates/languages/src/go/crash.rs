@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use proviso_domain::{Driver, DriverBody, Function, Step};
+use proviso_domain::Function;
+use proviso_plans::typed::{Callee, Kind, Node, Plan, nodes};
 use proviso_sandbox::{Ending, Outcome};
 
 use super::module::Module;
@@ -23,13 +24,19 @@ pub struct Crash {
 }
 
 impl Focal {
-    pub fn new(module: &Module, function: &Function, driver: &Driver) -> Self {
+    pub fn new(module: &Module, function: &Function, plan: Option<&Plan>) -> Self {
         let first = function.listing.line as usize;
-        let is_other_call = |step: &Step| matches!(step, Step::Call { function: called, .. } if *called != function.id);
+        let is_other_call = |node| match node {
+            Node::Call(call) => match &call.callee {
+                Callee::Function(callee) => callee.kind != Kind::Global(function.symbol.clone()),
+                Callee::Method(_, name) => *name != function.symbol.name,
+            },
+            _ => false,
+        };
         Self {
             file: format!("{}/{}:", module.path, function.listing.file),
             lines: first..first + function.listing.source.lines().count(),
-            is_only_call: matches!(&driver.body, DriverBody::Plan(plan) if !plan.steps.iter().any(is_other_call)),
+            is_only_call: plan.is_some_and(|plan| !nodes(&plan.steps).any(is_other_call)),
         }
     }
 

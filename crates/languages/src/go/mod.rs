@@ -3,6 +3,7 @@
 mod bench;
 mod constraints;
 mod crash;
+mod given;
 mod index;
 mod module;
 mod probe;

@@ -46,7 +46,7 @@ func Register(name string, driver interface{}) {
 // Serve reads lists of arguments from standard input, and replies to each with
 // what the driver named on the command line did.
 func Serve() {
-	var calls [][]string
+	var calls [][]interface{}
 	if err := json.NewDecoder(os.Stdin).Decode(&calls); err != nil {
 		panic(err)
 	}
@@ -74,17 +74,17 @@ func send(r reply) {
 	replies.WriteString(marker + string(line) + "\n")
 }
 
-func call(driver reflect.Value, texts []string) (r reply) {
+func call(driver reflect.Value, given []interface{}) (r reply) {
 	defer func() {
 		if r.Kind == "" {
 			r = reply{Kind: "panicked", Text: fmt.Sprint("panic: ", recover()), Stack: stack()}
 		}
 	}()
-	arguments := make([]reflect.Value, len(texts))
-	for i, text := range texts {
+	arguments := make([]reflect.Value, len(given))
+	for i, argument := range given {
 		arguments[i] = reflect.New(driver.Type().In(i)).Elem()
-		if err := parse(text, arguments[i]); err != nil {
-			return reply{Kind: "panicked", Text: fmt.Sprintf("%s does not fit %s", text, arguments[i].Type().Name())}
+		if err := fill(argument, arguments[i]); err != nil {
+			return reply{Kind: "panicked", Text: err.Error()}
 		}
 	}
 	results := driver.Call(arguments)
@@ -98,6 +98,28 @@ func call(driver reflect.Value, texts []string) (r reply) {
 		return reply{Kind: "returned"}
 	}
 	return reply{Kind: "returned", Text: format(results[0])}
+}
+
+// fill reads a text into a single value, and a list into a slice or a struct.
+func fill(argument interface{}, into reflect.Value) error {
+	parts, isList := argument.([]interface{})
+	if !isList {
+		if parse(argument.(string), into) != nil {
+			return fmt.Errorf("%s does not fit %s", argument, into.Type().Name())
+		}
+		return nil
+	}
+	part := into.Field
+	if into.Kind() == reflect.Slice {
+		into.Set(reflect.MakeSlice(into.Type(), len(parts), len(parts)))
+		part = into.Index
+	}
+	for i := range parts {
+		if err := fill(parts[i], part(i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parse(text string, into reflect.Value) error {

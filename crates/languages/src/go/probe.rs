@@ -8,6 +8,7 @@ use proviso_domain::{Arguments, CodeIndex, Driver, Observation, TestFile};
 use proviso_sandbox::Ending;
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde_json::Value as Json;
 
 use super::crash::{Crash, Focal};
 use super::render::{Namespace, RenderedDriver, Signature};
@@ -75,13 +76,19 @@ fn build_package(
     let harness = format!("provisoprobe \"{}\"", workshop.module.import_path(HARNESS_FOLDER));
     let package = namespace.package;
     let (mut built, mut files, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
+    let mut top = namespace.top_names();
     for &(place, driver) in drivers {
-        match RenderedDriver::new(namespace, driver, &Arguments::new()) {
-            Ok(RenderedDriver { header, body, signature, .. }) => {
+        let rendered = Signature::of(namespace, driver).and_then(|signature| {
+            Ok((RenderedDriver::new(namespace, driver, &signature, &Arguments::new(), &mut top)?, signature))
+        });
+        match rendered {
+            Ok((RenderedDriver { header, body, declarations }, signature)) => {
                 let name = format!("proviso_probe_{place}_test.go");
-                // The directive makes the compiler count lines from the start of the driver's body.
+                // The directives make the compiler count lines as the driver's source text has them.
+                let after = body.split('\n').count() + 2;
                 let code = format!(
-                    "func init() {{\nprovisoprobe.Register(\"{place}\", {header} {{\n//line {name}:1\n{body}\n}})\n}}\n"
+                    "func init() {{\nprovisoprobe.Register(\"{place}\", {header} {{\n//line {name}:1\n{body}\n}})\n}}\n\
+                     //line {name}:{after}\n{declarations}\n"
                 );
                 let text =
                     format!("package {}\nimport {harness}\n{}{code}", package.name, namespace.imports_for(&code));
@@ -102,7 +109,11 @@ fn build_package(
     let mut sifted = workshop.sift(package, &files, &support)?;
     let binary = sifted.binary.map(Arc::new);
     for (file, (place, driver, signature)) in candidates.into_iter().enumerate() {
-        let focal = Focal::new(&workshop.module, namespace.function(&driver.function).expect("it rendered"), driver);
+        let focal = Focal::new(
+            &workshop.module,
+            namespace.function(&driver.function).expect("it rendered"),
+            signature.plan.as_ref(),
+        );
         let probe = match (sifted.errors.remove(&file), &binary) {
             (None, Some(binary)) => {
                 Ok(BuiltProbe { binary: binary.clone(), name: place.to_string(), signature, focal })
@@ -133,12 +144,12 @@ impl BuiltProbe {
         Ok(misfits.into_iter().map(observation).collect())
     }
 
-    fn encode(&self, call: &Arguments) -> Result<Vec<String>, String> {
-        self.signature.inputs.iter().map(|input| Ok(input.scalar.argument(&input.key, call)?.into_text())).collect()
+    fn encode(&self, call: &Arguments) -> Result<Vec<Json>, String> {
+        self.signature.inputs.iter().map(|input| Ok(input.given.argument(&input.key, call)?.into_json())).collect()
     }
 
     /// Observes as many of the calls as one process survives, and always at least one.
-    fn run(&self, workshop: &Workshop, calls: &[Vec<String>]) -> Result<Vec<Observation>, LanguageError> {
+    fn run(&self, workshop: &Workshop, calls: &[Vec<Json>]) -> Result<Vec<Observation>, LanguageError> {
         let mut job = workshop.job(&self.binary).arguments([&self.name]);
         job.input = serde_json::to_vec(calls).expect("texts always serialise");
         let outcome = workshop.run(&job)?;

@@ -98,6 +98,19 @@ impl Scalar {
         self.store(value).map_err(|cause| format!("{name}: {cause}"))
     }
 
+    /// The type of one of its values less another, if they can be subtracted.
+    pub fn difference(&self) -> Option<Self> {
+        let (ty, kind) = match &self.kind {
+            Kind::Bool | Kind::Text => return None,
+            Kind::Instant => (CodeType::Duration, Kind::Duration),
+            Kind::Integer(range) if *range.start() == 0 => {
+                (CodeType::Integer("int64".into()), Kind::Integer(range_of("int64")))
+            }
+            kind => (self.ty.clone(), kind.clone()),
+        };
+        Some(Self { ty, kind, members: Vec::new() })
+    }
+
     pub fn member(&self, stored: &Stored) -> Option<&Symbol> {
         self.members.iter().find(|(_, value)| value == stored).map(|(member, _)| member)
     }
@@ -149,6 +162,9 @@ fn describe(ty: &CodeType) -> &str {
         CodeType::Error => "error",
         CodeType::List(_) | CodeType::Records(_) => "a slice",
         CodeType::Pointer(_) => "a pointer",
+        CodeType::Map(..) => "a map",
+        CodeType::Function(_) => "a function",
+        CodeType::Record(_) => "a record",
         CodeType::Named(Symbol { name, .. })
         | CodeType::Integer(name)
         | CodeType::Float(name)

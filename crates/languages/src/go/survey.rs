@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::constraints;
 use super::module::Module;
-use super::syntax::{SourceFile, Syntax};
+use super::syntax::SourceFile;
 use super::toolchain::is_older;
 
 /// By import path.
@@ -65,13 +65,7 @@ impl Package {
     fn add(&mut self, file: &SourceFile) {
         let is_test = file.path.ends_with("_test.go");
         for declaration in file.declarations() {
-            let names = match declaration.kind() {
-                "function_declaration" => declaration.names(),
-                "const_declaration" | "var_declaration" | "type_declaration" => {
-                    declaration.specs().into_iter().flat_map(Syntax::names).collect()
-                }
-                _ => continue,
-            };
+            let names = declaration.declared_names();
             if is_test && declaration.field_text("parameters").contains("testing.T") {
                 self.tests.extend(names.iter().filter(|name| name.starts_with("Test")).map(|name| name.to_string()));
             }

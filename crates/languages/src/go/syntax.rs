@@ -134,6 +134,10 @@ impl<'a> Syntax<'a> {
         &self.file.text[self.node.start_byte()..child.node.start_byte()]
     }
 
+    pub fn bytes(self) -> Range<usize> {
+        self.node.byte_range()
+    }
+
     pub fn line(self) -> u32 {
         self.node.start_position().row as u32 + 1
     }
@@ -152,6 +156,17 @@ impl<'a> Syntax<'a> {
         let mut cursor = self.node.walk();
         let names = self.node.children_by_field_name("name", &mut cursor).filter(Node::is_named);
         names.map(|node| Self { node, ..self }.text()).collect()
+    }
+
+    /// The names that a declaration adds to its package.
+    pub fn declared_names(self) -> Vec<&'a str> {
+        match self.kind() {
+            "function_declaration" => self.names(),
+            "const_declaration" | "var_declaration" | "type_declaration" => {
+                self.specs().into_iter().flat_map(Self::names).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Without punctuation and comments.

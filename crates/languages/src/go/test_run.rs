@@ -29,6 +29,8 @@ struct Draft<'a> {
 struct PackageRun<'a> {
     workshop: &'a Workshop,
     namespace: Namespace<'a>,
+    /// The names at the top of the package.
+    top: Names,
     drafts: Vec<Draft<'a>>,
 }
 
@@ -48,11 +50,10 @@ pub fn run(
             let known = index.functions.get(&suite.driver.function).map(|function| function.symbol.package.as_str());
             let package = match known.and_then(|path| packages.remove(path)) {
                 Some(package) => package,
-                None => PackageRun {
-                    workshop,
-                    namespace: Namespace::of_driver(index, survey, &suite.driver)?,
-                    drafts: Vec::new(),
-                },
+                None => {
+                    let namespace = Namespace::of_driver(index, survey, &suite.driver)?;
+                    PackageRun { workshop, top: namespace.top_names(), namespace, drafts: Vec::new() }
+                }
             };
             packages.entry(&package.namespace.package.path).or_insert(package).add(place, suite, &mut test_names)
         };
@@ -76,12 +77,13 @@ impl<'a> PackageRun<'a> {
         let numbers = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
         let mut paths = numbers.map(|number| format!("{stem}_prd{number}_test.go"));
         let is_free = |path: &String| self.workshop.original.join(path).symlink_metadata().is_err();
+        let plan = proviso_plans::plan_of(self.namespace.index, &suite.driver)?;
         self.drafts.push(Draft {
             place,
             function,
-            focal: Focal::new(&self.workshop.module, function, &suite.driver),
+            focal: Focal::new(&self.workshop.module, function, plan.as_ref()),
             path: paths.find(is_free).expect("the numbers never end"),
-            rendered: RenderedSuite::new(&self.namespace, suite, test_names)?,
+            rendered: RenderedSuite::new(&self.namespace, suite, test_names, &mut self.top)?,
             build_error: None,
             judged: BTreeMap::new(),
         });

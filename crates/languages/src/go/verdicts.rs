@@ -8,6 +8,7 @@ use proviso_domain::Verdict;
 use proviso_sandbox::{Ending, Outcome};
 
 use super::crash::Focal;
+use super::render::DEADLOCK;
 use super::workshop::{Binary, Workshop};
 use crate::LanguageError;
 
@@ -101,6 +102,7 @@ impl Runner<'_> {
             let crash = self.focal.crash(outcome);
             last.verdict = Some(match outcome.ending {
                 Ending::TimedOut => Verdict::TimedOut,
+                _ if crash.message.ends_with(DEADLOCK) => Verdict::TimedOut,
                 _ if crash.in_focal => Verdict::Crashed,
                 _ => Verdict::FailedInSetUp,
             });

@@ -5,11 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
-use proviso_domain::{
-    Arguments, Assertion, CallPlan, CodeIndex, CodeType, CodeValue, Driver, DriverBody, Monitor, Operand, Parameter,
-    Step,
-};
+use proviso_domain::{Arguments, Assertion, CodeIndex, CodeType, CodeValue, Driver, DriverBody, Monitor, Parameter};
 use proviso_languages::{Bench, CaseGroup, LanguageError, Setup, Suite, TestCase, TestRun, detect};
+use proviso_plans::{Mistake, Names, read_driver};
 use proviso_sandbox::Isolation;
 use tempfile::TempDir;
 
@@ -60,13 +58,8 @@ impl Prepared {
     pub fn driver(&self, function: &str) -> Driver {
         let function = &self.index.functions[&function.into()];
         let returns = function.results.first().map(|result| result.ty.clone()).filter(|ty| *ty != CodeType::Error);
-        let call = Step::Call {
-            function: function.id.clone(),
-            receiver: None,
-            arguments: function.parameters.iter().map(|it| Operand::Parameter(it.name.clone())).collect(),
-            results: vec![Some("result".into())],
-        };
-        let observe = returns.as_ref().map(|_| Operand::Variable("result".into()));
+        let call = format!("{}({})", function.symbol.name, function.parameters.iter().map(|it| &it.name).join(", "));
+        let steps = if returns.is_some() { format!("observe {call}") } else { call };
         Driver {
             function: function.id.clone(),
             parameters: function
@@ -76,8 +69,12 @@ impl Prepared {
                 .collect(),
             returns,
             can_refuse: function.results.iter().any(|result| result.ty == CodeType::Error),
-            body: DriverBody::Plan(CallPlan { steps: vec![call], observe }),
+            body: DriverBody::Plan(steps),
         }
+    }
+
+    pub fn written(&self, function: &str, text: &str) -> Driver {
+        read(&self.index, function, text).unwrap_or_else(|mistake| panic!("{mistake}"))
     }
 
     pub fn source_driver(&self, function: &str, source: &str) -> Driver {
@@ -98,8 +95,15 @@ impl Prepared {
     }
 }
 
-/// `true`, `1.5`, `90s`, `2030-01-31T09:00`, `'text'` or `Member`.
+pub fn read(index: &CodeIndex, function: &str, text: &str) -> Result<Driver, Mistake> {
+    read_driver(text, Names::new(index, &index.functions[&function.into()]), None)
+}
+
+/// `true`, `1.5`, `90s`, `2030-01-31T09:00`, `'text'`, `Member` or `[a=1,b=2/a=3,b=4]`.
 pub fn value(text: &str) -> CodeValue {
+    if let Some(records) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        return CodeValue::Records(records.split_terminator('/').map(|it| arguments(&it.replace(',', " "))).collect());
+    }
     let seconds = text.strip_suffix('s').and_then(|number| number.parse().ok()).map(CodeValue::Seconds);
     let quoted = text.strip_prefix('\'').map(|rest| CodeValue::Text(rest.trim_end_matches('\'').into()));
     let parsed = text.parse().map(CodeValue::Bool).ok().or(text.parse().map(CodeValue::Number).ok());
@@ -125,7 +129,11 @@ pub fn suite(title: &str, driver: Driver, table: &str) -> Suite {
         let changed = |changes| arguments(&format!("{given} {changes}"));
         let assertion = match expected.split_once(' ').unwrap_or((expected, "")) {
             ("accepted", _) => Assertion::Accepted,
-            ("refused", _) => Assertion::Refused,
+            ("refused", "") => Assertion::Refused,
+            ("refused", reason) => Assertion::RefusedWith(reason.into()),
+            (">=", bound) => Assertion::AtLeast(value(bound)),
+            ("<=", bound) => Assertion::AtMost(value(bound)),
+            (gap, changes) if changes.starts_with("over ") => Assertion::DiffersBy(changed(&changes[5..]), value(gap)),
             ("unlike", changes) => Assertion::DiffersFrom(changed(changes)),
             ("like", changes) => Assertion::SameAs(changed(changes)),
             _ => Assertion::Returns(value(expected)),

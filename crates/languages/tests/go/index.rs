@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 use itertools::Itertools;
-use proviso_domain::{CodeType, CodeValue, Shape, Uses, Variable};
+use proviso_domain::{CodeType, CodeValue, Prototype, Shape, Uses, Variable};
 
 use crate::fixture::{index_of, repository};
 
@@ -10,6 +10,10 @@ fn check(fixture: &str, expected: Expect) {
         let shape = match &def.shape {
             Shape::Wraps(inner) => format!("wraps {}", ty(inner)),
             Shape::Struct(fields) => format!("struct({})", variables(fields)),
+            Shape::Interface(methods) => {
+                let methods = methods.iter().map(|it| format!("{}{}", it.name, prototype(&it.prototype)));
+                format!("interface({})", methods.chain(def.embeds.iter().map(ty)).join(", "))
+            }
             other => format!("{other:?}"),
         };
         format!("type {} {shape}{}", symbol.name, doc(&def.doc))
@@ -37,8 +41,15 @@ fn ty(code: &CodeType) -> String {
         CodeType::Integer(name) | CodeType::Float(name) => name.clone(),
         CodeType::List(item) => format!("[]{}", ty(item)),
         CodeType::Pointer(item) => format!("*{}", ty(item)),
+        CodeType::Map(key, item) => format!("map[{}]{}", ty(key), ty(item)),
+        CodeType::Function(own) => format!("func{}", prototype(own)),
         other => format!("{other:?}"),
     }
+}
+
+fn prototype(Prototype { parameters, variadic, results }: &Prototype) -> String {
+    let [parameters, results] = [parameters, results].map(|types| types.iter().map(ty).join(", "));
+    format!("({parameters}{}) ({results})", if *variadic { "..." } else { "" })
 }
 
 fn variables(list: &[Variable]) -> String {
@@ -171,8 +182,8 @@ func First[T any](items []T) T { return items[0] }
 func init() {}"#,
         expect![[r#"
             type Bay struct(Wide Bool, lit Bool)
-            type Gate Interface
-            type Stay struct(Bay *Bay, Mutex Opaque("sync.Mutex"), From Instant <When it began.>, Paid int <so far>, Notes Opaque("map[string]string")) <A Stay is one visit.>
+            type Gate interface(Open() ())
+            type Stay struct(Bay *Bay, Mutex Opaque("sync.Mutex"), From Instant <When it began.>, Paid int <so far>, Notes map[Text]Text) <A Stay is one visit.>
             func lot.First(items []Opaque("T")) (Opaque("T")) [it has type parameters]; figures 0
             func lot.Stay.Extend(Ambient("context.Context"), by []Duration) (left float64, err Error) <Extend adds time.>
         "#]],
@@ -206,7 +217,7 @@ func literal() any { return []lot.Bay{{Width: limit}} }
 func texts(kind string) bool { switch kind { case "van": panic("no") }; return kind == "bus" }"#,
         expect![[r#"
             type Bay struct(Width int)
-            type Gate Interface
+            type Gate interface(Lift() ())
             type Van struct(Bay Bay, Next []*Van)
             type arm struct()
             const Width = 4
@@ -268,4 +279,22 @@ fn a_long_chain_of_constants_folds() {
     let chain = (0..20_000).map(|step| format!("const c{step} = c{} + 1\n", step + 1)).join("");
     let index = index_of(&repository(&format!("-- a.go --\npackage town\n{chain}const c20000 = 0")));
     assert_eq!(index.constants.values().next().unwrap().value, Some(CodeValue::Number(20_000.into())));
+}
+
+#[test]
+fn interfaces_maps_and_functions_keep_their_parts() {
+    check(
+        r#"
+-- gate.go --
+package town
+import "io"
+type (Opener interface { Open(plate string, zones ...int) (bool, error) }; Gate interface { Opener; io.Closer; io.Reader })
+type (Hook func(map[string][]Gate) error; Knot = map[string]func(Knot, Knot) Knot; Rope struct{})"#,
+        expect![[r#"
+            type Gate interface(Close() (Error), Opener, Opaque("io.Reader"))
+            type Hook wraps func(map[Text][]Gate) (Error)
+            type Opener interface(Open(Text, []int...) (Bool, Error))
+            type Rope struct()
+        "#]],
+    );
 }

@@ -2,6 +2,8 @@
 
 mod fixture;
 mod index;
+mod mistakes;
+mod plans;
 mod prepare;
 mod probes;
 mod rendering;

@@ -1,8 +1,8 @@
 use expect_test::{expect, expect_file};
 use itertools::Itertools;
-use proviso_domain::{CallPlan, CodeType, CodeValue, Driver, DriverBody, Operand, Parameter, Step, Symbol, Verdict};
+use proviso_domain::{CodeValue, Driver, DriverBody, Verdict};
 
-use crate::fixture::{Prepared, suite, value, verdicts};
+use crate::fixture::{Prepared, suite, verdicts};
 
 const LOT: &str = r#"
 -- money/money.go --
@@ -32,49 +32,14 @@ func (m *Meter) bill(ctx context.Context, notes map[string]string) (int, *Bill) 
 func Expiry(from time.Time, length time.Duration) time.Time { return from.Add(length) }
 func Occupancy(taken, bays int) float64 { return float64(taken) / float64(bays) }"#;
 
-fn named(package: &str, name: &str) -> CodeType {
-    CodeType::Named(Symbol { package: format!("example.test/town/{package}"), name: name.into() })
-}
-
 /// Adds some stays to a meter, and observes what they add to its bill.
-fn meter_driver() -> Driver {
-    let (parameter, variable) =
-        (|name: &str| Operand::Parameter(name.into()), |name: &str| Operand::Variable(name.into()));
-    let permit = Operand::PointerTo(Operand::Literal(named("lot", "Permit"), value("Visitor")).into());
-    let stay =
-        Operand::Struct(named("lot", "Stay"), vec![("Length".into(), parameter("length")), ("Permit".into(), permit)]);
-    let list = CodeType::List(named("lot", "Stay").into());
-    let call = |method: &str, arguments, results| Step::Call {
-        function: format!("lot.Meter.{method}").into(),
-        receiver: Some(variable("meter")),
-        arguments,
-        results,
-    };
-    let bill = |name: &str| {
-        let empty = [CodeType::Ambient("context.Context".into()), CodeType::Opaque("map[string]string".into())];
-        call("bill", empty.map(Operand::Empty).into(), vec![Some("unread".into()), Some(name.into())])
-    };
-    let total = |name| Box::new(Operand::Field(variable(name).into(), "Total".into()));
-    let steps = vec![
-        Step::Let {
-            name: "meter".into(),
-            value: Operand::Struct(named("lot", "Meter"), vec![("Rate".into(), parameter("rate"))]),
-        },
-        call("Add", vec![Operand::List(list.clone(), vec![Operand::Empty(named("lot", "Stay"))])], vec![]),
-        bill("before"),
-        call("Add", vec![Operand::Repeat { list, item: stay.into(), count: parameter("count").into() }], vec![]),
-        bill("after"),
-    ];
-    let parameters =
-        [("rate", named("money", "Cents")), ("length", CodeType::Duration), ("count", CodeType::Integer("int".into()))];
-    Driver {
-        function: "lot.Meter.bill".into(),
-        parameters: parameters.map(|(name, ty)| Parameter { name: name.into(), ty }).into(),
-        returns: Some(named("money", "Cents")),
-        can_refuse: true,
-        body: DriverBody::Plan(CallPlan { steps, observe: Some(Operand::Difference(total("after"), total("before"))) }),
-    }
-}
+const METER_DRIVER: &str = "driver(rate: money.Cents, length: duration, count: int) observes money.Cents or refusal
+    let meter = Meter{Rate: rate}
+    meter.Add([empty])
+    let unread, before = meter.bill(empty)
+    meter.Add([Stay{Length: length, Permit: Visitor} for _ in count])
+    let _, after = meter.bill(empty)
+    observe after.Total - before.Total";
 
 #[test]
 fn suites_read_as_a_reviewer_would_write_them() {
@@ -95,7 +60,7 @@ fn suites_read_as_a_reviewer_would_write_them() {
         ),
         suite(
             "Each stay is billed",
-            meter_driver(),
+            prepared.written("lot.Meter.bill", METER_DRIVER),
             "two | rate=50 length=60s count=2 | 100\nfour | rate=50 length=60s count=4 | refused",
         ),
         suite(
@@ -117,11 +82,16 @@ fn suites_read_as_a_reviewer_would_write_them() {
 #[test]
 fn a_plan_behaves_the_same_as_its_source() {
     let mut prepared = Prepared::new(LOT);
-    let source = prepared.bench.driver_source(&prepared.index, &meter_driver()).unwrap();
+    let source =
+        prepared.bench.driver_source(&prepared.index, &prepared.written("lot.Meter.bill", METER_DRIVER)).unwrap();
     let table = "a | rate=50 length=60s count=2 | 100\nb | rate=50 length=60s count=4 | refused\nc | rate=50 length=60s count=1 | 49";
     let run = prepared.run(&[
-        suite("plan", meter_driver(), table),
-        suite("source", Driver { body: DriverBody::Source(source), ..meter_driver() }, table),
+        suite("plan", prepared.written("lot.Meter.bill", METER_DRIVER), table),
+        suite(
+            "source",
+            Driver { body: DriverBody::Source(source), ..prepared.written("lot.Meter.bill", METER_DRIVER) },
+            table,
+        ),
     ]);
     expect![[r#"
         TestMeterBill_Plan/a agrees

@@ -22,7 +22,8 @@ impl Declarations<'_> {
     }
 
     pub fn is_interface(&self, owner: &CodeType) -> bool {
-        self.with_embedded(owner).any(|ty| self.index.types.get(ty).is_some_and(|def| def.shape == Shape::Interface))
+        self.with_embedded(owner)
+            .any(|ty| self.index.types.get(ty).is_some_and(|def| matches!(def.shape, Shape::Interface(_))))
     }
 
     /// A type and those that it embeds, nearest first.
@@ -31,7 +32,7 @@ impl Declarations<'_> {
         let mut seen = HashSet::new();
         std::iter::from_fn(move || {
             let ty = pending.pop_front()?;
-            let embedded = self.embedded.get(ty).into_iter().flatten();
+            let embedded = self.index.types.get(ty).into_iter().flat_map(|def| &def.embeds).filter_map(named);
             pending.extend(embedded.filter(|inner| seen.insert(*inner)));
             Some(ty)
         })
@@ -39,7 +40,7 @@ impl Declarations<'_> {
 }
 
 /// The named type that a value is or points at.
-pub fn named(ty: &CodeType) -> Option<&Symbol> {
+fn named(ty: &CodeType) -> Option<&Symbol> {
     match ty {
         CodeType::Named(symbol) => Some(symbol),
         CodeType::Pointer(inner) => named(inner),

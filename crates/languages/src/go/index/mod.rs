@@ -1,21 +1,23 @@
 //! Builds the index from syntax alone: declarations first, then the values of constants, then what each body uses.
 
 mod fold;
+mod interfaces;
 mod members;
 mod scope;
 mod values;
 mod walk;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use proviso_domain::{
-    CodeIndex, CodeType, CodeValue, Constant, Function, FunctionId, Listing, Shape, Symbol, TypeDef, Uses, Variable,
+    CodeIndex, CodeType, CodeValue, Constant, Function, FunctionId, Listing, Shape, Symbol, TypeDef, Uses,
 };
 use rayon::prelude::*;
 
 use super::module::Module;
-use super::syntax::{SourceFile, Syntax, is_exported};
+use super::render::STANDARD;
+use super::syntax::{SourceFile, Syntax, is_exported, likely_name};
 use crate::LanguageError;
 use scope::{FileScope, TypeNames, base_name};
 use values::Global;
@@ -30,7 +32,6 @@ struct Declarations<'a> {
     /// By name, then by receiver.
     methods: HashMap<&'a str, HashMap<Symbol, FunctionId>>,
     fields: HashMap<Symbol, HashMap<String, CodeType>>,
-    embedded: HashMap<Symbol, Vec<Symbol>>,
     values: HashMap<Symbol, Meaning>,
 }
 
@@ -64,7 +65,10 @@ pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
     let walker = |scope| Walker::new(&declarations, scope);
     let of_bodies: Vec<Uses> = bodies.par_iter().map(|(_, node, scope)| walker(scope).function_uses(*node)).collect();
     let of_globals: Vec<Uses> = globals.par_iter().map(|it| walker(it.scope).value_uses(&it.spec)).collect();
-    let mut index = CodeIndex { warnings, ..declarations.index };
+    let packages =
+        scopes.iter().filter_map(|scope| Some((scope.package.clone(), scope.file.package_name()?.into()))).collect();
+    let libraries = libraries(&files, &packages);
+    let mut index = CodeIndex { packages, libraries, warnings, ..declarations.index };
     for ((id, ..), uses) in bodies.into_iter().zip(of_bodies) {
         index.functions.entry(id).and_modify(|function| function.uses = uses);
     }
@@ -74,27 +78,33 @@ pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
     Ok(index)
 }
 
+/// Common standard packages, and what the module imports from outside, which comes first where a name is shared.
+fn libraries(files: &[SourceFile], own: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let imported = files.iter().flat_map(SourceFile::imports).map(|import| import.path);
+    let paths = STANDARD.split(' ').chain(["context", "math", "time"]).chain(imported);
+    paths.filter(|path| !own.contains_key(*path)).map(|path| (likely_name(path).into(), path.into())).collect()
+}
+
 impl<'a> Declarations<'a> {
     fn add_types(&mut self, declarations: impl Iterator<Item = (Syntax<'a>, &'a FileScope<'a>)>) {
         let specs = declarations.flat_map(|(node, scope)| node.children().map(move |spec| (spec, scope)));
         self.types.0 = specs.map(|(spec, scope)| (scope.symbol(spec.field_text("name")), (spec, scope))).collect();
         for (symbol, &(spec, scope)) in &self.types.0 {
             let (Some(ty), "type_spec") = (spec.field("type"), spec.kind()) else { continue };
+            let mut embeds = Vec::new();
             let shape = match (ty.kind(), ty.children().next()) {
-                ("interface_type", _) => Shape::Interface,
+                ("interface_type", _) => Shape::Interface(self.types.interface(ty, scope, &mut embeds)),
                 ("struct_type", Some(list)) => {
                     let fields = self.types.variables(list, scope);
                     let types = fields.iter().map(|field| (field.name.clone(), field.ty.clone()));
                     self.fields.insert(symbol.clone(), types.collect());
                     let embedded = list.children().filter(|field| field.names().is_empty());
-                    let embedded = embedded.filter_map(|field| Some(self.types.resolve(field.field("type")?, scope)));
-                    let embedded = embedded.filter_map(|ty| members::named(&ty).cloned());
-                    self.embedded.insert(symbol.clone(), embedded.collect());
+                    embeds.extend(embedded.filter_map(|field| Some(self.types.resolve(field.field("type")?, scope))));
                     Shape::Struct(fields)
                 }
                 _ => Shape::Wraps(self.types.resolve(ty, scope)),
             };
-            let definition = TypeDef { doc: spec.doc(), public: is_exported(&symbol.name), shape };
+            let definition = TypeDef { doc: spec.doc(), public: is_exported(&symbol.name), shape, embeds };
             self.index.types.insert(symbol.clone(), definition);
         }
     }
@@ -111,18 +121,7 @@ impl<'a> Declarations<'a> {
             Some(owner) => self.methods.entry(name).or_default().insert(scope.symbol(base_name(owner)), id.clone()),
             None => self.functions.insert(scope.symbol(name), id.clone()),
         };
-        let variables = |field| match node.field(field) {
-            Some(list) if list.kind() == "parameter_list" => self.types.variables(list, scope),
-            Some(ty) => {
-                vec![Variable {
-                    name: String::new(),
-                    ty: self.types.resolve(ty, scope),
-                    doc: String::new(),
-                    public: true,
-                }]
-            }
-            None => Vec::new(),
-        };
+        let (parameters, variadic, results) = self.types.signature(node, scope);
         let uncallable = if node.field("type_parameters").is_some() || owner.is_some_and(|ty| ty.text().contains('[')) {
             Some("it has type parameters")
         } else if (name, owner.is_none(), scope.file.package_name()) == ("main", true, Some("main")) {
@@ -134,10 +133,11 @@ impl<'a> Declarations<'a> {
         let function = Function {
             id: id.clone(),
             symbol: scope.symbol(name),
-            receiver: variables("receiver").pop(),
-            parameters: variables("parameters"),
-            variadic: node.list("parameters").last().is_some_and(|last| last.kind().starts_with("variadic")),
-            results: variables("result"),
+            receiver: node.field("receiver").and_then(|list| self.types.variables(list, scope).pop()),
+            parameters,
+            variadic,
+            results,
+            public: is_exported(name),
             doc: node.comment_above(),
             listing: Listing { file: scope.file.path.clone(), line: node.line(), source: node.text().to_owned() },
             signature: one_line(signature),
@@ -153,7 +153,8 @@ impl<'a> Declarations<'a> {
             let meaning = Walker::new(self, scope).value(spec);
             if spec.value.is_some() {
                 let (doc, public) = (spec.doc.clone(), is_exported(spec.name));
-                let constant = Constant { doc, public, value: self.value_of(&meaning), uses: Uses::default() };
+                let (ty, value) = (self.types.of_global(spec, scope, &meaning), self.value_of(&meaning));
+                let constant = Constant { doc, public, ty, value, uses: Uses::default() };
                 self.index.constants.insert(symbol.clone(), constant);
             }
             self.values.insert(symbol.clone(), meaning);

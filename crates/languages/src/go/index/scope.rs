@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use proviso_domain::{CodeType, Symbol, Variable};
+use proviso_domain::{CodeType, Prototype, Symbol, Variable};
 
 use crate::go::module::Module;
 use crate::go::syntax::{SourceFile, Syntax, is_exported, likely_name};
@@ -69,11 +69,38 @@ impl TypeNames<'_> {
 
     /// The variables of a list of parameters, results or fields.
     pub fn variables(&self, list: Syntax, scope: &FileScope) -> Vec<Variable> {
+        self.variables_within(list, scope, MAX_TYPE_DEPTH)
+    }
+
+    /// The parameters and the results of a function, a method or a function's type, and whether it is variadic.
+    pub fn signature(&self, node: Syntax, scope: &FileScope) -> (Vec<Variable>, bool, Vec<Variable>) {
+        self.signature_within(node, scope, MAX_TYPE_DEPTH)
+    }
+
+    pub fn prototype(&self, node: Syntax, scope: &FileScope) -> Prototype {
+        let (parameters, variadic, results) = self.signature(node, scope);
+        Prototype::of(&parameters, variadic, &results)
+    }
+
+    fn signature_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> (Vec<Variable>, bool, Vec<Variable>) {
+        let variables = |field| match node.field(field) {
+            Some(list) if list.kind() == "parameter_list" => self.variables_within(list, scope, depth),
+            Some(ty) => {
+                let ty = self.resolve_within(ty, scope, depth);
+                vec![Variable { name: String::new(), ty, doc: String::new(), public: true }]
+            }
+            None => Vec::new(),
+        };
+        let variadic = node.list("parameters").last().is_some_and(|last| last.kind().starts_with("variadic"));
+        (variables("parameters"), variadic, variables("result"))
+    }
+
+    fn variables_within(&self, list: Syntax, scope: &FileScope, depth: usize) -> Vec<Variable> {
         let mut variables = Vec::new();
         for declaration in list.children() {
             let Some(written) = declaration.field("type") else { continue };
             let is_field = declaration.kind() == "field_declaration";
-            let mut ty = self.resolve(written, scope);
+            let mut ty = self.resolve_within(written, scope, depth);
             let mut names = declaration.names();
             if names.is_empty() {
                 names.push(if is_field { base_name(written) } else { "" });
@@ -97,7 +124,14 @@ impl TypeNames<'_> {
 
     fn resolve_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> CodeType {
         let inner = || Some(self.resolve_within(node.children().next()?, scope, depth.checked_sub(1)?));
+        // A type with several parts halves the depth, or an alias that holds itself would take for ever.
+        let part = |field| Some(Box::new(self.resolve_within(node.field(field)?, scope, depth.checked_sub(1)? / 2)));
         let known = match node.kind() {
+            "map_type" => part("key").zip(part("value")).map(|(key, item)| CodeType::Map(key, item)),
+            "function_type" => depth.checked_sub(1).map(|depth| {
+                let (parameters, variadic, results) = self.signature_within(node, scope, depth / 2);
+                CodeType::Function(Prototype::of(&parameters, variadic, &results))
+            }),
             "pointer_type" => inner().map(|ty| CodeType::Pointer(ty.into())),
             "slice_type" => inner().map(|ty| CodeType::List(ty.into())),
             "parenthesized_type" => inner(),

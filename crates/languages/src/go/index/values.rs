@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use proviso_domain::{CodeType, Symbol};
+use proviso_domain::{CodeType, Prototype, Symbol};
 
 use super::Declarations;
 use super::fold::Folded;
-use super::scope::FileScope;
+use super::scope::{FileScope, TypeNames};
+use super::walk::Meaning;
 use crate::go::syntax::{Syntax, join_docs};
 
 /// One name of a `const` or `var` declaration.
@@ -64,6 +65,27 @@ pub fn in_dependency_order<'g, 'a>(globals: &'g [Global<'a>]) -> Vec<&'g Global<
         }
     }
     order
+}
+
+impl TypeNames<'_> {
+    /// A constant's or variable's own type, where syntax tells it for certain.
+    pub fn of_global(&self, spec: &ValueSpec, scope: &FileScope, meaning: &Meaning) -> Option<CodeType> {
+        let composite = |node: Syntax| {
+            node.field("type").filter(|_| node.kind() == "composite_literal").map(|ty| self.resolve(ty, scope))
+        };
+        let value = spec.value?;
+        match (spec.ty, value.kind(), value.field("function").unwrap_or(value).text()) {
+            (Some(ty), ..) => Some(self.resolve(ty, scope)),
+            _ if meaning.value.is_some() => meaning.ty.clone(),
+            (_, "func_literal", _) => Some(CodeType::Function(self.prototype(value, scope))),
+            (_, "selector_expression", "time.Now") => {
+                Some(CodeType::Function(Prototype { results: vec![CodeType::Instant], ..Prototype::default() }))
+            }
+            (_, "call_expression", "errors.New" | "fmt.Errorf") => Some(CodeType::Error),
+            (_, "unary_expression", _) => composite(value.field("operand")?).map(|ty| CodeType::Pointer(ty.into())),
+            _ => composite(value),
+        }
+    }
 }
 
 impl Global<'_> {

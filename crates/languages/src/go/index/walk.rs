@@ -370,7 +370,7 @@ impl<'a> Walker<'a> {
 
     fn item_type(&self, collection: Option<&CodeType>) -> Option<CodeType> {
         match self.declarations.index.underlying(collection?) {
-            CodeType::List(item) => Some((**item).clone()),
+            CodeType::List(item) | CodeType::Map(_, item) => Some((**item).clone()),
             _ => None,
         }
     }

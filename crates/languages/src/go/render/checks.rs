@@ -24,6 +24,14 @@ pub enum Refusals {
     Where(String),
 }
 
+/// How the value that a table wants limits the one that it gets.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bound {
+    Exactly,
+    AtLeast,
+    AtMost,
+}
+
 pub struct Checks<'a> {
     pub namespace: &'a Namespace<'a>,
     pub signature: &'a Signature,
@@ -32,8 +40,14 @@ pub struct Checks<'a> {
 }
 
 impl Checks<'_> {
-    /// Checks that a call is refused or not, and then that it returns `want`, if that is given.
-    pub fn outcome(&self, call: &Invocation, refusals: &Refusals, want: Option<&str>) -> String {
+    /// Checks that a call is refused or not, with `reason` in its message, and then its value against `want`.
+    pub fn outcome(
+        &self,
+        call: &Invocation,
+        refusals: &Refusals,
+        reason: Option<&str>,
+        want: Option<(Bound, &str)>,
+    ) -> String {
         let Signature { returns, can_refuse, .. } = self.signature;
         let expression = &call.expression;
         let wanted = returns.as_ref().zip(want);
@@ -46,21 +60,55 @@ impl Checks<'_> {
             Some(scalar) => self.report("Errorf", call, &format!(" = {}, want an error", verb(scalar)), &["got"]),
             None => self.report("Errorf", call, " succeeded, want an error", &[]),
         };
+        let mut refused = format!("if err == nil {{\n{unrefused}\n}}");
+        if let Some(reason) = reason {
+            let report = self.report("Errorf", call, " failed with %q, want a message with %q", &["err", reason]);
+            let contains = self.namespace.qualify("strings", "Contains");
+            refused += &format!(" else if !{contains}(err.Error(), {reason}) {{\n{report}\n}}");
+        }
         match refusals {
-            Refusals::All => return format!("{}\nif err == nil {{\n{unrefused}\n}}", lines[0]),
-            Refusals::Where(refuses) => {
-                lines.push(format!("if {refuses} {{\nif err == nil {{\n{unrefused}\n}}\nreturn\n}}"))
-            }
+            Refusals::All => return format!("{}\n{refused}", lines[0]),
+            Refusals::Where(refuses) => lines.push(format!("if {refuses} {{\n{refused}\nreturn\n}}")),
             Refusals::None => {}
         }
-        if *can_refuse {
-            lines.push(format!("if err != nil {{\n{}\n}}", self.report("Fatalf", call, " failed: %v", &["err"])));
-        }
-        if let Some((scalar, want)) = wanted {
-            let report = self.report("Errorf", call, &format!(" = {0}, want {0}", verb(scalar)), &["got", want]);
-            lines.push(format!("if {} {{\n{report}\n}}", self.compare(scalar, "got", want, false)));
+        lines.extend(can_refuse.then(|| self.accepted(call, "err")));
+        if let Some((scalar, (bound, want))) = wanted {
+            let (words, fails) = match bound {
+                Bound::Exactly => ("", self.compare(scalar, "got", want, false)),
+                Bound::AtLeast => ("at least ", self.less(scalar, "got", want)),
+                Bound::AtMost => ("at most ", self.less(scalar, want, "got")),
+            };
+            let report = self.report("Errorf", call, &format!(" = {0}, want {words}{0}", verb(scalar)), &["got", want]);
+            lines.push(format!("if {fails} {{\n{report}\n}}"));
         }
         lines.join("\n")
+    }
+
+    /// Checks that one call's value less another's is `want`, whose type is `gap`.
+    pub fn difference(
+        &self,
+        first: &Invocation,
+        second: &Invocation,
+        [scalar, gap]: [&Scalar; 2],
+        want: &str,
+    ) -> String {
+        let mut lines = Vec::new();
+        for (call, value, error) in [(first, "got", "err"), (second, "other", "otherErr")] {
+            lines.push(format!("{} := {}", self.targets(value, error), call.expression));
+            lines.extend(self.signature.can_refuse.then(|| self.accepted(call, error)));
+        }
+        let is_instant = scalar.kind == Kind::Instant;
+        let [got, other] =
+            self.as_type(scalar, if is_instant { &CodeType::Instant } else { &gap.ty }, ["got", "other"]);
+        let difference = if is_instant { format!("{got}.Sub({other})") } else { format!("{got} - {other}") };
+        let operands = second.operands.iter().map(String::as_str).chain(["gap", want]).collect_vec();
+        let report = self.report("Errorf", first, &format!(" - {} = %v, want %v", second.format), &operands);
+        lines.push(format!("if gap := {difference}; {} {{\n{report}\n}}", self.compare(gap, "gap", want, false)));
+        lines.join("\n")
+    }
+
+    fn accepted(&self, call: &Invocation, error: &str) -> String {
+        format!("if {error} != nil {{\n{}\n}}", self.report("Fatalf", call, " failed: %v", &[error]))
     }
 
     /// Checks that two calls come to the same, or that they do not.
@@ -90,11 +138,7 @@ impl Checks<'_> {
     /// An expression that holds when two values are equal, or when they are not.
     fn compare(&self, scalar: &Scalar, left: &str, right: &str, equal: bool) -> String {
         let not = if equal { "" } else { "!" };
-        let as_type = |ty: CodeType| {
-            [left, right].map(|side| {
-                if scalar.ty == ty { side.to_owned() } else { format!("{}({side})", self.namespace.ty(&ty)) }
-            })
-        };
+        let as_type = |ty: CodeType| self.as_type(scalar, &ty, [left, right]);
         match scalar.kind {
             Kind::Instant => {
                 let [left, right] = as_type(CodeType::Instant);
@@ -110,6 +154,22 @@ impl Checks<'_> {
             }
             _ => format!("{left} {} {right}", if equal { "==" } else { "!=" }),
         }
+    }
+
+    /// An expression that holds when one value is less than another, by more than floating point loses.
+    fn less(&self, scalar: &Scalar, left: &str, right: &str) -> String {
+        match scalar.kind {
+            Kind::Instant => {
+                let [left, right] = self.as_type(scalar, &CodeType::Instant, [left, right]);
+                format!("{left}.Before({right})")
+            }
+            Kind::Float { .. } => format!("!({left} >= {right} || {})", self.compare(scalar, left, right, true)),
+            _ => format!("{left} < {right}"),
+        }
+    }
+
+    fn as_type(&self, scalar: &Scalar, ty: &CodeType, values: [&str; 2]) -> [String; 2] {
+        values.map(|value| if scalar.ty == *ty { value.to_owned() } else { self.namespace.conversion(ty, value) })
     }
 
     fn report(&self, method: &str, call: &Invocation, tail: &str, operands: &[&str]) -> String {

@@ -42,6 +42,7 @@ fn find_qualifiers<'a>(node: Syntax<'a>, locals: &mut Vec<&'a str>, used: &mut B
     match node.kind() {
         "short_var_declaration" | "range_clause" => locals.extend(node.list("left").into_iter().map(Syntax::text)),
         "var_spec" | "parameter_declaration" => locals.extend(node.names()),
+        "function_declaration" | "method_declaration" | "function_type" => locals.truncate(outer),
         "block" | "func_literal" | "if_statement" | "for_statement" => locals.truncate(outer),
         _ => {}
     }

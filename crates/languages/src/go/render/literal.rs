@@ -5,7 +5,9 @@ use jiff::civil::DateTime;
 use proviso_domain::{CodeType, Shape};
 
 use super::namespace::Namespace;
-use super::text::quote;
+use super::plan::composite;
+use super::text::{field_name, quote};
+use crate::go::given::Held;
 use crate::go::scalar::{Kind, NANOSECONDS, Scalar, Stored};
 
 /// Whether the place where an expression stands gives a constant its type.
@@ -46,6 +48,21 @@ impl Namespace<'_> {
             text
         } else {
             format!("{}({text})", self.ty(&scalar.ty))
+        }
+    }
+
+    /// An argument, for a place of its own type, which Go knows as `ty`.
+    pub(super) fn held(&self, held: &Held, ty: &str) -> String {
+        let field = |(name, scalar, stored): &(&str, &Scalar, Stored)| {
+            format!("{}: {}", field_name(name), self.literal(scalar, stored, Place::Typed))
+        };
+        match held {
+            Held::One(scalar, stored) => self.literal(scalar, stored, Place::Typed),
+            Held::Records(records) if records.is_empty() => "nil".into(),
+            Held::Records(records) => {
+                let record = |fields: &Vec<_>| format!("{{{}}}", fields.iter().map(field).join(", "));
+                composite(ty, &records.iter().map(record).collect_vec())
+            }
         }
     }
 

@@ -6,10 +6,12 @@ mod imports;
 mod literal;
 mod namespace;
 mod plan;
+mod source;
 mod suite;
 mod text;
 
 pub use driver::{RenderedDriver, Signature};
-pub use namespace::Namespace;
+pub use namespace::{Namespace, STANDARD};
+pub use plan::DEADLOCK;
 pub use suite::RenderedSuite;
 pub use text::{Names, comment};

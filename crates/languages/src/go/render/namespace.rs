@@ -4,20 +4,21 @@
 
 use std::collections::BTreeMap;
 
-use proviso_domain::{CodeIndex, CodeType, Driver, Function, FunctionId, Shape, Symbol};
+use itertools::Itertools;
+use proviso_domain::{CodeIndex, CodeType, Driver, Function, FunctionId, Prototype, Shape, Symbol};
 
-use super::text::{Names, camel_case};
+use super::text::{Names, camel_case, field_name};
 use crate::go::survey::{Package, Survey};
 use crate::go::syntax::{is_exported, likely_name};
 
 /// Keywords, and the predeclared names that generated code uses.
 const RESERVED: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
-    interface map package range return select struct switch type var any bool byte error false float32 float64 int \
+    interface map package range return select struct switch type var any append bool byte delete len error false float32 float64 int \
     int8 int16 int32 int64 make new nil panic rune string true uint uint8 uint16 uint32 uint64 err";
 /// What generated code imports by itself.
-const ESSENTIAL: [&str; 4] = ["context", "math", "testing", "time"];
+const ESSENTIAL: [&str; 9] = ["context", "errors", "fmt", "math", "sort", "strings", "sync", "testing", "time"];
 /// What a hand-written driver may use although the package does not.
-const STANDARD: &str = "bufio bytes cmp database/sql encoding/base64 encoding/csv encoding/hex encoding/json errors \
+pub const STANDARD: &str = "bufio bytes cmp database/sql encoding/base64 encoding/csv encoding/hex encoding/json errors \
     fmt io io/fs log log/slog maps math/big math/rand net/http net/http/httptest net/url os path path/filepath \
     reflect regexp slices sort strconv strings sync sync/atomic unicode unicode/utf8";
 
@@ -49,12 +50,16 @@ impl<'a> Namespace<'a> {
         let reachable = survey.reachable(package);
         let is_own = |path: &&str| survey.0.contains_key(*path);
         let is_near = |path: &&str| is_own(path) || package.imports.contains_key(*path);
-        for path in ESSENTIAL.into_iter().chain(reachable.iter().copied().filter(is_near)) {
+        // What the package itself imports keeps its name, even if that is `errors`.
+        let imported = package.imports.keys().map(String::as_str);
+        for path in imported.chain(ESSENTIAL).chain(reachable.iter().copied().filter(is_near)) {
             namespace.add_qualifier(path, survey, &mut taken);
         }
         namespace.reserve();
         let others = survey.0.keys().map(String::as_str).filter(|path| *path != package.path);
-        for path in STANDARD.split(' ').chain(others).chain(reachable) {
+        for path in
+            STANDARD.split(' ').chain(others).chain(reachable).chain(index.libraries.values().map(String::as_str))
+        {
             namespace.add_qualifier(path, survey, &mut taken);
         }
         Ok(namespace)
@@ -76,8 +81,8 @@ impl<'a> Namespace<'a> {
         self.qualifiers.insert(path, Qualifier { name, own_name, is_standard });
     }
 
-    /// Other constants may be shadowed: no plan refers to one, and a hand-written driver that names a parameter must
-    /// get the parameter.
+    /// Other constants may be shadowed: a plan reserves those that it uses, and a hand-written driver that names a
+    /// parameter must get the parameter.
     fn reserve(&mut self) {
         let names = &mut self.reserved.0;
         names.extend(RESERVED.split(' ').map(str::to_owned));
@@ -122,9 +127,45 @@ impl<'a> Namespace<'a> {
             CodeType::Ambient(_) => self.qualify("context", "Context"),
             CodeType::Named(symbol) => self.symbol(symbol),
             CodeType::List(item) => format!("[]{}", self.ty(item)),
-            CodeType::Records(_) => "[]struct{}".into(),
+            CodeType::Map(key, item) => format!("map[{}]{}", self.ty(key), self.ty(item)),
+            CodeType::Function(prototype) => format!("func{}", self.signature(prototype, &[])),
+            CodeType::Records(fields) => format!("[]{}", self.ty(&CodeType::Record(fields.clone()))),
+            CodeType::Record(fields) => {
+                let fields = fields.iter().map(|field| format!("{} {}", field_name(&field.name), self.ty(&field.ty)));
+                format!("struct{{ {} }}", { fields }.join("; "))
+            }
             CodeType::Pointer(target) => format!("*{}", self.ty(target)),
             CodeType::Integer(text) | CodeType::Float(text) | CodeType::Opaque(text) => text.clone(),
         }
+    }
+
+    pub(super) fn conversion(&self, ty: &CodeType, value: &str) -> String {
+        match ty {
+            CodeType::Pointer(_) | CodeType::Function(_) => format!("({})({value})", self.ty(ty)),
+            _ => format!("{}({value})", self.ty(ty)),
+        }
+    }
+
+    /// What follows a function's name. If one parameter has a name, those without are `_`.
+    pub(super) fn signature(&self, prototype: &Prototype, names: &[Option<String>]) -> String {
+        let parameters = prototype.parameters.iter().enumerate().map(|(at, ty)| {
+            let is_spread = prototype.variadic && at + 1 == prototype.parameters.len();
+            let ty = if is_spread { self.ty(ty).replacen("[]", "...", 1) } else { self.ty(ty) };
+            if names.iter().all(Option::is_none) { ty } else { format!("{} {ty}", names[at].as_deref().unwrap_or("_")) }
+        });
+        format!("({}){}", { parameters }.join(", "), self.results(&prototype.results))
+    }
+
+    pub(super) fn results(&self, results: &[CodeType]) -> String {
+        match results {
+            [] => String::new(),
+            [only] => format!(" {}", self.ty(only)),
+            several => format!(" ({})", several.iter().map(|ty| self.ty(ty)).join(", ")),
+        }
+    }
+
+    /// The names that a new declaration at the top of the package may not have.
+    pub fn top_names(&self) -> Names {
+        Names(self.package.declared.iter().chain(self.qualifiers.values().map(|it| &it.name)).cloned().collect())
     }
 }

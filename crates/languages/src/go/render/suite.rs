@@ -4,14 +4,17 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, Assertion, DriverBody, Function, Operand, Step};
+use proviso_domain::{Arguments, Assertion, CodeValue, Function};
+use proviso_plans::typed::{Call, Callee, Kind, Step, Value};
 
-use super::checks::{Checks, Invocation, Refusals, verb};
+use super::checks::{Bound, Checks, Invocation, Refusals, verb};
 use super::driver::{Input, RenderedDriver, Signature};
 use super::literal::Place;
 use super::namespace::Namespace;
 use super::plan::type_name;
 use super::text::{Names, camel_case, comment, pascal_case, quote, subtest};
+use crate::go::given::Given;
+use crate::go::scalar::Scalar;
 use crate::{Suite, TestCase};
 
 /// A longer row gets a line for each column.
@@ -19,7 +22,7 @@ const MAX_ROW_WIDTH: usize = 130;
 
 pub struct RenderedSuite {
     pub name: String,
-    /// The test function, before gofmt. It is empty when no case could be written.
+    /// The test function and what it needs, before gofmt. It is empty when no case could be written.
     pub code: String,
     /// For each case, its subtest's name as `go test` prints it, and why it could not be written.
     pub cases: Vec<(String, Option<String>)>,
@@ -27,10 +30,11 @@ pub struct RenderedSuite {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Table {
-    Values,
+    Values(Bound),
     Acceptance,
     Different,
     Same,
+    Apart,
 }
 
 struct Row<'a> {
@@ -56,8 +60,8 @@ struct Writer<'a> {
 type Columns<'a> = BTreeMap<&'a str, String>;
 
 impl RenderedSuite {
-    /// Claims the test's name among those of the whole repository.
-    pub fn new(namespace: &Namespace, suite: &Suite, test_names: &mut Names) -> Result<Self, String> {
+    /// Claims the test's name among those of the whole repository, and those of its fakes in the package's `top`.
+    pub fn new(namespace: &Namespace, suite: &Suite, test_names: &mut Names, top: &mut Names) -> Result<Self, String> {
         let function = namespace.function(&suite.driver.function)?;
         let signature = Signature::of(namespace, &suite.driver)?;
         let (subject, title) = (pascal_case(&label(function)), pascal_case(&suite.title));
@@ -84,36 +88,63 @@ impl RenderedSuite {
                 rows.push(Row { name: subtest, group, case });
             }
         }
-        let code =
-            if rows.is_empty() { String::new() } else { write(namespace, suite, function, &signature, &name, rows)? };
+        let code = if rows.is_empty() {
+            String::new()
+        } else {
+            write(namespace, suite, function, signature, &name, rows, top)?
+        };
         Ok(Self { name, code, cases })
     }
 }
 
 fn validate(signature: &Signature, case: &TestCase) -> Result<(), String> {
     for (input, arguments) in signature.inputs.iter().cartesian_product(calls(case)) {
-        input.scalar.argument(&input.key, &arguments)?;
+        input.given.argument(&input.key, &arguments)?;
     }
-    match (&case.assertion, &signature.returns, signature.can_refuse) {
-        (Assertion::Returns(value), Some(scalar), _) => {
+    let compares_amounts =
+        matches!(case.assertion, Assertion::AtLeast(_) | Assertion::AtMost(_) | Assertion::DiffersBy(..));
+    let observes_nothing = signature.returns.is_none() && !signature.can_refuse;
+    match (wanted(&case.assertion), &signature.returns) {
+        (Some(_), Some(scalar)) if compares_amounts && scalar.difference().is_none() => {
+            Err("the case compares amounts, and the driver returns none".into())
+        }
+        (Some(value), Some(scalar)) => {
+            let scalar = want_type(scalar, case.assertion.other().is_some());
             scalar.store(value).map(drop).map_err(|cause| format!("the expected value {cause}"))
         }
-        (Assertion::Refused, _, false) => Err("the case expects a refusal, and the driver cannot observe one".into()),
-        (Assertion::Returns(_), None, _) | (Assertion::DiffersFrom(_) | Assertion::SameAs(_), None, false) => {
+        _ if is_refusal(&case.assertion) && !signature.can_refuse => {
+            Err("the case expects a refusal, and the driver cannot observe one".into())
+        }
+        (value, None) if value.is_some() || case.assertion.other().is_some() && observes_nothing => {
             Err("the case compares a value, and the driver returns none".into())
         }
         _ => Ok(()),
     }
 }
 
+/// What goes in the column `want`.
+fn wanted(assertion: &Assertion) -> Option<&CodeValue> {
+    match assertion {
+        Assertion::Returns(value)
+        | Assertion::AtLeast(value)
+        | Assertion::AtMost(value)
+        | Assertion::DiffersBy(_, value) => Some(value),
+        _ => None,
+    }
+}
+
+fn want_type(returns: &Scalar, is_difference: bool) -> Scalar {
+    returns.difference().filter(|_| is_difference).unwrap_or_else(|| returns.clone())
+}
+
+fn is_refusal(assertion: &Assertion) -> bool {
+    matches!(assertion, Assertion::Refused | Assertion::RefusedWith(_))
+}
+
 /// The arguments of each call that a case makes. A second call repeats whatever it does not change.
 fn calls(case: &TestCase) -> Vec<Arguments> {
-    match &case.assertion {
-        Assertion::DiffersFrom(other) | Assertion::SameAs(other) => {
-            vec![case.arguments.clone(), case.arguments.clone().into_iter().chain(other.clone()).collect()]
-        }
-        _ => vec![case.arguments.clone()],
-    }
+    let second = case.assertion.other().map(|other| case.arguments.clone().into_iter().chain(other.clone()).collect());
+    [case.arguments.clone()].into_iter().chain(second).collect()
 }
 
 /// `Stay.Extend`, or `Charge`.
@@ -126,31 +157,46 @@ fn write(
     namespace: &Namespace,
     suite: &Suite,
     function: &Function,
-    signature: &Signature,
+    mut signature: Signature,
     name: &str,
     rows: Vec<Row>,
+    top: &mut Names,
 ) -> Result<String, String> {
     let mut fixed = rows[0].case.arguments.clone();
+    fixed.retain(|_, value| !matches!(value, CodeValue::Records(_)));
     for arguments in rows.iter().flat_map(|row| calls(row.case)) {
         fixed.retain(|key, value| arguments.get(key) == Some(value));
     }
-    let mut names = namespace.reserved.clone();
-    names.0.extend(["got", "other", "otherErr"].map(str::to_owned));
+    signature.reserved.0.extend(["got", "gap", "other", "otherErr"].map(str::to_owned));
+    let mut names = signature.reserved.clone();
     let (t, tt) = (names.claim("t"), names.claim("tt"));
+    let (mut parts, mut needed) = (Vec::new(), String::new());
+    for input in signature.inputs.iter_mut().filter(|input| matches!(input.given, Given::Records(_))) {
+        let record = names.claim(&format!("{}Item", input.name));
+        parts.push(format!("type {record} = {}", input.ty.trim_start_matches("[]").replace("{ ", "{\n")));
+        input.ty = format!("[]{record}");
+    }
+    let signature = &signature;
     let mut writer = Writer { namespace, suite, function, signature, fixed, helper: None, t, tt };
 
-    let mut parts = Vec::new();
     if writer.single_call(&|input| input.name.clone())?.is_none() {
         let wanted = camel_case(&function.symbol.name);
         let helper =
             names.claim_as(&wanted, |number| format!("call{}", pascal_case(&wanted)) + &"_".repeat(number - 2));
-        let RenderedDriver { header, body, .. } = RenderedDriver::new(namespace, &suite.driver, &writer.fixed)?;
+        let RenderedDriver { header, body, declarations } =
+            RenderedDriver::new(namespace, &suite.driver, signature, &writer.fixed, top)?;
+        needed = format!("\n{declarations}\n");
         parts.push(format!("{helper} := {header} {{\n{body}\n}}"));
         writer.helper = Some(helper);
     }
     let has_values = rows.iter().any(|row| matches!(row.case.assertion, Assertion::Returns(_)));
     let tables = rows.into_iter().into_group_map_by(|row| match row.case.assertion {
-        Assertion::Returns(_) | Assertion::Refused if has_values => Table::Values,
+        Assertion::Returns(_) | Assertion::Refused | Assertion::RefusedWith(_) if has_values => {
+            Table::Values(Bound::Exactly)
+        }
+        Assertion::AtLeast(_) => Table::Values(Bound::AtLeast),
+        Assertion::AtMost(_) => Table::Values(Bound::AtMost),
+        Assertion::DiffersBy(..) => Table::Apart,
         Assertion::DiffersFrom(_) => Table::Different,
         Assertion::SameAs(_) => Table::Same,
         _ => Table::Acceptance,
@@ -160,6 +206,9 @@ fn write(
             Table::Acceptance if place > 0 => "accepted",
             Table::Different if place > 0 => "different",
             Table::Same if place > 0 => "same",
+            Table::Values(Bound::AtLeast) if place > 0 => "atLeast",
+            Table::Values(Bound::AtMost) if place > 0 => "atMost",
+            Table::Apart if place > 0 => "apart",
             _ => "tests",
         });
         parts.push(writer.table(table, &variable, &rows)?);
@@ -169,7 +218,7 @@ fn write(
         title => comment(&format!("{name} checks the rule \"{title}\".")),
     };
     Ok(format!(
-        "{about}func {name}({} *{}) {{\n{}\n}}\n",
+        "{about}func {name}({} *{}) {{\n{}\n}}\n{needed}",
         writer.t,
         namespace.qualify("testing", "T"),
         parts.join("\n\n")
@@ -179,14 +228,14 @@ fn write(
 impl Writer<'_> {
     fn table(&self, table: Table, variable: &str, rows: &[Row]) -> Result<String, String> {
         let Self { namespace, signature, t, tt, .. } = self;
-        let mut taken = Names(["name", "want", "wantErr"].map(str::to_owned).into());
+        let mut taken = Names(["name", "want", "wantErr", "wantReason"].map(str::to_owned).into());
         let varying = signature.inputs.iter().filter(|input| !self.fixed.contains_key(&input.key)).collect_vec();
         let changes =
             |input: &&&Input| rows.iter().any(|row| !calls(row.case).iter().map(|it| &it[&input.key]).all_equal());
         let changing = varying.iter().filter(changes).copied().collect_vec();
         let mut column = |input: &Input, wanted: &str| {
             let variant = |number| if number == 2 { format!("{wanted}Arg") } else { format!("{wanted}{number}") };
-            (taken.claim_as(wanted, variant), namespace.ty(&input.scalar.ty))
+            (taken.claim_as(wanted, variant), input.ty.clone())
         };
         let mut fields = vec![("name".to_owned(), "string".to_owned())];
         let (mut first, mut second) = (Columns::new(), Columns::new());
@@ -200,10 +249,10 @@ impl Writer<'_> {
             second.insert(&input.key, field.0.clone());
             fields.push(field);
         }
-        if let (Table::Values, Some(scalar)) = (table, &signature.returns) {
-            fields.push(("want".into(), namespace.ty(&scalar.ty)));
-        }
-        let refusals = match rows.iter().filter(|row| row.case.assertion == Assertion::Refused).count() {
+        let returns = signature.returns.as_ref().filter(|_| matches!(table, Table::Values(_) | Table::Apart));
+        let want = returns.map(|scalar| want_type(scalar, table == Table::Apart));
+        fields.extend(want.iter().map(|scalar| ("want".into(), namespace.ty(&scalar.ty))));
+        let refusals = match rows.iter().filter(|row| is_refusal(&row.case.assertion)).count() {
             0 => Refusals::None,
             count if count == rows.len() => Refusals::All,
             _ => {
@@ -211,25 +260,26 @@ impl Writer<'_> {
                 Refusals::Where(format!("{tt}.wantErr"))
             }
         };
+        let has_reasons = rows.iter().any(|row| matches!(row.case.assertion, Assertion::RefusedWith(_)));
+        fields.extend(has_reasons.then(|| ("wantReason".into(), "string".into())));
 
         let mut lines = String::new();
         for (group, rows) in &rows.iter().chunk_by(|row| row.group) {
             lines += if lines.is_empty() { "" } else { "\n" };
             lines.extend(self.suite.groups[group].comments.iter().map(|text| comment(text)));
             for row in rows {
-                lines += &self.row(row, [&first, &second], &refusals)?;
+                lines += &self.row(row, [&first, &second], &refusals, want.as_ref())?;
             }
         }
         let checks = Checks { namespace, signature, t };
         let call = self.invocation(&first)?;
-        let body = match table {
-            Table::Values => checks.outcome(&call, &refusals, Some(&format!("{tt}.want"))),
-            Table::Acceptance => checks.outcome(&call, &refusals, None),
-            Table::Different | Table::Same => checks.relation(
-                &call,
-                &self.invocation(&first.into_iter().chain(second).collect())?,
-                table == Table::Same,
-            ),
+        let other = self.invocation(&first.into_iter().chain(second).collect())?;
+        let (wanted, reason) = (format!("{tt}.want"), has_reasons.then(|| format!("{tt}.wantReason")));
+        let body = match (table, returns.zip(want.as_ref())) {
+            (Table::Values(bound), _) => checks.outcome(&call, &refusals, reason.as_deref(), Some((bound, &wanted))),
+            (Table::Acceptance, _) => checks.outcome(&call, &refusals, reason.as_deref(), None),
+            (Table::Apart, Some((scalar, gap))) => checks.difference(&call, &other, [scalar, gap], &wanted),
+            _ => checks.relation(&call, &other, table == Table::Same),
         };
         let fields = fields.iter().map(|(name, ty)| format!("{name} {ty}")).join("\n");
         let testing = namespace.qualify("testing", "T");
@@ -239,7 +289,13 @@ impl Writer<'_> {
         ))
     }
 
-    fn row(&self, row: &Row, columns: [&Columns; 2], refusals: &Refusals) -> Result<String, String> {
+    fn row(
+        &self,
+        row: &Row,
+        columns: [&Columns; 2],
+        refusals: &Refusals,
+        want: Option<&Scalar>,
+    ) -> Result<String, String> {
         let mut cells = vec![format!("name: {}", quote(&row.name))];
         for (arguments, columns) in calls(row.case).iter().zip(columns) {
             for input in &self.signature.inputs {
@@ -248,15 +304,18 @@ impl Writer<'_> {
                 }
             }
         }
-        match (&row.case.assertion, &self.signature.returns, refusals) {
-            (Assertion::Returns(value), Some(scalar), _) => {
-                cells.push(format!("want: {}", self.namespace.literal(scalar, &scalar.store(value)?, Place::Typed)));
-            }
-            (Assertion::Refused, _, Refusals::Where(_)) => cells.push("wantErr: true".into()),
-            _ => {}
+        let assertion = &row.case.assertion;
+        if let Some((value, scalar)) = wanted(assertion).zip(want) {
+            cells.push(format!("want: {}", self.namespace.literal(scalar, &scalar.store(value)?, Place::Typed)));
+        }
+        if is_refusal(assertion) && matches!(refusals, Refusals::Where(_)) {
+            cells.push("wantErr: true".into());
+        }
+        if let Assertion::RefusedWith(reason) = assertion {
+            cells.push(format!("wantReason: {}", quote(reason)));
         }
         let line = cells.join(", ");
-        Ok(if line.len() <= MAX_ROW_WIDTH {
+        Ok(if line.len() <= MAX_ROW_WIDTH && !line.contains('\n') {
             format!("{{{line}}},\n")
         } else {
             format!("{{\n{},\n}},\n", cells.join(",\n"))
@@ -264,21 +323,21 @@ impl Writer<'_> {
     }
 
     fn literal(&self, input: &Input, arguments: &Arguments) -> Result<String, String> {
-        Ok(self.namespace.literal(&input.scalar, &input.scalar.argument(&input.key, arguments)?, Place::Typed))
+        Ok(self.namespace.held(&input.given.argument(&input.key, arguments)?, &input.ty))
     }
 
     /// The driver as one expression, if it is a plan that only makes a call.
     fn single_call(&self, spell: &dyn Fn(&Input) -> String) -> Result<Option<String>, String> {
-        let DriverBody::Plan(plan) = &self.suite.driver.body else { return Ok(None) };
-        Ok(self.signature.render(self.namespace, plan, &self.fixed, spell)?.call)
+        let Some(plan) = &self.signature.plan else { return Ok(None) };
+        Ok(self.signature.render(self.namespace, plan, &self.fixed, spell, &mut Names::default())?.call)
     }
 
     fn invocation(&self, columns: &Columns) -> Result<Invocation, String> {
         let cell = |input: &Input| columns.get(input.key.as_str()).map(|column| format!("{}.{column}", self.tt));
         let inputs = &self.signature.inputs;
-        let expression = match (&self.helper, &self.suite.driver.body) {
-            (Some(helper), DriverBody::Plan(_)) => format!("{helper}({})", inputs.iter().filter_map(cell).join(", ")),
-            (Some(helper), DriverBody::Source(_)) => {
+        let expression = match (&self.helper, &self.signature.plan) {
+            (Some(helper), Some(_)) => format!("{helper}({})", inputs.iter().filter_map(cell).join(", ")),
+            (Some(helper), None) => {
                 let arguments =
                     inputs.iter().map(|input| cell(input).map_or_else(|| self.literal(input, &self.fixed), Ok));
                 format!("{helper}({})", arguments.collect::<Result<Vec<_>, _>>()?.join(", "))
@@ -289,9 +348,10 @@ impl Writer<'_> {
         let (mut shown, mut operands) = (Vec::new(), Vec::new());
         let positional = self.positional_inputs();
         for input in positional.clone().unwrap_or_else(|| inputs.iter().collect()) {
+            let verb = if let Given::One(scalar) = &input.given { verb(scalar) } else { "%+v" };
             match (cell(input), positional.is_some()) {
-                (Some(_), true) => shown.push(verb(&input.scalar).to_owned()),
-                (Some(_), false) => shown.push(format!("{}: {}", camel_case(&input.key), verb(&input.scalar))),
+                (Some(_), true) => shown.push(verb.to_owned()),
+                (Some(_), false) => shown.push(format!("{}: {verb}", camel_case(&input.key))),
                 (None, true) => shown.push(self.literal(input, &self.fixed)?.replace('%', "%%")),
                 (None, false) => {}
             }
@@ -302,10 +362,18 @@ impl Writer<'_> {
 
     /// The inputs in the order of the call, if the driver only hands them to the focal function.
     fn positional_inputs(&self) -> Option<Vec<&Input>> {
-        let (DriverBody::Plan(plan), None) = (&self.suite.driver.body, &self.helper) else { return None };
-        let [Step::Call { receiver: None, arguments, .. }] = &plan.steps[..] else { return None };
-        let input = |argument: &Operand| match argument {
-            Operand::Parameter(key) => self.signature.inputs.iter().find(|input| input.key == *key),
+        let (Some(plan), None) = (&self.signature.plan, &self.helper) else { return None };
+        let call = match &plan.steps[..] {
+            [Step::Call(call, _)] => call,
+            [Step::Return(values)] => match &values.first()?.kind {
+                Kind::Call(call) => call,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let Call { callee: Callee::Function(_), arguments, .. } = call else { return None };
+        let input = |argument: &Value| match argument.kind {
+            Kind::Local(id) => self.signature.inputs.get(id),
             _ => None,
         };
         arguments.iter().map(input).collect()

@@ -68,6 +68,12 @@ pub fn camel_case(text: &str) -> String {
     if name.starts_with(char::is_alphabetic) { name } else { format!("value{name}") }
 }
 
+/// A record's field is exported, so that no keyword is in its way and a message shows it in full.
+pub fn field_name(text: &str) -> String {
+    let name = pascal_case(text);
+    if name.starts_with(char::is_uppercase) { name } else { format!("Field{name}") }
+}
+
 /// A subtest's name that `go test` prints unchanged, but for `_` in place of each space.
 pub fn subtest(label: &str) -> String {
     let is_plain = |character: char| {

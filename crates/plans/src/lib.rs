@@ -1,0 +1,20 @@
+//! Drivers as text. A call plan is parsed into [`syntax`], and checked against the code into a [`typed`] plan, which
+//! is what a language's adapter renders.
+
+mod check;
+mod driver;
+mod lex;
+mod members;
+mod mistake;
+mod names;
+mod parse;
+mod print;
+pub mod syntax;
+pub mod typed;
+
+pub use driver::{PLAIN_INSTANT, default_for, driver_text, plan_of, read_driver};
+pub use members::{Methods, Sort, interface_methods};
+pub use mistake::Mistake;
+pub use names::Names;
+pub use parse::parse_steps;
+pub use print::print_steps;

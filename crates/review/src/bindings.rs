@@ -1,0 +1,46 @@
+//! A person's edit of a binding and its driver.
+
+use proviso_domain::{Binding, CodeIndex, Parameter};
+use proviso_plans::{Names, default_for, read_driver};
+use proviso_rules::Table;
+
+use crate::EditError;
+use crate::basis::binding_basis;
+
+/// The binding as the texts have it. A driver is checked against the code, so only it needs `code`.
+pub(crate) fn edited(
+    before: &Binding,
+    table: &Table,
+    text: &str,
+    driver: Option<&str>,
+    code: Option<&CodeIndex>,
+) -> Result<Binding, EditError> {
+    let mut binding = before.clone();
+    let function = code.and_then(|index| index.functions.get(&before.driver.function));
+    if let Some(driver) = driver {
+        let index =
+            code.ok_or_else(|| EditError::Invalid("a driver cannot be changed without the repository".into()))?;
+        let function =
+            function.ok_or_else(|| EditError::Missing(format!("the function {}", before.driver.function)))?;
+        binding.driver = read_driver(driver, Names::new(index, function), Some(&before.driver))?;
+        let default = |parameter: &Parameter| {
+            let kept = before.driver.parameters.iter().find(|old| *old == parameter);
+            let kept = kept.and_then(|old| before.defaults.get(&old.name)).cloned();
+            (parameter.name.clone(), kept.unwrap_or_else(|| default_for(index, parameter)))
+        };
+        binding.defaults = binding.driver.parameters.iter().map(default).collect();
+    }
+    let text = without_lost_defaults(text, before, &binding);
+    let mut binding = proviso_bind::parse_binding(&text, table, &binding).map_err(EditError::Invalid)?;
+    // Without the code, the next run records the signature that it now rests on.
+    binding.review.basis = function.map(|function| binding_basis(table, &function.signature)).unwrap_or_default();
+    Ok(binding)
+}
+
+/// A parameter that the driver loses or changes takes its old `default` line with it.
+fn without_lost_defaults(text: &str, before: &Binding, after: &Binding) -> String {
+    let (old, new) = (proviso_bind::binding_text(before), proviso_bind::binding_text(after));
+    let has = |text: &str, line: &str| text.lines().any(|own| own == line.trim());
+    let is_lost = |line: &str| line.trim_start().starts_with("default ") && has(&old, line) && !has(&new, line);
+    text.lines().flat_map(|line| [if is_lost(line) { "" } else { line }, "\n"]).collect()
+}
