@@ -7,3 +7,4 @@ mod cli;
 mod harness;
 mod pages;
 mod runs;
+mod write;

@@ -305,3 +305,14 @@ fn reasons_bounds_and_differences_can_pass_and_can_fail() {
     "#]].assert_eq(&verdicts(&run));
     assert_eq!(prepared.adopt(&run, &["vet"]), (true, String::new()));
 }
+
+#[test]
+fn every_driver_in_the_manual_builds() {
+    let mut prepared = Prepared::new(ROOMS);
+    let examples = include_str!("../../../../docs/drivers.md").split("```").skip(1).step_by(2);
+    let texts =
+        examples.filter_map(|example| Some(&example[example.find("driver(")?..])).filter(|it| !it.contains('…'));
+    let drivers = texts.map(|text| prepared.written("rooms.Office.Book", text)).collect_vec();
+    let built = prepared.bench.build_probes(&prepared.index, &drivers).unwrap();
+    assert_eq!(built.into_iter().map(|probe| probe.map(drop)).collect_vec(), vec![Ok(()); 7]);
+}
