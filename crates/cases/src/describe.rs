@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proviso_domain::{AcceptanceCase, CaseId, CaseKind, CaseStep, Decimal, Named, Origin, StepRole};
-use proviso_rules::{Builtin, Case, Expr, Field, Inputs, Row, Ruling, Value};
+use proviso_rules::{Builtin, Case, Clause, Expr, Field, Inputs, Row, Ruling, Value};
 
 use crate::classes::Class;
 use crate::expand::Expansion;
@@ -78,9 +78,10 @@ impl Draft<'_> {
         let overlaps = |other: &Row| {
             other.clause.when.is_some() && table.beats(row, &other.label) && other.clause.holds(&case.inputs)
         };
+        let is_lone = |it: &Class<'_>| matches!(&it.class.within[..], [only] if only.from.is_some() && only.from == only.to);
         match () {
             () if row.clause.is_relation() => CaseKind::Relation,
-            () if !self.is_example && self.is_at_edge() => CaseKind::Boundary,
+            () if self.classes.iter().any(is_lone) || !self.is_example && self.is_at_edge() => CaseKind::Boundary,
             () if !row.overrides.is_empty() && table.rows.iter().any(overlaps) => CaseKind::Overlap,
             () if case.expected.is_rejection() => CaseKind::Rejection,
             () if table.is_machine => CaseKind::Transition,
@@ -91,7 +92,12 @@ impl Draft<'_> {
     /// Whether an amount is on or beside a point where the row ends, or where a `min` or `max` changes sides.
     fn is_at_edge(&self) -> bool {
         let table = self.expansion.table;
-        let clamps = self.row.clause.parts().into_iter().filter_map(|part| match part {
+        // Rounding inside a `min` moves the point where it turns. Both that and the exact one count.
+        let exact = self.row.clause.rewritten(&|part| match part {
+            Expr::Call(builtin, arguments) if builtin.rounds() => arguments.first().cloned(),
+            _ => None,
+        });
+        let clamps = [&self.row.clause, &exact].into_iter().flat_map(Clause::parts).filter_map(|part| match part {
             Expr::Call(Builtin::Min | Builtin::Max, sides) => Some((part, sides)),
             _ => None,
         });

@@ -32,6 +32,9 @@ fn kinds_tell_limits_and_overlaps_from_ordinary_values() {
     let kinds = |row| all.cases.iter().filter(|case| case.origin.row == row).map(|case| case.kind).collect_vec();
     assert_eq!([kinds("a")[0], kinds("b")[0]], [CaseKind::Ordinary; 2]);
     assert!(kinds("c").contains(&CaseKind::Overlap));
+
+    let rounded = pairwise(&[&PARKING.replace("$2 * (length / 1 hour)", "floor($2 * (length / 1 hour))")]);
+    assert_eq!(case_with(&rounded, &["permit: none", "length: 9 hours"]).kind, CaseKind::Boundary);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn each_member_and_branch_is_a_path_and_one_that_is_overridden_is_not_counted() 
   a: when vehicle is not bus and waved through then accepted  # FR-1
   b: when vehicle is van and height < 150 cm then rejected, overrides a  # FR-2
   z: otherwise rejected  # FR-3"]);
-    expect![[]].assert_eq(&scenarios(&all));
+    expect![[""]].assert_eq(&scenarios(&all));
     assert_eq!((all.share().covered, all.share().total), (5, 5));
     for scenario in all.scenarios.iter().filter(|it| it.name.contains("vehicle is car and booked")) {
         let cases = all.cases.iter().filter(|case| case.inputs.to_string().starts_with("vehicle: car, booked: yes"));
@@ -95,7 +95,7 @@ fn without_a_solver_a_row_that_needs_one_says_so() {
   a: when 7 * sand + 3 * lime = 1013 kg and sand - lime = 59 kg and 11 * clay = sand + lime + 8 kg then accepted  # FR-1
   z: otherwise rejected  # FR-1"]);
     let alone = acceptance_with(&knowledge, Options { combine: Combine::Pairwise, solver: None, limit: MAX_CASES });
-    assert!(alone.uncovered().any(|it| it.reason.to_lowercase().contains("z3")), "{}", scenarios(&alone));
-    assert!(notes(&alone).to_lowercase().contains("z3"));
+    assert!(alone.uncovered().any(|it| it.reason.contains("solver")), "{}", scenarios(&alone));
+    assert!(notes(&alone).contains("solver"));
     case_with(&acceptance(&knowledge, Combine::Pairwise), &["sand: 119 kg", "lime: 60 kg", "clay: 17 kg"]);
 }

@@ -51,9 +51,9 @@ fn each_csv_has_the_shape_that_its_reader_wants() {
     };
     let [plain, testrail, xray] = [last(CaseFormat::Csv, 1), last(CaseFormat::TestRail, 1), last(CaseFormat::Xray, 2)];
     assert_eq!([plain.0, testrail.0, xray.0], [4, 4, 6]);
-    expect![[]].assert_eq(&plain.1);
-    expect![[]].assert_eq(&testrail.1);
-    expect![[]].assert_eq(&xray.1);
+    expect![[""]].assert_eq(&plain.1);
+    expect![[""]].assert_eq(&testrail.1);
+    expect![[""]].assert_eq(&xray.1);
     assert!(text(&all, CaseFormat::Csv).starts_with('\u{feff}'), "Excel needs the mark to read UTF-8");
 }
 
@@ -98,12 +98,12 @@ fn a_workbook_holds_strings_under_frozen_headings() {
 
 #[test]
 fn gherkin_has_an_outline_for_each_row() {
-    expect![[]].assert_eq(&text(&pairwise(&BOOKING), CaseFormat::Gherkin));
+    expect![[""]].assert_eq(&text(&pairwise(&BOOKING), CaseFormat::Gherkin));
 }
 
 #[test]
 fn gherkin_keeps_users_text_as_text() {
     let mut all = filled_with("a|b\\ <size> @x #y\nScenario: z");
     all.cases.truncate(1);
-    expect![[]].assert_eq(&text(&all, CaseFormat::Gherkin));
+    expect![[""]].assert_eq(&text(&all, CaseFormat::Gherkin));
 }

@@ -13,7 +13,7 @@ const PARKING: &str = "rule Parking charge
   inputs permit: none | resident, length: duration in minutes
   output charge: money in $
   a: when length <= 20 minutes then charge = $0  # FR-1
-  b: when length > 20 minutes then charge = min($2 * length / 1 hour, $18)  # FR-2
+  b: when length > 20 minutes then charge = min($2 * (length / 1 hour), $18)  # FR-2
   c: when permit is resident then charge = $0, overrides b  # FR-3";
 
 /// The rules, with a requirement for each id that they cite. `FR-9` has a functionality of its own.
