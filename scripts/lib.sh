@@ -77,6 +77,16 @@ get_run_tools() {
 # Fails, rather than exits, because only rules with conditions across inputs need it.
 get_z3() { have z3 || from_apt z3 || from_conda z3 libz3; }
 
+# Into $linters, which stays off PATH because it has a Python of its own. New versions bring new complaints.
+need_python_linters() {
+  local ruff=0.17.8 mypy=2.5.0
+  linters=$tools/python/ruff-$ruff-mypy-$mypy/bin
+  [[ -x $linters/ruff && -x $linters/mypy ]] ||
+    { python3 -m venv --clear "${linters%/bin}" && "$linters/pip" install --quiet "ruff==$ruff" "mypy==$mypy"; } </dev/null >&2 ||
+    (rm -rf "${linters%/bin}" && from_conda "python/ruff-$ruff-mypy-$mypy" "ruff=$ruff" "mypy=$mypy") ||
+    die "install Python 3.11 or later, with venv (Debian: python3-venv)"
+}
+
 need_node_modules() {
   have npm || from_conda node nodejs || die "install Node.js 20 or later, from https://nodejs.org"
   [[ $root/end2end/node_modules/.package-lock.json -nt $root/end2end/package-lock.json ]] ||

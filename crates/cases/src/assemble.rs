@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{
-    Acceptance, AcceptanceCase, BusinessScenario, CaseId, CaseNote, CaseStep, Combine, Knowledge, OpenQuestion, Origin,
-    QuestionKind, ScenarioStatus, StepRole,
+    Acceptance, AcceptanceCase, Answer, BusinessScenario, CaseId, CaseNote, CaseStep, Combine, Knowledge, OpenQuestion,
+    Origin, QuestionKind, ScenarioStatus, StepRole,
 };
 use proviso_review::Rulebook;
 use proviso_rules::{Solver, Table};
@@ -87,13 +87,13 @@ impl Assembly {
         let origin = origins.of_rule(&rule.id, table);
         let by_row: HashMap<_, _> =
             table.rows.iter().map(|row| (&row.label, origins.of_row(&origin, table, row))).collect();
-        let chain = chains.before(at);
+        let mut chain = chains.before(at);
         let mut classes = Classes::new(table, &expansion.space);
 
         let mut ids = Vec::new();
         for cases in expansion.cases.chunk_by(|a, b| a.0.label == b.0.label) {
             for (index, (row, case)) in cases.iter().enumerate() {
-                let earlier = [chains.steps(&chain, table, case), past(table, case)].concat();
+                let earlier = [chains.steps(&mut chain, table, case), past(table, case)].concat();
                 let classes = classes.of(row, &case.inputs);
                 let draft = Draft { expansion, row, case, is_example: index == 0, classes, earlier };
                 ids.push(self.add_case(draft.describe(by_row[&row.label].clone())));
@@ -150,6 +150,14 @@ fn unreadable_rules(knowledge: &Knowledge) -> impl Iterator<Item = CaseNote> {
     })
 }
 
+/// The question is closed, but its example still has no expected result.
+fn is_only_on_record(Answer { question, changes, .. }: &Answer, book: &Rulebook<'_>) -> bool {
+    let Some((_, table)) = question.rule.as_ref().and_then(|rule| book.get(rule)) else { return false };
+    changes.is_empty()
+        && matches!(question.kind, QuestionKind::Conflict | QuestionKind::Gap)
+        && table.parse_inputs(&question.example).is_ok_and(|inputs| table.expects(&inputs).is_none())
+}
+
 /// Gaps, conflicts and requirements with no rule count against coverage, so that few rules cannot make it high.
 fn add_what_is_open(whole: &mut Acceptance, knowledge: &Knowledge, book: &Rulebook<'_>, origins: &Origins<'_>) {
     let mut add = |name: &str, status, reason: &str, origin: Origin| {
@@ -161,7 +169,19 @@ fn add_what_is_open(whole: &mut Acceptance, knowledge: &Knowledge, book: &Rulebo
             origin,
         });
     };
-    for question in proviso_review::questions(knowledge) {
+    let questions = proviso_review::questions(knowledge);
+    for Answer { question, .. } in knowledge.answers.iter().filter(|answer| is_only_on_record(answer, book)) {
+        if questions.iter().all(|open| open.id != question.id) {
+            let origin = origins.of_requirements(question.rule.as_ref(), &question.requirements);
+            add(
+                &question.example,
+                ScenarioStatus::NoCase,
+                "It was answered, but the rule does not say so yet.",
+                origin,
+            );
+        }
+    }
+    for question in questions {
         let origin = origins.of_requirements(question.rule.as_ref(), &question.requirements);
         let name = if question.example.is_empty() { "Left open by the documents" } else { &question.example };
         match question.kind {

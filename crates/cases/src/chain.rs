@@ -70,7 +70,7 @@ impl<'a> Chains<'a> {
     }
 
     /// Works backwards, so that each step agrees with all that come after it.
-    pub fn steps(&mut self, chain: &Chain, table: &'a Table, case: &Case) -> Vec<CaseStep> {
+    pub fn steps(&mut self, chain: &mut Chain, table: &'a Table, case: &Case) -> Vec<CaseStep> {
         let mut settled: HashMap<&str, (&Field, Value)> = HashMap::new();
         let mut later = (table, case.inputs.clone());
         let mut steps = Vec::new();
@@ -88,6 +88,15 @@ impl<'a> Chains<'a> {
                 self.chosen.insert(key.clone(), self.agreeing(at, &key.1));
             }
             let Some(case) = &self.chosen[&key] else { continue };
+            for (name, _) in key.1.iter().filter(|(name, value)| case.inputs.get(*name) != Some(value)) {
+                let note = format!(
+                    "In some cases “{name}” differs between steps, because “{}” does not accept the later value.",
+                    table.name
+                );
+                if !chain.notes.contains(&note) {
+                    chain.notes.push(note);
+                }
+            }
             steps.push(earlier_step(
                 &table.name,
                 values(present(table, case), &case.inputs),

@@ -78,7 +78,8 @@ impl Draft<'_> {
         let overlaps = |other: &Row| {
             other.clause.when.is_some() && table.beats(row, &other.label) && other.clause.holds(&case.inputs)
         };
-        let is_lone = |it: &Class<'_>| matches!(&it.class.within[..], [only] if only.from.is_some() && only.from == only.to);
+        let is_lone =
+            |it: &Class<'_>| matches!(&it.class.within[..], [only] if only.from.is_some() && only.from == only.to);
         match () {
             () if row.clause.is_relation() => CaseKind::Relation,
             () if self.classes.iter().any(is_lone) || !self.is_example && self.is_at_edge() => CaseKind::Boundary,

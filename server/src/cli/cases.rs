@@ -38,14 +38,12 @@ pub struct Cases {
 impl Cases {
     pub fn run(self) -> Result<Conclusion> {
         let format = self.format.or_else(|| format_of(self.out.as_ref()?)).unwrap_or(CaseFormat::Json);
-        match &self.out {
-            Some(out) => ensure!(!self.sources.include(out), "{} is an input; choose another --out", out.display()),
-            None => ensure!(
-                format != CaseFormat::Xlsx || !stdout().is_terminal(),
-                "a workbook cannot be shown on a terminal; add --out cases.xlsx"
-            ),
-        }
+        let is_unreadable = format == CaseFormat::Xlsx && self.out.is_none() && stdout().is_terminal();
+        ensure!(!is_unreadable, "a workbook cannot be shown on a terminal; add --out cases.xlsx");
         let (documents, previous) = self.sources.read()?;
+        if let Some(out) = &self.out {
+            ensure!(!self.sources.include(out, &documents), "{} is an input; choose another --out", out.display());
+        }
         let knowledge = match analyse(&documents, &previous) {
             Ok(knowledge) => knowledge,
             Err(no_requirements) => {

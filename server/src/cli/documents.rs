@@ -52,10 +52,12 @@ impl Sources {
         print(stdout(), &proviso_engine::write_knowledge(&analyse(&documents, &previous)?))
     }
 
-    /// Whether `file` is one of those named, under this name or another.
-    pub fn include(&self, file: &Path) -> bool {
+    /// Whether `file` is the knowledge file or one of the `documents` that were read, under this name or another.
+    pub fn include(&self, file: &Path, documents: &[Document]) -> bool {
+        let Ok(file) = file.canonicalize() else { return false };
+        let is_document = documents.iter().any(|document| file.ends_with(&document.name));
         let mut named = self.docs.iter().chain(&self.knowledge).filter_map(|path| path.canonicalize().ok());
-        file.canonicalize().is_ok_and(|file| named.any(|path| path == file))
+        named.any(|path| path == file || is_document && file.starts_with(path))
     }
 
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {

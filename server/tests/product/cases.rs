@@ -69,6 +69,8 @@ fn no_case_exits_with_3_and_a_bad_target_with_2() {
     assert_has(&stderr, "The door must feel sturdy.");
 
     assert_has(&exits(2, command().args(["--out", "./prose.md"])).1, "is an input");
+    let in_folder = ["cases", "--docs", ".", "--out", "prose.md"];
+    assert_has(&exits(2, proviso().current_dir(&folder).args(in_folder)).1, "is an input");
     assert_eq!(fs::read_to_string(folder.path().join("prose.md")).unwrap(), prose);
     assert_has(&exits(2, cases(&folder).args(["--out", "missing/cases.csv"])).1, "missing/cases.csv");
 }

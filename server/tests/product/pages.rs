@@ -23,11 +23,11 @@ fn crawl(server: &Server, project: &str) -> Vec<(String, String)> {
 }
 
 #[test]
-fn an_empty_project_has_all_eight_screens() {
+fn an_empty_project_has_every_screen() {
     let server = Server::start();
     let project = server.create_project();
     let paths = Vec::from_iter(crawl(&server, &project).into_iter().map(|(path, _)| path));
-    for screen in ["documents", "functionalities", "scenarios", "oracles", "runs", "findings", "coverage"] {
+    for screen in ["documents", "functionalities", "cases", "scenarios", "oracles", "runs", "findings", "coverage"] {
         assert!(paths.contains(&format!("{project}/{screen}")), "{screen}");
     }
 }

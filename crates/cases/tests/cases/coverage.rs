@@ -1,7 +1,7 @@
 use expect_test::expect;
 use itertools::Itertools;
 use proviso_cases::{MAX_CASES, Options, acceptance, acceptance_with, coverage_summary};
-use proviso_domain::{Requirement, ScenarioStatus};
+use proviso_domain::{Edit, Requirement, ScenarioStatus};
 
 use crate::*;
 
@@ -98,4 +98,20 @@ fn without_a_solver_a_row_that_needs_one_says_so() {
     assert!(alone.uncovered().any(|it| it.reason.contains("solver")), "{}", scenarios(&alone));
     assert!(notes(&alone).contains("solver"));
     case_with(&acceptance(&knowledge, Combine::Pairwise), &["sand: 119 kg", "lime: 60 kg", "clay: 17 kg"]);
+}
+
+#[test]
+fn an_answer_that_leaves_the_rule_as_it_was_does_not_raise_coverage() {
+    let mut knowledge = knowledge(&["rule Wash price
+  inputs load: small | large | bulky
+  output price: money in $
+  a: when load is small then price = $3  # FR-1
+  b: when load is large then price = $4  # FR-2"]);
+    let before = acceptance(&knowledge, Combine::Pairwise);
+    let answer = Edit::Answer { question: before.questions[0].id.clone(), answer: "Ask at the desk.".into() };
+    proviso_review::apply(&mut knowledge, &[], answer).unwrap();
+    let after = acceptance(&knowledge, Combine::Pairwise);
+    assert!(after.questions.is_empty());
+    assert!(after.uncovered().any(|it| it.name == "load = bulky" && it.reason.contains("answered")));
+    assert!(after.share().percent() <= before.share().percent());
 }

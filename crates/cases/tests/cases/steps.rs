@@ -38,7 +38,6 @@ fn steps(case: &AcceptanceCase) -> String {
 fn earlier_rules_come_once_each_in_order_and_agree_with_the_case() {
     let all = pairwise(&[CANCEL, BOOK, REGISTER]);
     expect![[""]].assert_eq(&steps(case_with(&all, &["vehicle: van", "nights: 5"])));
-    assert_eq!(notes(&all), "");
 }
 
 #[test]
@@ -48,6 +47,7 @@ fn an_earlier_step_is_accepted_even_where_it_cannot_agree() {
     assert!(booking.inputs.to_string().starts_with("vehicle: van") && !booking.inputs.to_string().ends_with("30"));
     let earlier = all.cases.iter().flat_map(|case| &case.steps).filter(|step| step.role == StepRole::Earlier);
     assert_eq!(earlier.map(|step| step.expected.0[0].1.to_string()).unique().collect_vec(), ["accepted"]);
+    assert!(notes(&all).contains("“nights” differs between steps, because “Book a space” does not accept"));
 }
 
 #[test]
