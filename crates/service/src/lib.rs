@@ -32,6 +32,7 @@ pub struct Service {
     run_queued: Arc<Notify>,
     /// Held while git writes to a checkout.
     fetching: Arc<Mutex<()>>,
+    last_cases: Arc<cases::LastCases>,
 }
 
 pub struct Config {
@@ -65,6 +66,7 @@ impl Service {
             setup: config.setup,
             run_queued: Arc::default(),
             fetching: Arc::default(),
+            last_cases: Arc::default(),
         })
     }
 

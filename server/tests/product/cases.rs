@@ -98,6 +98,10 @@ fn a_project_with_no_repository_leads_to_its_cases() {
     assert_has(&server.page(&format!("{project}/cases?q=zebra")), "No case fits");
     assert_has(&refused(server.api(Method::GET, &format!("{project}/cases?kind=odd")), 400), "boundary");
     refused(server.api(Method::GET, &format!("{project}/cases/downloads/pdf")), 404);
+
+    let rejection = json!({ "edit": "decide", "item": { "kind": "rule", "id": rule }, "state": "rejected" });
+    ok(server.edit(&project, json!([rejection])));
+    assert_eq!(server.get(&format!("{project}/{query}")), json!([]));
 }
 
 #[test]
