@@ -18,7 +18,15 @@ fn each_member_and_branch_is_a_path_and_one_that_is_overridden_is_not_counted() 
   a: when vehicle is not bus and waved through then accepted  # FR-1
   b: when vehicle is van and height < 150 cm then rejected, overrides a  # FR-2
   z: otherwise rejected  # FR-3"]);
-    expect![[""]].assert_eq(&scenarios(&all));
+    expect![[r#"
+        covered      when vehicle is car and booked then accepted
+        covered      when vehicle is car and height < 150 cm then accepted
+        covered      when vehicle is van and booked then accepted
+        cannot occur when vehicle is van and height < 150 cm then accepted
+        covered      when vehicle is van and height < 150 cm then rejected
+        covered      otherwise rejected
+    "#]]
+    .assert_eq(&scenarios(&all));
     assert_eq!((all.share().covered, all.share().total), (5, 5));
     for scenario in all.scenarios.iter().filter(|it| it.name.contains("vehicle is car and booked")) {
         let cases = all.cases.iter().filter(|case| case.inputs.to_string().starts_with("vehicle: car, booked: yes"));

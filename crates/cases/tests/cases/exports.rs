@@ -51,9 +51,51 @@ fn each_csv_has_the_shape_that_its_reader_wants() {
     };
     let [plain, testrail, xray] = [last(CaseFormat::Csv, 1), last(CaseFormat::TestRail, 1), last(CaseFormat::Xray, 2)];
     assert_eq!([plain.0, testrail.0, xray.0], [4, 4, 6]);
-    expect![[""]].assert_eq(&plain.1);
-    expect![[""]].assert_eq(&testrail.1);
-    expect![[""]].assert_eq(&xray.1);
+    expect![[r#"
+        ID: "TC-5b4b7314"
+        Functionality: "Parking"
+        Rule: "Cancel"
+        Row: "a"
+        Title: "Cancel: size large → $1"
+        Kind: "ordinary"
+        Earlier steps: "1. Book, with size: large → booking: accepted"
+        Inputs: "size: large"
+        Expected: "fee: $1"
+        Stands for: ""
+        Requirements: "FR-2: “Sentence FR-2.”"
+        Remark: ""
+    "#]]
+    .assert_eq(&plain.1);
+    expect![[r#"
+        Title: "TC-5b4b7314 Cancel: size large → $1"
+        Section: "Parking > Cancel"
+        Type: "Acceptance"
+        Preconditions: "FR-2: “Sentence FR-2.”\n\n1. Book, with size: large → booking: accepted"
+        Steps: "1. Cancel, with size: large"
+        Expected Result: "fee: $1"
+        References: "FR-2"
+    "#]]
+    .assert_eq(&testrail.1);
+    expect![[r#"
+        Test ID: "TC-5b4b7314"
+        Summary: "TC-5b4b7314 Cancel: size large → $1"
+        Test Type: "Manual"
+        Description: "FR-2: “Sentence FR-2.”"
+        Labels: "FR-2;ordinary"
+        Action: "Book"
+        Data: "size: large"
+        Result: "booking: accepted"
+
+        Test ID: "TC-5b4b7314"
+        Summary: "TC-5b4b7314 Cancel: size large → $1"
+        Test Type: "Manual"
+        Description: ""
+        Labels: ""
+        Action: "Cancel"
+        Data: "size: large"
+        Result: "fee: $1"
+    "#]]
+    .assert_eq(&xray.1);
     assert!(text(&all, CaseFormat::Csv).starts_with('\u{feff}'), "Excel needs the mark to read UTF-8");
 }
 
@@ -98,12 +140,66 @@ fn a_workbook_holds_strings_under_frozen_headings() {
 
 #[test]
 fn gherkin_has_an_outline_for_each_row() {
-    expect![[""]].assert_eq(&text(&pairwise(&BOOKING), CaseFormat::Gherkin));
+    expect![[r#"
+        Feature: Acceptance cases
+
+          # Functionality: Parking
+          Rule: Book
+
+            # FR-1: “Sentence FR-1.”
+            @FR-1
+            Scenario Outline: <case> when size is small | large then accepted
+              When "Book" is done with:
+                | size | <size> |
+              Then "booking" is "<booking>"
+
+              Examples:
+                | case        | kind     | size  | booking  |
+                | TC-a9794184 | ordinary | small | accepted |
+                | TC-9a45f59e | ordinary | large | accepted |
+
+          # Functionality: Parking
+          Rule: Cancel
+
+            # FR-2: “Sentence FR-2.”
+            @FR-2
+            Scenario Outline: <case> when size is small | large then fee = $1
+              Given "Book" was done with:
+                | size | <earlier size> |
+              And "booking" is "accepted"
+              When "Cancel" is done with:
+                | size | <size> |
+              Then "fee" is "<fee>"
+
+              Examples:
+                | case        | kind     | earlier size | size  | fee |
+                | TC-59a049b9 | ordinary | small        | small | $1  |
+                | TC-5b4b7314 | ordinary | large        | large | $1  |
+    "#]]
+    .assert_eq(&text(&pairwise(&BOOKING), CaseFormat::Gherkin));
 }
 
 #[test]
 fn gherkin_keeps_users_text_as_text() {
     let mut all = filled_with("a|b\\ <size> @x #y\nScenario: z");
     all.cases.truncate(1);
-    expect![[""]].assert_eq(&text(&all, CaseFormat::Gherkin));
+    expect![[r#"
+        Feature: Acceptance cases
+
+          # Functionality: a|b\ <size> @x #y Scenario: z
+          Rule: a|b\ <size> @x #y Scenario: z
+
+            # a|b\ <size> @x #y Scenario: z: “a|b\ <size> @x #y Scenario: z”
+            @a_b___size___x__y_Scenario__z
+            Scenario Outline: <case> a|b\ <size> @x #y Scenario: z
+              When "a|b\ <size> @x #y Scenario: z" is done with:
+                | a\|b\\ <size> @x #y\nScenario: z | <a b size x y Scenario z> |
+                | size                             | <size 2>                  |
+              Then "booking" is "<booking>"
+
+              Examples:
+                | case        | kind     | a b size x y Scenario z          | size 2 | booking  |
+                | TC-a9794184 | ordinary | a\|b\\ <size> @x #y\nScenario: z | small  | accepted |
+    "#]]
+    .assert_eq(&text(&all, CaseFormat::Gherkin));
 }

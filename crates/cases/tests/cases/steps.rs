@@ -37,7 +37,12 @@ fn steps(case: &AcceptanceCase) -> String {
 #[test]
 fn earlier_rules_come_once_each_in_order_and_agree_with_the_case() {
     let all = pairwise(&[CANCEL, BOOK, REGISTER]);
-    expect![[""]].assert_eq(&steps(case_with(&all, &["vehicle: van", "nights: 5"])));
+    expect![[r#"
+        Earlier Register [vehicle: van] [registration: accepted]
+        Earlier Book a space [vehicle: van, nights: 5] [booking: accepted]
+        Action Cancel [vehicle: van, nights: 5] [refund: $10]
+    "#]]
+    .assert_eq(&steps(case_with(&all, &["vehicle: van", "nights: 5"])));
 }
 
 #[test]
@@ -53,7 +58,12 @@ fn an_earlier_step_is_accepted_even_where_it_cannot_agree() {
 #[test]
 fn unknown_names_and_cycles_are_reported_and_the_cases_kept() {
     let all = pairwise(&[BOOK, &REGISTER.replace("\n  inputs", "\n  after Book a space\n  after Sign in\n  inputs")]);
-    expect![[""]].assert_eq(&notes(&all));
+    expect![[r#"
+        Book a space: The earlier step “Book a space” is left out: the order is a cycle, “Book a space” after “Register” after “Book a space”.
+        Book a space: The earlier step “Sign in” is left out: no rule in force has that name.
+        Book a space: In some cases “vehicle” differs between steps, because “Register” does not accept the later value.
+        Register: The earlier step “Register” is left out: the order is a cycle, “Register” after “Book a space” after “Register”.
+        Register: The earlier step “Sign in” is left out: no rule in force has that name."#]].assert_eq(&notes(&all));
     assert!(!all.cases.is_empty() && all.cases.iter().all(|case| case.steps.len() == 2));
 }
 
@@ -70,7 +80,12 @@ fn a_long_chain_stops_at_its_limit_and_says_so() {
 fn a_machine_is_led_to_its_state_with_the_values_that_guards_need() {
     let all = pairwise(&[BARRIER]);
     let case = case_with(&all, &["state: held", "event: release"]);
-    expect![[""]].assert_eq(&steps(case));
+    expect![[r#"
+        Earlier Barrier [event: ticket, paid: yes] [state: open]
+        Earlier Barrier [event: button] [state: held]
+        Action Barrier [state: held, event: release, paid: yes] [state: closed]
+    "#]]
+    .assert_eq(&steps(case));
     assert_eq!(case.kind, CaseKind::Transition);
     // Three states by three events, and the guarded move both ways.
     assert_eq!((all.share().covered, all.share().total), (10, 10));
@@ -100,6 +115,11 @@ fn a_relation_is_two_actions_and_a_comparison() {
   inputs permit: none | resident
   output charge: money in $
   a: when permit is resident then charge differs by -$2 against permit = none  # FR-1"]);
-    expect![[""]].assert_eq(&steps(&all.cases[0]));
+    expect![[r#"
+        Action Discount [permit: resident] []
+        Action Discount [permit: none] []
+        Comparison Compare the first result with the second [] [charge: $2 less than with permit = none]
+    "#]]
+    .assert_eq(&steps(&all.cases[0]));
     assert_eq!(all.cases[0].kind, CaseKind::Relation);
 }
