@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{QuestionId, RequirementId, RuleId};
+use crate::{QuestionId, Requirement, RequirementId, RuleId};
 
 /// The `document` in the place of a requirement that is an answer.
 pub const ANSWERS: &str = "Answers";
@@ -48,24 +48,60 @@ pub struct Answer {
     pub changes: Vec<RuleChange>,
 }
 
-/// A change that can be made again after re-analysis, and taken back.
+/// A change that can be made again after re-analysis, and taken back. A row is known by its `when … then …`, which
+/// unlike its label stays the same when other rows come and go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "change", rename_all = "snake_case")]
 pub enum RuleChange {
     /// `row` wins over the row `over`.
-    Override { rule: RuleId, row: String, over: String },
-    /// A new row, whose `when … then …` is `clause`.
-    AddRow { rule: RuleId, clause: String, overrides: Vec<String> },
-    /// The row says `clause`, and no longer `instead_of`.
-    Reword { rule: RuleId, row: String, clause: String, instead_of: String },
-    /// The row no longer has the other reading `clause`.
-    DropReading { rule: RuleId, row: String, clause: String },
+    Override {
+        rule: RuleId,
+        row: String,
+        over: String,
+    },
+    DropOverride {
+        rule: RuleId,
+        row: String,
+        over: String,
+    },
+    AddRow {
+        rule: RuleId,
+        clause: String,
+        overrides: Vec<String>,
+    },
+    /// `row` now says `clause`.
+    Reword {
+        rule: RuleId,
+        row: String,
+        clause: String,
+    },
+    /// `row` no longer has the other reading `clause`.
+    DropReading {
+        rule: RuleId,
+        row: String,
+        clause: String,
+        cites: Vec<RequirementId>,
+    },
+    /// A rule from a sentence that only the answer made checkable.
+    AddRule {
+        rule: RuleId,
+        text: String,
+    },
+}
+
+impl Requirement {
+    /// Whether a person's answer says it, and no document.
+    pub fn is_answer(&self) -> bool {
+        self.place.document == ANSWERS && self.place.spans.is_empty()
+    }
 }
 
 impl RuleChange {
     pub fn rule(&self) -> &RuleId {
         match self {
             Self::Override { rule, .. }
+            | Self::DropOverride { rule, .. }
+            | Self::AddRule { rule, .. }
             | Self::AddRow { rule, .. }
             | Self::Reword { rule, .. }
             | Self::DropReading { rule, .. } => rule,

@@ -6,22 +6,36 @@ mod figures;
 mod filter;
 mod functionalities;
 mod glossary;
+mod implied;
+mod machines;
 mod outline;
+mod passes;
 mod requirements;
 mod rules;
 mod sentences;
 mod tokens;
+mod vague;
+mod verbs;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use proviso_domain::{Document, Functionality, Place, Requirement, RequirementId, Rule, Term};
+use proviso_domain::{Block, Document, Functionality, Passage, Place, Requirement, RequirementId, Review, Rule, Term};
 
 pub use crate::filter::{Filtered, SentenceKind};
+use crate::implied::position;
+use crate::machines::Lifecycle;
 use crate::outline::Statement;
+pub use crate::passes::free_label;
+pub use crate::vague::{VagueKind, Vagueness, vagueness};
 
 /// The documents of a project, cut into sentences and table rows.
 pub struct Corpus<'a> {
     statements: Vec<Statement<'a>>,
+    /// The arrows of the state diagrams.
+    arrows: Vec<Statement<'a>>,
+    machines: Vec<Lifecycle>,
+    found: Vec<Requirement>,
+    implied: Vec<Requirement>,
     glossary: Vec<Term>,
 }
 
@@ -49,10 +63,27 @@ pub fn figures_in(text: &str) -> Vec<proviso_rules::Quantity> {
     figures::read(text, "$").iter().filter_map(tokens::Token::figure).map(|figure| figure.quantity.clone()).collect()
 }
 
+/// The texts of the rules that the engine makes of a sentence that stands in no document.
+pub fn rules_of(sentence: &str, id: &RequirementId, glossary: &[Term]) -> Vec<String> {
+    let passage = Passage { text: sentence.into(), ..Passage::default() };
+    let place = Place { spans: vec![passage.span(0..sentence.len())], ..Place::default() };
+    let documents = [Document { name: String::new(), digest: String::new(), blocks: vec![Block::Paragraph(passage)] }];
+    let mut corpus = Corpus::new(&documents);
+    corpus.use_glossary(glossary);
+    let requirement =
+        Requirement { id: id.clone(), quote: sentence.into(), place, superseded_by: None, review: Review::default() };
+    corpus.propose(&[requirement]).rules.into_iter().map(|rule| rule.text).collect()
+}
+
 impl<'a> Corpus<'a> {
     pub fn new(documents: &'a [Document]) -> Self {
-        let statements: Vec<_> = documents.iter().flat_map(outline::statements).collect();
-        Self { glossary: glossary::terms(&statements), statements }
+        let (arrows, statements): (Vec<_>, Vec<_>) =
+            documents.iter().flat_map(outline::statements).partition(|statement| statement.diagram.is_some());
+        let machines = machines::find(&statements, &arrows);
+        let found = requirements::find(&statements);
+        let implied = implied::find(&statements, &arrows, &machines, &found);
+        let glossary = Term::merged(machines.iter().map(Lifecycle::term).chain(glossary::terms(&statements)));
+        Self { statements, arrows, machines, found, implied, glossary }
     }
 
     pub fn glossary(&self) -> &[Term] {
@@ -71,7 +102,7 @@ impl<'a> Corpus<'a> {
 
     /// The statements that promise behaviour. Everything else is background.
     pub fn requirements(&self) -> Vec<Requirement> {
-        requirements::find(&self.statements)
+        [&self.found[..], &self.implied].concat()
     }
 
     /// Where a quote stands in a document, however it is spaced.
@@ -81,11 +112,27 @@ impl<'a> Corpus<'a> {
 
     /// Takes the requirements as they stand after review, so that rules cite their lasting ids.
     pub fn propose(&self, requirements: &[Requirement]) -> Proposal {
-        let mut sentences = sentences::parse(&self.statements, requirements);
+        self.propose_beside(requirements, &[])
+    }
+
+    /// `reviewed` are the rules that a person wrote or rejected. References and orders then follow those.
+    pub fn propose_beside(&self, requirements: &[Requirement], reviewed: &[&Rule]) -> Proposal {
+        let implied: HashSet<_> = self.implied.iter().map(|requirement| position(&requirement.place)).collect();
+        let (implied, stated): (Vec<_>, Vec<_>) =
+            requirements.iter().cloned().partition(|requirement| implied.contains(&position(&requirement.place)));
+        let mut sentences = sentences::parse(&self.statements, &stated);
         let amendments = amendments::find(&sentences);
         let superseded = amendments::superseded(&sentences, &amendments);
-        let functionalities = functionalities::group(&sentences, &amendments, &self.statements, &self.glossary);
         let rules = rules::write(&mut sentences, &amendments, &self.glossary);
+        sentences.extend([&self.statements, &self.arrows].into_iter().flat_map(|own| sentences::parse(own, &implied)));
+        let functionalities = functionalities::group(&sentences, &amendments, &self.statements, &self.glossary);
+
+        sentences.sort_by_key(|sentence| {
+            (std::ptr::from_ref(sentence.statement.document), sentence.requirement.place.spans.first())
+        });
+        let mut book = passes::Book::new(rules, &sentences, &self.glossary);
+        book.add_machines(&self.machines);
+        let rules = book.finish(reviewed);
         Proposal { functionalities, rules, superseded }
     }
 }

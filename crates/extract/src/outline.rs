@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use proviso_domain::{Block, Document, Passage, Place, Span, Style};
+use proviso_domain::{Block, Diagram, Document, Passage, Place, Span, Style};
 use proviso_words::{WordSet, capitalised, stems, word_set};
 
 use crate::chinese::layout;
@@ -53,6 +53,8 @@ pub struct Statement<'a> {
     pub parts: Vec<(&'a Passage, Range<usize>)>,
     /// The header of the row's table.
     pub header: Option<&'a [Passage]>,
+    /// The diagram that it is an arrow of.
+    pub diagram: Option<&'a Diagram>,
     /// The id of the first passage of the list or table that it is in, or else of its own paragraph.
     pub block: u32,
     /// It is an item of a numbered list.
@@ -172,7 +174,8 @@ impl<'a> Walk<'a> {
                     }
                 }
                 Block::Table { header, rows } => rows.iter().for_each(|row| self.row(header, row)),
-                Block::Code { .. } | Block::Diagram(_) => {}
+                Block::Diagram(diagram) => self.arrows(diagram),
+                Block::Code { .. } => {}
             }
         }
     }
@@ -217,6 +220,13 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn arrows(&mut self, diagram: &'a Diagram) {
+        for line in diagram.arrow_lines().into_iter().map(|at| &diagram.lines[at]) {
+            let parts = vec![(line, line.text.len() - line.text.trim_start().len()..line.text.len())];
+            self.statements.push(Statement { parts, diagram: Some(diagram), ..self.statement(diagram.lines[0].id) });
+        }
+    }
+
     fn prose(&mut self, passage: &'a Passage, (block, numbered): (u32, bool), mut own_id: Option<String>) {
         if DISCLAIMER.is_match(&passage.text) && self.headings.len() > 1 {
             self.enter(Purpose::Background);
@@ -256,6 +266,7 @@ impl<'a> Walk<'a> {
             section,
             parts: Vec::new(),
             header: None,
+            diagram: None,
             block,
             numbered: false,
             own_id: None,

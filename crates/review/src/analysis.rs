@@ -8,35 +8,44 @@ use proviso_extract::Corpus;
 use proviso_rules::Table;
 
 use crate::basis::{by_id, refresh, text_basis};
-use crate::{glossary, revisions};
+use crate::{answers, glossary, revisions};
 
 const TEXT_CHANGED: &str = "A sentence that it rests on was changed, superseded or removed.";
 
 type Requirements<'a> = HashMap<&'a RequirementId, &'a Requirement>;
 
 #[derive(Debug, thiserror::Error)]
-#[error("found no requirement in {0}: nothing there says what the product does, must do or must refuse")]
-pub struct NoRequirements(String);
+#[error("found no requirement in {names}: {cause}")]
+pub struct NoRequirements {
+    names: String,
+    cause: String,
+}
 
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, NoRequirements> {
     let mut corpus = Corpus::new(documents);
     let glossary = glossary::carry(corpus.glossary(), &previous.glossary);
     corpus.use_glossary(&glossary);
-    let mut requirements = revisions::carry(&corpus, &previous.requirements);
+    let quoted = previous.requirements.iter().filter(|requirement| !requirement.is_answer()).cloned().collect_vec();
+    let mut requirements = revisions::carry(&corpus, &quoted);
     if !documents.is_empty() && requirements.iter().all(|requirement| requirement.place.spans.is_empty()) {
-        return Err(NoRequirements(documents.iter().map(|document| &document.name).join(", ")));
+        let problem = documents.iter().flat_map(Document::problems).next();
+        let cause = problem.unwrap_or("nothing there says what the product does, must do or must refuse".into());
+        return Err(NoRequirements { names: documents.iter().map(|document| &document.name).join(", "), cause });
     }
-    let proposal = corpus.propose(&requirements);
+    let is_reviewed = |rule: &&Rule| rule.review.author == Author::Person || rule.review.is_rejected();
+    let proposal = corpus.propose_beside(&requirements, &previous.rules.iter().filter(is_reviewed).collect_vec());
     let superseded: HashMap<_, _> = proposal.superseded.into_iter().collect();
     for requirement in &mut requirements {
         requirement.superseded_by = superseded.get(&requirement.id).cloned();
     }
+    requirements.extend(answers::carry(previous, &requirements));
     let known = by_id(&requirements);
     let functionalities =
         carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &known);
     let rules = carry_rules(proposal.rules, &previous.rules, &known);
 
     let mut knowledge = Knowledge { functionalities, rules, requirements, glossary, ..previous.clone() };
+    answers::settle(&mut knowledge);
     let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
     knowledge.bindings.retain(|binding| rules.contains(&binding.rule) || binding.review.author == Author::Person);
     let bindings: HashSet<_> = knowledge.bindings.iter().map(|binding| &binding.id).collect();

@@ -60,9 +60,11 @@ pub(crate) fn by_id(requirements: &[Requirement]) -> HashMap<&RequirementId, &Re
     requirements.iter().map(|requirement| (&requirement.id, requirement)).collect()
 }
 
-/// Changes when one of the requirements is reworded, superseded or removed.
+/// Changes when one of the requirements is reworded, superseded or removed. Answers have reviews of their own.
 pub(crate) fn text_basis(ids: &[RequirementId], requirements: &HashMap<&RequirementId, &Requirement>) -> String {
-    let standing = ids.iter().map(|id| requirements.get(id).filter(|found| !found.place.spans.is_empty()));
+    let quoted =
+        ids.iter().map(|id| requirements.get(id)).filter(|found| !found.is_some_and(|found| found.is_answer()));
+    let standing = quoted.map(|found| found.filter(|found| !found.place.spans.is_empty()));
     digest(standing.flat_map(|found| match found {
         Some(found) => [found.quote.as_str(), found.superseded_by.as_ref().map_or("", RequirementId::as_str)],
         None => ["", ""],

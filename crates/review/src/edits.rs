@@ -51,6 +51,7 @@ pub fn apply_with_code(
             | Edit::WriteTerm { .. }
             | Edit::RemoveTerm { .. }
             | Edit::ImportGlossary { .. }
+            | Edit::WithdrawAnswer { .. }
             | Edit::Decide { item: Item::Requirement(_) | Item::Term(_), .. }
     );
     change(knowledge, documents, code, edit)?;
@@ -65,6 +66,9 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&CodeI
         Edit::Decide { item, state } => {
             let review = review_of(knowledge, &item)?;
             (review.state, review.stale) = (state, None);
+            if let Item::Requirement(id) = item {
+                answers::decided(knowledge, &id);
+            }
         }
         Edit::AddRequirement { document, quote } => add_requirement(knowledge, documents, &document, &quote)?,
         Edit::EditFunctionality { id, name, intent, workflow } => {

@@ -36,13 +36,16 @@ impl Service {
 
         if !revised.is_empty() {
             let before = tx.knowledge().await?;
+            let problems: Vec<_> =
+                documents.iter().map(|document| (document.name.clone(), document.problems())).collect();
             let after = analyse(documents, before.clone()).await?;
             let changes = proviso_engine::changes(&before, &after);
             for (name, digest, content) in &revised {
                 if !after.requirements.iter().any(|item| item.place.document == *name && !item.place.spans.is_empty()) {
-                    return Err(Error::refused(format!(
-                        "{name} holds no requirement: none of its sentences or table rows says what the product must do"
-                    )));
+                    let problem = problems.iter().find(|(own, _)| own == name).and_then(|(_, all)| all.first());
+                    let cause = problem
+                        .map_or("none of its sentences or table rows says what the product must do", String::as_str);
+                    return Err(Error::refused(format!("{name} holds no requirement: {cause}")));
                 }
                 tx.add_revision(name, content, digest, &changes_to(name, &changes)).await?;
             }

@@ -4,6 +4,7 @@ mod cases;
 mod check;
 mod documents;
 mod progress;
+mod questions;
 mod serve;
 mod write;
 
@@ -42,6 +43,8 @@ enum Command {
     Write(write::Write),
     /// Show what the drivers in a knowledge file observe
     Try(write::Try),
+    /// Print what the documents leave open: contradictions, gaps and vague figures
+    Questions(questions::Questions),
 }
 
 /// How a repository's code is run.
@@ -62,6 +65,7 @@ impl Cli {
             Command::Extract(sources) => sources.extract()?,
             Command::Write(write) => write.run()?,
             Command::Try(trial) => return trial.run().await,
+            Command::Questions(questions) => questions.run()?,
         }
         Ok(Conclusion::Clean)
     }

@@ -6,5 +6,6 @@ mod cases;
 mod cli;
 mod harness;
 mod pages;
+mod questions;
 mod runs;
 mod write;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub const MAX_GLOSSARY_BYTES: usize = 5 * 1024 * 1024;
+const MAX_TITLE_ROWS: usize = 5;
 
 /// A list under a name that ends in one of these says what a thing has, and any other says what kinds there are.
 const WHOLES: [&str; 12] = [
@@ -95,27 +96,27 @@ impl Column {
 }
 
 fn from_csv(text: &str) -> Result<Vec<Term>, String> {
-    // Excel may name its separator in a first line.
-    let (skipped, text) =
-        text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or((0, text), |(_, rest)| (1, rest));
     let reader = |delimiter: u8| {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
         let records = builder.from_reader(text.as_bytes()).into_records().flatten();
         records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
     };
-    let columns = |delimiter: u8| Some(reader(delimiter).next()?.iter().map(Column::headed).collect_vec());
-    let headed = b",;\t".iter().filter_map(|delimiter| Some((*delimiter, columns(*delimiter)?)));
-    let (delimiter, columns) = headed.into_iter().find(|(_, columns)| columns.contains(&Some(Column::Name))).ok_or(
-        "its first row must name the columns: “term”, and any of “meaning”, “members”, “is a”, “parts”, “synonyms”, \
-         “states” and “events”",
+    // A title, or the line in which Excel names its separator, may stand above the header.
+    let header = |(row, delimiter): (usize, u8)| {
+        let columns = reader(delimiter).nth(row)?.iter().map(Column::headed).collect_vec();
+        columns.contains(&Some(Column::Name)).then_some((row, delimiter, columns))
+    };
+    let (header_row, delimiter, columns) = (0..MAX_TITLE_ROWS).cartesian_product(*b",;\t").find_map(header).ok_or(
+        "a row at the top must name the columns: “term”, and any of “meaning”, “members”, “is a”, “parts”, \
+         “synonyms”, “states” and “events”",
     )?;
     let mut terms = Vec::new();
-    for record in reader(delimiter).skip(1) {
-        let line = record.position().map_or(0, csv::Position::line) as u32 + skipped;
+    for record in reader(delimiter).skip(header_row + 1) {
+        let line = record.position().map_or(0, csv::Position::line) as u32;
         if record.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
             return Err(format!(
-                "line {line} has more cells than the first row; put quotes round a cell that holds the separator"
+                "line {line} has more cells than the header; put quotes round a cell that holds the separator"
             ));
         }
         let place = Some(Place { line, ..Place::default() });
