@@ -15,6 +15,9 @@ pub struct Binding {
     /// The value of each of the driver's parameters until an input sets it.
     pub defaults: Arguments,
     pub output: OutputBinding,
+    /// For a reason to reject, a part of the refusal's message. Any refusal will do for one that is missing.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reasons: BTreeMap<String, String>,
     pub driver: Driver,
     #[serde(default)]
     pub review: Review,
@@ -25,7 +28,7 @@ pub struct Binding {
 pub enum InputBinding {
     /// For each member of an enumeration, or for `yes` and `no`. One that is missing is unbound.
     Choices(BTreeMap<String, Choice>),
-    /// The parameter is the input times `scale`: dollars are cents at 100.
+    /// The parameter is the input times `scale`: dollars are cents at 100. A date or a text is copied.
     Scaled { parameter: String, scale: Decimal, ground: Ground },
     /// The input is the number of characters in a text.
     LengthOf { parameter: String, ground: Ground },
@@ -33,6 +36,9 @@ pub enum InputBinding {
     ClockOf { parameter: String, ground: Ground },
     /// The input is the time from one instant to another.
     Elapsed { from: String, to: String, ground: Ground },
+    /// The parameter has a record for each of the list's, which starts as the one in its default. `fields` are by the
+    /// name of the rule's field, and set the record's.
+    Records { parameter: String, fields: BTreeMap<String, InputBinding> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +98,7 @@ impl InputBinding {
             | Self::LengthOf { ground, .. }
             | Self::ClockOf { ground, .. }
             | Self::Elapsed { ground, .. } => vec![*ground],
+            Self::Records { fields, .. } => fields.values().flat_map(Self::grounds).collect(),
         }
     }
 
@@ -101,7 +108,10 @@ impl InputBinding {
             Self::Choices(choices) => {
                 choices.values().flat_map(|choice| choice.sets.keys()).map(String::as_str).collect()
             }
-            Self::Scaled { parameter, .. } | Self::LengthOf { parameter, .. } | Self::ClockOf { parameter, .. } => {
+            Self::Scaled { parameter, .. }
+            | Self::LengthOf { parameter, .. }
+            | Self::ClockOf { parameter, .. }
+            | Self::Records { parameter, .. } => {
                 vec![parameter]
             }
             Self::Elapsed { from, to, .. } => vec![from, to],

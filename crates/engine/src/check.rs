@@ -1,21 +1,23 @@
 //! One run: index, prepare, bind, probe, test, judge.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
-    BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, Observation, REPORT_FORMAT, Report,
-    Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
+    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, Observation, REPORT_FORMAT,
+    Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
+use proviso_solver::Z3;
 
 use crate::binder::{Binder, Bound};
 use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
-use crate::plan::Plan;
+use crate::plan::{Expanded, Plan};
 use crate::probing::Observations;
 use crate::{EngineError, counted, scenarios};
 
@@ -36,13 +38,21 @@ pub fn check(
     let (index, mut bench) = open(repository, setup, monitor)?;
     let book = Rulebook::new(knowledge);
     let (bound, links) = stage(monitor, Stage::Bind, || {
-        let (bound, links) = Binder { index: &index, knowledge, book: &book, monitor }.bind(bench.as_mut())?;
+        let (mut bound, links) = Binder { index: &index, knowledge, book: &book, monitor }.bind(bench.as_mut())?;
+        bound.sort_by(|a, b| order(&a.binding, &b.binding));
         let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
         Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
     })?;
-    let scenarios = all_scenarios(knowledge, &index, &book, &bound);
+    let spaces = bound.iter().filter_map(|bound| {
+        let translator =
+            Translator { index: &index, table: &book.get(&bound.binding.rule)?.1, binding: &bound.binding };
+        let space = translator.table.space(&translator.grains()).solved_by(&Z3);
+        Some(Expanded { bound, translator, space })
+    });
+    let expanded = spaces.collect_vec();
+    let scenarios = all_scenarios(knowledge, &book, &expanded);
     let mut probed = stage(monitor, Stage::Probe, || {
-        let probed = probe(&index, &book, &bound, &scenarios, bench.as_ref(), monitor)?;
+        let probed = probe(&book, &expanded, &scenarios, bench.as_ref(), monitor)?;
         Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
     })?;
 
@@ -57,6 +67,7 @@ pub fn check(
     })?;
     report.bindings = bound.iter().map(|bound| binding_result(bound, &index, &book, &probed, bench.as_ref())).collect();
     note_problems(&mut report, &bound, &book, &scenarios);
+    report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
     let named =
         bound.iter().map(|bound| &bound.binding.driver.function).chain(report.links.iter().map(|link| &link.function));
     report.functions = named.filter_map(|id| Some((id.clone(), index.functions.get(id)?.listing.clone()))).collect();
@@ -64,12 +75,7 @@ pub fn check(
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
     let resting =
         knowledge.bindings.iter().filter(|binding| binding.review.is_curated() && !used.contains(&binding.id));
-    let bindings = bound
-        .iter()
-        .map(|bound| &bound.binding)
-        .chain(resting)
-        .cloned()
-        .sorted_by(|a, b| (&a.driver.function, &a.id).cmp(&(&b.driver.function, &b.id)));
+    let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order);
     let knowledge = Knowledge { bindings: bindings.collect(), scenarios: scenarios.clone(), ..knowledge.clone() };
     retriage(&mut report, &knowledge, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
     report.coverage = coverage(&knowledge, Some(&report));
@@ -103,22 +109,21 @@ fn stage<T>(
     Ok(result)
 }
 
-fn all_scenarios(knowledge: &Knowledge, index: &CodeIndex, book: &Rulebook<'_>, bound: &[Bound]) -> Vec<Scenario> {
-    let mut fresh = Vec::new();
-    for Bound { binding, .. } in bound.iter().sorted_by_key(|bound| (&bound.binding.driver.function, &bound.binding.id))
-    {
-        let Some((_, table)) = book.get(&binding.rule) else { continue };
-        let translator = Translator { index, table, binding };
-        let rows = table.rows.iter().filter(|row| book.is_in_force(row));
-        fresh.extend(rows.filter_map(|row| scenarios::write(knowledge, &translator, row)));
-    }
-    carry_scenarios(fresh, &knowledge.scenarios)
+fn order(a: &Binding, b: &Binding) -> Ordering {
+    (&a.driver.function, &a.id).cmp(&(&b.driver.function, &b.id))
+}
+
+fn all_scenarios(knowledge: &Knowledge, book: &Rulebook<'_>, expanded: &[Expanded<'_>]) -> Vec<Scenario> {
+    let fresh = expanded.iter().flat_map(|Expanded { translator, space, .. }| {
+        let rows = translator.table.rows.iter().filter(|row| book.is_in_force(row));
+        rows.filter_map(|row| scenarios::write(knowledge, translator, space, row))
+    });
+    carry_scenarios(fresh.collect(), &knowledge.scenarios)
 }
 
 fn probe<'a>(
-    index: &'a CodeIndex,
-    book: &'a Rulebook<'_>,
-    bound: &'a [Bound],
+    book: &Rulebook<'_>,
+    expanded: &'a [Expanded<'a>],
     scenarios: &'a [Scenario],
     bench: &dyn Bench,
     monitor: &Monitor,
@@ -128,15 +133,10 @@ fn probe<'a>(
         .filter(|scenario| !scenario.review.is_rejected())
         .into_group_map_by(|scenario| &scenario.binding);
     let mut all = Vec::new();
-    for (done, Bound { binding, probe }) in
-        bound.iter().sorted_by_key(|bound| (&bound.binding.driver.function, &bound.binding.id)).enumerate()
-    {
-        monitor.emit(RunEvent::Advanced { stage: Stage::Probe, done, total: bound.len() });
-        let (Ok(probe), Some((_, table)), Some(own)) = (probe, book.get(&binding.rule), by_binding.get(&binding.id))
-        else {
-            continue;
-        };
-        let (plan, mut seen) = (Plan::new(index, book, binding, table, own), Observations::new(*probe));
+    for (done, Expanded { bound: Bound { binding, probe }, translator, space }) in expanded.iter().enumerate() {
+        monitor.emit(RunEvent::Advanced { stage: Stage::Probe, done, total: expanded.len() });
+        let (Ok(probe), Some(own)) = (probe, by_binding.get(&binding.id)) else { continue };
+        let (plan, mut seen) = (Plan::new(translator.index, book, binding, space, own), Observations::new(*probe));
         seen.gather(bench, plan.all_cases().map(|planned| &planned.call))?;
         let candidates = plan.parts.iter().map(|part| candidates(&plan, part, bench, &mut seen)).try_collect()?;
         if !plan.parts.is_empty() {

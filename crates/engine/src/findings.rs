@@ -104,6 +104,14 @@ impl<'a> Judge<'a> {
             (Expected::DiffersFrom(input, _), Assertion::DiffersFrom(_)) => {
                 format!("{function} does not change at the documented {input}")
             }
+            (Expected::SameAs(input, _), Assertion::SameAs(_)) => {
+                format!("{function} gives another {subject} when only “{input}” differs")
+            }
+            (_, Assertion::RefusedWith(_))
+                if matches!(self.seen.of(&failure.planned.call.arguments), Observation::Refused(_)) =>
+            {
+                format!("{function} rejects for the wrong reason")
+            }
             (Expected::Rejected(_), _) => format!("{function} accepts what should be rejected"),
             (Expected::Accepted, _) => format!("{function} rejects what should be accepted"),
             _ => format!("{function} gives the wrong {subject}"),
@@ -129,8 +137,12 @@ impl<'a> Judge<'a> {
 
     fn hint(&self, failure: &Failure<'_>) -> Option<String> {
         let (table, Planned { case, call }) = (self.plan.documented, failure.planned);
-        let mut beaten =
-            table.rows.iter().filter(|row| row.label != failure.part.row.label && row.clause.holds(&case.inputs));
+        let mut beaten = table.rows.iter().filter(|row| {
+            row.label != failure.part.row.label
+                && !row.clause.is_relation()
+                && row.clause.when.is_some()
+                && row.clause.holds(&case.inputs)
+        });
         if agreeing(failure, FORMER_FIGURE).is_some() {
             let note = failure.part.quotes.first()?;
             Some(format!("The code still has the figure that {}:{} replaced.", note.document, note.line))
@@ -166,7 +178,7 @@ impl<'a> Judge<'a> {
         let passing = candidates.iter().filter(|other| other.call != *call && self.seen.satisfy(&other.call));
         if let Some(control) = passing.into_iter().find_or_first(|other| other.case.expected != case.expected) {
             let mut inputs = plan.documented.show_inputs(&control.case.inputs);
-            if let Expected::DiffersFrom(input, value) = &control.case.expected {
+            if let Some((input, value)) = control.case.expected.compared_with() {
                 inputs +=
                     &format!(" against {}", plan.documented.show_inputs(&[(input.clone(), value.clone())].into()));
             }
@@ -178,7 +190,7 @@ impl<'a> Judge<'a> {
         // A lone row with one answer has no second case that could pass. All that can be shown is that the code
         // gives the very figure that was superseded, or answers otherwise once the row's situation is left.
         let answers = plan.all_cases().map(|planned| &planned.case.expected);
-        let mut answers = answers.filter(|expected| !matches!(expected, Expected::DiffersFrom(..)));
+        let mut answers = answers.filter(|expected| expected.compared_with().is_none());
         if compared_with(&call.assertion).is_some() || !answers.all_equal() {
             return Ok(None);
         }
@@ -214,7 +226,11 @@ impl<'a> Judge<'a> {
                     expected: Expected::DiffersFrom(input.clone(), moved.clone()),
                 })
             }
-            _ => Some(Case { expected: table.expects(&inputs)?, inputs }),
+            _ => {
+                let row = table.row(&failure.part.row.label).filter(|row| row.clause.is_relation());
+                row.and_then(|row| space.case(row, &inputs))
+                    .or(table.expects(&inputs).map(|expected| Case { inputs, expected }))
+            }
         };
         space.neighbours(&case.inputs).into_iter().filter_map(neighbour).collect()
     }
@@ -315,6 +331,7 @@ fn changed(call: &Call, setting: &Arguments) -> Call {
     let assertion = match &call.assertion {
         Assertion::DiffersFrom(other) => Assertion::DiffersFrom(overlaid(other, setting)),
         Assertion::SameAs(other) => Assertion::SameAs(overlaid(other, setting)),
+        Assertion::DiffersBy(other, by) => Assertion::DiffersBy(overlaid(other, setting), by.clone()),
         plain => plain.clone(),
     };
     Call { arguments: overlaid(&call.arguments, setting), assertion }

@@ -62,7 +62,7 @@ pub fn candidates(
         .filter(|chosen| matches!(chosen, Oracle::Implemented { .. }) && Some(*chosen) != fresh.as_ref());
     let snapshots = [(frozen, "As implemented when chosen"), (fresh.as_ref(), "As implemented")];
     for (oracle, title) in snapshots.into_iter().filter_map(|(oracle, title)| Some((oracle?, title))) {
-        let cases = plan.cases(plan.documented, part.scenario, oracle);
+        let cases = plan.cases(plan.space, part.scenario, oracle);
         let Some(example) = cases.iter().find_or_first(|planned| planned.case == witness.case) else { continue };
         candidates.push(Candidate {
             oracle: oracle.clone(),
@@ -88,16 +88,17 @@ pub fn show_assertion(plan: &Plan<'_>, Planned { case, call }: &Planned) -> Stri
         Assertion::Returns(value) => plan.translator().show_value(value, &call.arguments),
         Assertion::Accepted => plan.documented.show_expected(&Expected::Accepted),
         Assertion::Refused => plan.documented.show_expected(&Expected::Rejected(None)),
-        Assertion::DiffersFrom(_)
-        | Assertion::RefusedWith(_)
-        | Assertion::AtLeast(_)
-        | Assertion::AtMost(_)
-        | Assertion::DiffersBy(..) => plan.documented.show_expected(&case.expected),
-        Assertion::SameAs(_) => plan
-            .documented
-            .show_expected(&case.expected)
-            .replacen("a different", "the same", 1)
-            .replacen(" than with ", " as with ", 1),
+        Assertion::DiffersFrom(_) | Assertion::SameAs(_) => {
+            let Some((input, value)) = case.expected.compared_with() else {
+                return plan.documented.show_expected(&case.expected);
+            };
+            let relation =
+                if matches!(call.assertion, Assertion::SameAs(_)) { Expected::SameAs } else { Expected::DiffersFrom };
+            plan.documented.show_expected(&relation(input.clone(), value.clone()))
+        }
+        Assertion::RefusedWith(_) | Assertion::AtLeast(_) | Assertion::AtMost(_) | Assertion::DiffersBy(..) => {
+            plan.documented.show_expected(&case.expected)
+        }
     }
 }
 
@@ -116,6 +117,9 @@ fn as_observed(call: &Call, seen: &Observations) -> Option<Assertion> {
         _ if seen.satisfy(call) => call.assertion.clone(),
         (Observation::Returned(_) | Observation::Refused(_), Assertion::DiffersFrom(other)) => {
             Assertion::SameAs(other.clone())
+        }
+        (Observation::Returned(_) | Observation::Refused(_), Assertion::SameAs(other)) => {
+            Assertion::DiffersFrom(other.clone())
         }
         (Observation::Returned(Some(value)), _) => Assertion::Returns(value.clone()),
         (Observation::Returned(None), _) => Assertion::Accepted,
@@ -154,7 +158,14 @@ fn stated(plan: &Plan<'_>, part: &Part<'_>) -> Vec<Stated> {
     let mut stated: Vec<Stated> = Vec::new();
     for (oracle, title, reason) in offers {
         let table = under(table, row, &oracle);
-        let cases = plan.cases(&table, part.scenario, &oracle);
+        let cases = match oracle {
+            Oracle::Documented => plan.cases(plan.space, part.scenario, &oracle),
+            _ => plan.cases(
+                &table.space(&plan.translator().grains()).among(plan.documented_inputs()),
+                part.scenario,
+                &oracle,
+            ),
+        };
         if stated.is_empty() || !cases.is_empty() && stated.iter().all(|earlier| earlier.oracle != oracle) {
             stated.push(Stated { oracle, title, reason, table, cases });
         }

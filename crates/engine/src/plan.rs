@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use proviso_bind::{Call, Translator};
+use proviso_bind::{Call, Gap, Translator};
 use proviso_domain::{Assertion, Binding, CodeIndex, Oracle, Quote, Scenario};
 use proviso_languages::{CaseGroup, Suite, TestCase};
 use proviso_review::Rulebook;
-use proviso_rules::{Case, Clause, Row, Table};
+use proviso_rules::{Case, Clause, Inputs, Row, Space, Table};
+use proviso_solver::Z3;
 
+use crate::binder::Bound;
 use crate::probing::compared_with;
 use crate::scenarios::label;
 
@@ -18,12 +20,41 @@ pub struct Planned {
     pub call: Call,
 }
 
+/// A binding with its rule's cases.
+pub struct Expanded<'a> {
+    pub bound: &'a Bound,
+    pub translator: Translator<'a>,
+    pub space: Space<'a>,
+}
+
+impl Expanded<'_> {
+    /// Where a test that a person relies on has fewer cases than its rule.
+    pub fn shortfalls(&self) -> Vec<String> {
+        let (table, binding) = (self.translator.table, &self.bound.binding);
+        let left_out = |row: &Row| {
+            let cases = self.space.cases(row);
+            let gaps = cases.iter().filter_map(|case| self.translator.call(case).err()).collect_vec();
+            let why = match gaps.first().filter(|_| binding.review.is_curated() && gaps.len() * 2 > cases.len())? {
+                Gap::Unbound(word) => format!("{word} is unbound"),
+                Gap::Inexpressible => {
+                    "the code's types cannot hold them exactly, or two words set one parameter".into()
+                }
+            };
+            Some(format!("Row {} loses {} of its {} cases: {why}.", row.label, gaps.len(), cases.len()))
+        };
+        let notes = table.rows.iter().flat_map(|row| self.space.notes(row).into_iter().chain(left_out(row)));
+        notes.map(|note| format!("“{}” on {}: {note}", table.name, binding.driver.function)).collect()
+    }
+}
+
 /// One binding's test.
 pub struct Plan<'a> {
     pub index: &'a CodeIndex,
     pub binding: &'a Binding,
     /// The rule as the documents give it.
     pub documented: &'a Table,
+    /// Its cases, in steps that the binding can express.
+    pub space: &'a Space<'a>,
     /// The rule with every chosen reading in place.
     pub chosen: Table,
     pub parts: Vec<Part<'a>>,
@@ -41,21 +72,23 @@ impl<'a> Plan<'a> {
         index: &'a CodeIndex,
         book: &Rulebook<'_>,
         binding: &'a Binding,
-        table: &'a Table,
+        space: &'a Space<'a>,
         scenarios: &[&'a Scenario],
     ) -> Self {
+        let table = space.table();
         let rows = scenarios.iter().filter_map(|scenario| Some((*scenario, table.row(&scenario.row)?))).collect_vec();
         let chosen =
             rows.iter().fold(table.clone(), |table, (scenario, row)| under(&table, row, scenario.chosen_oracle()));
-        let mut plan = Self { index, binding, documented: table, chosen, parts: Vec::new() };
+        let mut plan = Self { index, binding, documented: table, space, chosen: chosen.clone(), parts: Vec::new() };
+        let reread = (chosen != *table).then(|| chosen.space(&plan.translator().grains()).solved_by(&Z3));
         for (scenario, row) in rows {
-            let quotes = book.cited(&row.clause.cites).into_iter().map(|cited| Quote {
+            let quotes = book.cited(&row.clause.all_cites()).into_iter().map(|cited| Quote {
                 requirement: cited.id.clone(),
                 text: cited.quote.clone(),
                 document: cited.place.document.clone(),
                 line: cited.place.line,
             });
-            let cases = plan.cases(&plan.chosen, scenario, scenario.chosen_oracle());
+            let cases = plan.cases(reread.as_ref().unwrap_or(space), scenario, scenario.chosen_oracle());
             plan.parts.push(Part { scenario, row, quotes: quotes.collect(), cases });
         }
         plan.drop_contradictions();
@@ -66,13 +99,18 @@ impl<'a> Plan<'a> {
         Translator { index: self.index, table: self.documented, binding: self.binding }
     }
 
-    /// The scenario's cases in `table`, which already reads its row as `oracle` does.
-    pub fn cases(&self, table: &Table, scenario: &Scenario, oracle: &Oracle) -> Vec<Planned> {
-        let translator = self.translator();
+    pub fn documented_inputs(&self) -> Vec<Inputs> {
+        self.documented.rows.iter().flat_map(|row| self.space.cases(row)).map(|case| case.inputs).collect()
+    }
+
+    /// The scenario's cases in `space`, whose table already reads its row as `oracle` does.
+    pub fn cases(&self, space: &Space<'_>, scenario: &Scenario, oracle: &Oracle) -> Vec<Planned> {
+        let (translator, table) = (self.translator(), space.table());
         let Some(row) = table.row(&scenario.row) else { return Vec::new() };
         let added = scenario.extra_cases.iter().filter_map(|text| table.parse_inputs(text).ok());
-        let added = added.filter_map(|inputs| Some(Case { expected: table.expects(&inputs)?, inputs }));
-        let cases = table.space(&translator.grains()).cases(row).into_iter().chain(added);
+        let added = added
+            .filter_map(|inputs| Some(Case { expected: table.expects(&inputs)?, inputs: space.with_history(inputs)? }));
+        let cases = space.cases(row).into_iter().chain(added);
         let planned = cases.filter_map(|case| {
             let mut call = translator.call(&case).ok()?;
             if let Oracle::Implemented { observed } = oracle {
@@ -127,8 +165,8 @@ impl<'a> Plan<'a> {
     /// Where the binding cannot tell two cases apart that expect different things, neither proves anything.
     fn drop_contradictions(&mut self) {
         let mut expected = HashMap::new();
-        for Planned { call, .. } in self.all_cases().filter(|planned| compared_with(&planned.call.assertion).is_none())
-        {
+        let decided = self.parts.iter().filter(|part| !part.row.clause.is_relation()).flat_map(|part| &part.cases);
+        for Planned { call, .. } in decided {
             let entry = expected.entry(call.arguments.clone()).or_insert(Some(call.assertion.clone()));
             entry.take_if(|earlier| *earlier != call.assertion);
         }

@@ -61,7 +61,7 @@ impl Observations {
 /// The arguments of an assertion's second call.
 pub fn compared_with(assertion: &Assertion) -> Option<&Arguments> {
     match assertion {
-        Assertion::DiffersFrom(other) | Assertion::SameAs(other) => Some(other),
+        Assertion::DiffersFrom(other) | Assertion::SameAs(other) | Assertion::DiffersBy(other, _) => Some(other),
         _ => None,
     }
 }

@@ -4,12 +4,11 @@ use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{Constraint, ConstraintKind, Knowledge, Review, Scenario, ScenarioId};
 use proviso_review::scenario_basis;
-use proviso_rules::{Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Table, Type, Value};
+use proviso_rules::{Expr, Field, Inputs, NO, OTHER, Outcome, Row, Space, Table, Type, Value};
 
-pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> Option<Scenario> {
+pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, space: &Space<'_>, row: &Row) -> Option<Scenario> {
     let Translator { table, binding, .. } = translator;
-    let grains: Grains = translator.grains();
-    let calls = table.space(&grains).cases(row).iter().filter_map(|case| translator.call(case).ok()).collect_vec();
+    let calls = space.cases(row).iter().filter_map(|case| translator.call(case).ok()).collect_vec();
     let mut fixed = calls.first()?.arguments.clone();
     fixed.retain(|name, value| calls.iter().all(|call| call.arguments.get(name) == Some(value)));
     let varied = calls[0].arguments.keys().filter(|name| !fixed.contains_key(*name)).join(", ");
@@ -20,7 +19,7 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> O
         outcome => table.show_outcome(outcome),
     };
     let situation = match (preconditions.is_empty(), table.rows.len()) {
-        (true, 1) => "always".into(),
+        (true, count) if count == 1 || row.clause.is_relation() => "always".into(),
         (true, _) => "in every other case".into(),
         (false, _) => format!("when {}", preconditions.join(" and ")),
     };
@@ -55,14 +54,26 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, row: &Row) -> O
 
 /// A case in a few words: what holds, without what does not.
 pub fn label(table: &Table, inputs: &Inputs) -> String {
-    let words = table.inputs.iter().filter_map(|input| match (inputs.get(&input.name)?, &input.ty) {
-        (Value::Choice(answer), Type::YesNo) => (answer != NO).then(|| input.name.clone()),
-        (Value::Choice(member), _) if member == OTHER => Some(format!("{OTHER} {}", input.name)),
-        (Value::Choice(member), _) => Some(member.clone()),
-        (amount, _) => {
-            let shown = input.show(amount);
-            Some(if shown.ends_with(&input.name) { shown } else { format!("{} {shown}", input.name) })
+    Some(words(&table.inputs, inputs).join(", "))
+        .filter(|label| !label.is_empty())
+        .unwrap_or_else(|| "ordinary case".into())
+}
+
+fn words(fields: &[Field], values: &Inputs) -> Vec<String> {
+    let word = |field: &Field| match (values.get(&field.name)?, &field.ty) {
+        (Value::Choice(answer), Type::YesNo) => (answer != NO).then(|| field.name.clone()),
+        (Value::Choice(member), _) if member == OTHER => Some(format!("{OTHER} {}", field.name)),
+        (Value::Choice(member), ty) => (ty.choices().len() > 1).then(|| member.clone()),
+        (Value::List(records), _) if records.is_empty() => Some(format!("no {}", field.name)),
+        (Value::List(records), ty) => Some(format!(
+            "{} {}",
+            field.name,
+            records.iter().map(|record| words(ty.fields(), record).join(" ")).join(" then ")
+        )),
+        (value, _) => {
+            let shown = field.show(value);
+            Some(if shown.ends_with(&field.name) { shown } else { format!("{} {shown}", field.name) })
         }
-    });
-    Some(words.into_iter().join(", ")).filter(|label| !label.is_empty()).unwrap_or_else(|| "ordinary case".into())
+    };
+    fields.iter().filter_map(word).collect()
 }

@@ -56,7 +56,7 @@ fn trial(translator: &Translator<'_>, bench: &dyn Bench, probe: Result<Probe, St
         Err(message) => return Ok(Trial { problem: Some(message), ..trial }),
     };
 
-    let space = table.space(&translator.grains());
+    let space = table.space(&translator.grains()).solved_by(&proviso_solver::Z3);
     let cases = table.rows.iter().flat_map(|row| space.cases(row).into_iter().take(MAX_CALLS / table.rows.len() + 1));
     let inputs = cases.flat_map(|case| [Some(case.inputs.clone()), case.compared_inputs()]).flatten();
     let calls = inputs.unique().filter_map(|inputs| {

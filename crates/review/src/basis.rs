@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use proviso_domain::{Knowledge, Requirement, RequirementId, Review, Rule, RuleId, digest};
-use proviso_rules::{Row, Table};
+use proviso_rules::{Expr, Row, Table};
 
 /// The rules that are in force, parsed, with quick access to what they cite.
 pub struct Rulebook<'a> {
@@ -77,9 +77,13 @@ pub fn binding_basis(table: &Table, signature: &str) -> String {
     digest(fields.chain([signature.to_owned()]))
 }
 
-/// Changes with what the row says.
+/// Changes with what the row says, the derived values that it uses included.
 pub fn scenario_basis(table: &Table, row: &Row) -> String {
-    digest([table.show_clause(&row.clause)])
+    let derived = row.clause.parts().into_iter().filter_map(|part| match part {
+        Expr::Derived(derived) => Some(derived.formula.to_string()),
+        _ => None,
+    });
+    digest([table.show_clause(&row.clause)].into_iter().chain(derived))
 }
 
 /// Records what an item now rests on, and marks it stale if that is not what a person saw.

@@ -8,7 +8,7 @@ use proviso_domain::{
     Binding, Coverage, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId, Rule,
     RuleId, Scenario, ScenarioResult, Verdict,
 };
-use proviso_rules::{Expr, Row, Table};
+use proviso_rules::{Expr, Outcome, Row, Table};
 
 use crate::basis::{Rulebook, scenario_basis};
 
@@ -44,9 +44,11 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
         Some(((&binding.rule, &scenario.row), Test { scenario, binding, result: results.get(&scenario.id).copied() }))
     });
     let tests: HashMap<(&RuleId, &String), Vec<Test<'_>>> = tests.into_group_map();
-    let mut claims: HashMap<&RequirementId, Vec<Claim<'_>>> = HashMap::new();
+    let mut claims: HashMap<RequirementId, Vec<Claim<'_>>> = HashMap::new();
     for (rule, table) in &book.rules {
-        for (row, cite) in table.rows.iter().flat_map(|row| row.clause.cites.iter().map(move |cite| (row, cite))) {
+        for (row, cite) in
+            table.rows.iter().flat_map(|row| row.clause.all_cites().into_iter().map(move |cite| (row, cite)))
+        {
             let mut tests = tests.get(&(&rule.id, &row.label)).cloned().unwrap_or_default();
             // A result says nothing about a row that has been rewritten since.
             let basis = scenario_basis(table, row);
@@ -210,7 +212,7 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
             ),
             "A developer completes the binding.",
         ),
-        () if passing.iter().all(|claim| claim.row.clause.is_relation()) => (
+        () if passing.iter().all(|claim| matches!(claim.row.clause.then, Outcome::ChangesWith(_))) => (
             PartlyChecked,
             "The result changes where this sentence says; what it changes to is not checked.".into(),
             "Add the outcome to its rule.",

@@ -142,6 +142,7 @@ struct Sketch<'a> {
 impl<'a> Sketch<'a> {
     fn new(subject: &Subject<'a>, slots: &'a [Slot], driver: Driver) -> Self {
         let binding = Binding {
+            reasons: BTreeMap::new(),
             id: BindingId::derive([subject.id.as_str(), driver.function.as_str()]),
             rule: subject.id.clone(),
             inputs: BTreeMap::new(),

@@ -251,6 +251,7 @@ fn blank(rule: &RuleId, function: &Function) -> Binding {
         inputs: Default::default(),
         defaults: Default::default(),
         output: OutputBinding::Opaque,
+        reasons: Default::default(),
         driver: Driver {
             function: function.id.clone(),
             parameters: Vec::new(),

@@ -18,24 +18,24 @@ const MAX_TRIALS: usize = 300;
 /// Cases spread over the sample, for the mistakes that nobody thought of.
 const ASSORTED: usize = 6;
 
-pub struct Misreading<'a> {
+pub struct Misreading {
     /// The part of the rule that is got wrong.
-    part: &'a Expr,
-    slip: Slip<'a>,
+    part: Expr,
+    slip: Slip,
 }
 
-enum Slip<'a> {
+enum Slip {
     /// The code implements this table instead.
     Reads(Box<Table>),
     /// The same, to be shown as near as can be to the part's boundary, on this side of it.
     Near(Box<Table>, Ordering),
     /// The code stops at the first record that it should only have skipped.
-    StopsEarly(&'a Over),
+    StopsEarly(Over),
     /// The code loses this record of a full list.
-    Loses(&'a str, usize),
+    Loses(String, usize),
 }
 
-impl<'a> Space<'a> {
+impl Space<'_> {
     /// Adds the row's telling cases. One that is already there may serve for several misreadings.
     pub(super) fn add_telling(&self, row: &Row, cases: &mut Vec<Case>) {
         let sample = self.sample().iter().filter_map(|inputs| self.case(row, inputs)).collect_vec();
@@ -43,7 +43,7 @@ impl<'a> Space<'a> {
             self.table.rows.iter().filter(|other| !other.clause.is_relation()).flat_map(|other| &other.clause.when);
         let bearing = conditions.chain(row.clause.then.expression()).flat_map(Expr::parts).collect_vec();
         let misreadings = self.misreadings.get_or_init(|| misreadings(self.table));
-        for misreading in misreadings.iter().filter(|own| !row.clause.is_relation() && bearing.contains(&own.part)) {
+        for misreading in misreadings.iter().filter(|own| !row.clause.is_relation() && bearing.contains(&&own.part)) {
             let shown = |case: &Case| self.margin(misreading, case).filter(|_| self.tells(misreading, row, case));
             let known = cases.iter().filter_map(shown).min();
             if known == Some(Decimal::ZERO) {
@@ -74,18 +74,18 @@ impl<'a> Space<'a> {
     }
 
     /// How far from the boundary the case is, if it is on the wanted side. Where that is of no concern, zero.
-    fn margin(&self, misreading: &Misreading<'_>, case: &Case) -> Option<Decimal> {
+    fn margin(&self, misreading: &Misreading, case: &Case) -> Option<Decimal> {
         let Slip::Near(_, side) = &misreading.slip else { return Some(Decimal::ZERO) };
         let nearest = Cell::new(None::<Decimal>);
         self.trace(&case.inputs, &|part, gap| {
-            if gap.cmp(&Decimal::ZERO) == *side && part == misreading.part {
+            if gap.cmp(&Decimal::ZERO) == *side && *part == misreading.part {
                 nearest.set(Some(nearest.get().map_or(gap.abs(), |own| own.min(gap.abs()))));
             }
         });
         nearest.get()
     }
 
-    fn tells(&self, misreading: &Misreading<'_>, row: &Row, case: &Case) -> bool {
+    fn tells(&self, misreading: &Misreading, row: &Row, case: &Case) -> bool {
         let differs = |table: &Table, inputs: &Inputs| match table.decide_in(Scope::new(inputs)) {
             Some(Ruling::Decided(_, expected)) => expected != case.expected,
             Some(_) => true,
@@ -103,14 +103,14 @@ impl<'a> Space<'a> {
                 seen.is_some_and(|seen| differs(self.table, &with(&case.inputs, &over.list, Value::List(seen.into()))))
             }
             Slip::Loses(list, index) => {
-                case.inputs[*list].records().len() == MAX_RECORDS
+                case.inputs[list].records().len() == MAX_RECORDS
                     && differs(self.table, &without(&case.inputs, list, *index))
             }
         }
     }
 }
 
-fn misreadings(table: &Table) -> Vec<Misreading<'_>> {
+fn misreadings(table: &Table) -> Vec<Misreading> {
     let clauses = table.rows.iter().map(|row| &row.clause).filter(|clause| !clause.is_relation());
     let mut parts: Vec<&Expr> = Vec::new();
     for part in clauses.flat_map(|clause| clause.parts()) {
@@ -118,12 +118,13 @@ fn misreadings(table: &Table) -> Vec<Misreading<'_>> {
             parts.push(part);
         }
     }
-    let slips =
-        parts.into_iter().flat_map(|part| slips(table, part).into_iter().map(move |slip| Misreading { part, slip }));
+    let slips = parts
+        .into_iter()
+        .flat_map(|part| slips(table, part).into_iter().map(move |slip| Misreading { part: part.clone(), slip }));
     slips.take(MAX_MISREADINGS).collect()
 }
 
-fn slips<'a>(table: &Table, part: &'a Expr) -> Vec<Slip<'a>> {
+fn slips(table: &Table, part: &Expr) -> Vec<Slip> {
     let reading = |instead: &Expr| {
         let mut misread = table.clone();
         for row in &mut misread.rows {
@@ -148,8 +149,8 @@ fn slips<'a>(table: &Table, part: &'a Expr) -> Vec<Slip<'a>> {
             );
         }
         Expr::Over(over) if over.grouped_by.is_none() => {
-            slips.extend(over.filter.as_ref().map(|_| Slip::StopsEarly(over)));
-            slips.extend((0..MAX_RECORDS).map(|index| Slip::Loses(&over.list, index)));
+            slips.extend(over.filter.as_ref().map(|_| Slip::StopsEarly(Over::clone(over))));
+            slips.extend((0..MAX_RECORDS).map(|index| Slip::Loses(over.list.clone(), index)));
         }
         _ => {}
     }

@@ -74,7 +74,7 @@ pub struct Space<'a> {
     combining: Combining,
     solver: Option<&'a dyn Solver>,
     sample: OnceCell<Vec<Inputs>>,
-    misreadings: OnceCell<Vec<Misreading<'a>>>,
+    misreadings: OnceCell<Vec<Misreading>>,
     frontier: OnceCell<Vec<Inputs>>,
     expansions: Vec<OnceCell<Expansion>>,
 }
@@ -118,6 +118,11 @@ impl<'a> Space<'a> {
 
     pub fn combining(self, combining: Combining) -> Self {
         Self { combining, ..self }
+    }
+
+    /// Chooses telling cases from these inputs instead of a sample of its own, which is far quicker.
+    pub fn among(self, inputs: Vec<Inputs>) -> Self {
+        Self { sample: inputs.into(), ..self }
     }
 
     pub fn table(&self) -> &'a Table {
