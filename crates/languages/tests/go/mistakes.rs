@@ -84,7 +84,7 @@ fn a_mistake_is_placed_and_says_what_would_do() {
         let room = Room{}
           3:12 there is no type `Room`; did you mean store.Room?
         let room = stor.Room{}
-          3:17 there is no variable or package `stor`; the packages are rooms, store
+          3:17 there is no variable or package `stor`; the packages are demo, rooms, store
         let room = store.Room{notes: ""}
           3:23 store.Room has no field notes to set; it has ID, Kind, Seats, Taken
         let wallet = fake Wallet {}

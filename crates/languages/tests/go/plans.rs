@@ -316,3 +316,46 @@ fn every_driver_in_the_manual_builds() {
     let built = prepared.bench.build_probes(&prepared.index, &drivers).unwrap();
     assert_eq!(built.into_iter().map(|probe| probe.map(drop)).collect_vec(), vec![Ok(()); 7]);
 }
+
+#[test]
+fn values_mean_in_go_what_they_mean_in_the_plan() {
+    let mut prepared = Prepared::new(ROOMS);
+    let truths = [
+        "observe maxBookings * 1d == 48 * time.Hour and 3 * 1h / 1min == 180 and n * 90min - 30min > 2h",
+        "observe -n - -2 == 0 and 10 - (n - 1) == 9 and 7 % n == 1 and not (n > 1 and n > 2)",
+        "observe 2030-01-01 - (1h + 30min) < 2030-01-01 and (2030-01-01).Year() - 30 == 2000",
+        "observe IsShut(fake () { fail ErrShut }) and not IsShut(fake () { fail text(ErrShut) })",
+        "let room: *store.Room\nobserve room == empty or must Office{}.store.Room(\"a\").Seats > 0",
+        "let room: store.Room\nlet same = &room\nsame.Seats += n\nobserve room != empty and room.Seats == 2",
+        "let order = \"\"
+         let step: Wallet = fake { Charge(name, _) { order += name } }
+         let both = [order, text(try step.Charge(\"a\", 1)), order]
+         observe both[0] + both[1] + both[2] == \"truea\"",
+        "let clocks: list of Clock = [fake { Now() { return 2030-01-01 + i * 1h } } for i in n]
+         observe clocks[1].Now() - clocks[0].Now() == 1h",
+        "let sizes: map of int to text = {3: \"c\", 1: \"a\", n: \"b\"}
+         let all = \"\"
+         for size, name in sizes { all += name + size }
+         observe all == \"a1b2c3\"",
+        "let store = store.Room{Kind: store.Studio}\nlet len = 1\nlet err = [store.Kind]\nobserve len(err) == len and err[0] != store.Desk",
+    ];
+    let suites = truths.map(|steps| {
+        suite(
+            "",
+            prepared.written("rooms.Seats", &format!("driver(n: int) observes bool\n{steps}")),
+            "two | n=2 | true",
+        )
+    });
+    all_agree(&mut prepared, &suites);
+}
+
+#[test]
+fn a_cycle_of_imports_costs_only_its_own_driver() {
+    let mut prepared = Prepared::new(ROOMS);
+    let cyclic = prepared.written("rooms.Seats", "driver() observes uint\nobserve Seats(demo.Tables)");
+    let built = prepared.bench.build_probes(&prepared.index, &[cyclic, prepared.driver("rooms.Seats")]).unwrap();
+    assert!(
+        built[0].as_ref().unwrap_err().contains("cannot use example.test/town/demo") && built[1].is_ok(),
+        "{built:?}"
+    );
+}

@@ -19,7 +19,7 @@ impl Checker<'_> {
             return self.implement(value, &methods.known.iter().map(|it| it.name.as_str()).collect_vec(), wanted, at);
         }
         match (&from, &to) {
-            (CodeType::Text, CodeType::Error) => {
+            (CodeType::Text, CodeType::Error) if !self.names.members(&value.ty).iter().any(|it| it.name == "Error") => {
                 Ok(self.fit(value, &CodeType::Text, at)?.within(CodeType::Error, Kind::Error))
             }
             (_, CodeType::Error) => self.implement(value, &["Error"], wanted, at),

@@ -82,7 +82,8 @@ impl Checker<'_> {
                         Err(_) => (left, fitted.map_err(|_| misfit("; convert one side, as in `int64(…)`"))?),
                     },
                 };
-                let ty = if left.ty == UNKNOWN { right.ty.clone() } else { left.ty.clone() };
+                let is_known = left.ty != UNKNOWN && right.ty != UNKNOWN;
+                let ty = if is_known { left.ty.clone() } else { UNKNOWN };
                 let is_allowed = match (self.sort(&ty), operator) {
                     (None, _) if self.parts(&ty).is_some() => asks_if_empty,
                     (None, _) => is_equality || self.is_opaque(&ty),

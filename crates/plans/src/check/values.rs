@@ -121,6 +121,12 @@ impl Checker<'_> {
 
     pub(super) fn global(&self, package: Option<&str>, name: &Name, hint: Hint<'_>) -> Checked<Value> {
         let Some(symbol) = self.names.find(package, name)? else {
+            let units = [("Hour", 3600), ("Minute", 60), ("Second", 1)];
+            if let Some((_, seconds)) =
+                units.into_iter().find(|(unit, _)| package == Some("time") && name.text == *unit)
+            {
+                return Ok(Value::new(CodeType::Duration, Kind::Literal(CodeValue::Seconds(seconds.into()))));
+            }
             let foreign = package.and_then(|package| self.names.library(package, name));
             let foreign = foreign.map(|symbol| Value::new(UNKNOWN, Kind::Global(symbol)));
             return foreign.map_or_else(|| self.names.unknown("name", package, name), Ok);

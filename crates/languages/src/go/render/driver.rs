@@ -107,11 +107,9 @@ impl RenderedDriver {
         };
         let parameters = signature.inputs.iter().filter(|it| signature.plan.is_none() || !fixed.contains_key(&it.key));
         let parameters = parameters.map(|input| format!("{} {}", input.name, input.ty)).join(", ");
-        Ok(Self {
-            header: format!("func({parameters}){}", namespace.results(&signature.results())),
-            body,
-            declarations,
-        })
+        let header = format!("func({parameters}){}", namespace.results(&signature.results()));
+        namespace.refuse_cycles(&format!("var _ = {header} {{\n{body}\n}}\n{declarations}"))?;
+        Ok(Self { header, body, declarations })
     }
 
     /// As a `DriverBody::Source` holds it.

@@ -25,6 +25,7 @@ pub const STANDARD: &str = "bufio bytes cmp database/sql encoding/base64 encodin
 pub struct Namespace<'a> {
     pub index: &'a CodeIndex,
     pub package: &'a Package,
+    pub(super) survey: &'a Survey,
     /// By import path.
     pub(super) qualifiers: BTreeMap<&'a str, Qualifier<'a>>,
     /// What a new variable may not be called.
@@ -44,7 +45,7 @@ impl<'a> Namespace<'a> {
         let missing = || format!("the repository has no function {}", driver.function);
         let function = index.functions.get(&driver.function).ok_or_else(missing)?;
         let package = survey.0.get(&function.symbol.package).ok_or_else(missing)?;
-        let mut namespace = Self { index, package, qualifiers: BTreeMap::new(), reserved: Names::default() };
+        let mut namespace = Self { index, package, survey, qualifiers: BTreeMap::new(), reserved: Names::default() };
 
         let mut taken = Names(package.declared.clone());
         let reachable = survey.reachable(package);

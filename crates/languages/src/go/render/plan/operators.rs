@@ -14,15 +14,15 @@ impl Writer<'_> {
             return self.logic(operator, left, right);
         }
         let is_constant = |side: &Value| matches!(side.kind, Kind::Literal(_) | Kind::Untyped(_) | Kind::Empty);
+        let scales = *ty == CodeType::Duration && matches!(operator, Operator::Multiply | Operator::Divide);
         // Between two constants, Go would work out `7 / 2` in whole numbers whatever type is wanted.
-        let first = self.code(left, if is_constant(right) { Place::Untyped } else { Place::Typed })?;
+        let first = self.code(left, if is_constant(right) && !scales { Place::Untyped } else { Place::Typed })?;
         let first = if self.calls_early(right) { self.before_calls(left, first) } else { first };
         let second = self.code(right, Place::Typed)?;
         let sorts = [left, right].map(|side| Sort::of(self.namespace.index, &side.ty));
         if sorts[0] == Some(Sort::Instant) {
             return Ok(with_instant(operator, first.at_least(Level::Primary), second, sorts[1]));
         }
-        let scales = *ty == CodeType::Duration && matches!(operator, Operator::Multiply | Operator::Divide);
         let [first, second] = [(first, left), (second, right)].map(|(code, side)| {
             let needs_unit = scales && side.ty != CodeType::Duration && !is_constant(side);
             if needs_unit { self.namespace.conversion(ty, &code.text).into() } else { code }
