@@ -135,7 +135,7 @@ fn read_sheet(path: &Path) -> Result<Sheet> {
     let bytes = read_file(path, MAX_SHEET_BYTES + 1)?;
     ensure!(bytes.len() as u64 <= MAX_SHEET_BYTES, "{name} is larger than 4 MB; split it into several sheets");
     let text = String::from_utf8(bytes).ok().with_context(|| format!("{name} is not UTF-8 text"))?;
-    Ok(Sheet { name, text })
+    Ok(Sheet { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
 }
 
 /// Through a file beside it, so that a full disk or an interruption leaves the old one whole.

@@ -63,6 +63,7 @@ fn a_sheet_is_written_tried_and_checked_and_writing_it_again_changes_nothing() {
     assert_has(&first, "\"observe LateFee(minutes * 1min)\"");
     let as_saved_elsewhere = format!("\u{feff}{}", SHEET.replace('\n', "\r\n"));
     assert_has(&exits(0, &mut desk.write(&as_saved_elsewhere)).0, "k.json is unchanged");
+    assert_has(&exits(0, &mut desk.write(&SHEET.replace('\n', "\r"))).0, "rule Fee to pay");
     assert_eq!(desk.file(), first);
 
     let tried = exits(0, &mut desk.command(&["try"])).0;
@@ -99,6 +100,7 @@ fn every_mistake_is_placed_in_its_sheet_and_nothing_is_written() {
         assert_has(&stderr, "because of 1 mistake:");
     }
     assert_has(&exits(2, &mut desk.write(&SHEET.repeat(2))).1, "because of 2 mistakes:");
+    assert_has(&exits(2, &mut desk.write("")).1, "this sheet has no `rule`");
     assert_eq!(desk.file(), before);
 }
 

@@ -46,6 +46,13 @@ pub fn blocks(sheet: &Sheet) -> Result<Vec<Block<'_>>, SheetMistake> {
             }
         }
     }
+    if blocks.is_empty() {
+        return Err(SheetMistake {
+            sheet: sheet.name.clone(),
+            line: 1,
+            message: format!("this sheet has no {STARTS} block"),
+        });
+    }
     Ok(blocks)
 }
 
