@@ -26,7 +26,7 @@ func sum(sum int, bay bay.Bay) (ok bool, result text) { return bay.Width > 0, ""
 func Reset(lot *Lot) { lot.rates = nil }
 "#;
 
-fn all_read_back_and_build(repository: &Path) -> usize {
+fn all_read_back_and_build(repository: &Path) {
     let index = index_code(repository).unwrap();
     let mut drivers = Vec::new();
     for function in index.functions.values() {
@@ -47,14 +47,12 @@ fn all_read_back_and_build(repository: &Path) -> usize {
     let built = drivers.iter().zip(bench.build_probes(&index, &drivers).unwrap());
     let problems = built.filter_map(|(driver, probe)| Some(format!("{}\n{}", probe.err()?, driver_text(driver))));
     assert_eq!({ problems }.join("\n\n"), "");
-    drivers.len()
+    assert_eq!(drivers.iter().unique_by(|driver| &driver.function).count(), index.functions.len());
 }
 
 #[test]
 fn the_plans_for_the_example_read_back_and_build() {
-    assert!(
-        all_read_back_and_build(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bike-share/repo")) > 20
-    );
+    all_read_back_and_build(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bike-share/repo"));
 }
 
 #[test]
@@ -67,5 +65,5 @@ fn so_do_those_for_awkward_names_and_types() {
     {
         fs::write(folder.path().join(path), text).unwrap();
     }
-    assert!(all_read_back_and_build(folder.path()) > 12);
+    all_read_back_and_build(folder.path());
 }

@@ -99,7 +99,9 @@ fn every_mistake_is_placed_in_its_sheet_and_nothing_is_written() {
         assert_has(&stderr, message);
         assert_has(&stderr, "because of 1 mistake:");
     }
-    assert_has(&exits(2, &mut desk.write(&SHEET.repeat(2))).1, "because of 2 mistakes:");
+    assert_has(&exits(2, &mut desk.write(&SHEET.repeat(2))).1, "a.sheet:26: rule Fee to pay is written twice");
+    let two = SHEET.replace("to LateFee", "to Fee").replace("engine rules", "all");
+    assert_has(&exits(2, &mut desk.write(&two)).1, "because of 2 mistakes:");
     assert_has(&exits(2, &mut desk.write("")).1, "this sheet has no `rule`");
     assert_eq!(desk.file(), before);
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proviso_domain::CodeType;
-use proviso_plans::typed::{Call, Callee, Kind, LocalId, Node, Refusal, Step, Value};
+use proviso_plans::typed::{Call, Callee, Kind, LocalId, Refusal, Step, Value};
 
 use super::values::{Code, Level};
 use super::{Guard, Writer, Written, type_name};
@@ -107,16 +107,5 @@ impl Writer<'_> {
     /// A statement for which a fake lets go of the lock.
     pub(super) fn unlocked(&self, statement: String) -> String {
         if self.guard == Guard::Held { format!("{0}.Unlock()\n{statement}\n{0}.Lock()", self.lock) } else { statement }
-    }
-
-    /// Whether writing the value puts a call among the statements before it.
-    pub(super) fn calls_early(&self, value: &Value) -> bool {
-        Node::Value(value).all().any(|node| match node {
-            Node::Call(call) => self.needs_statements(call),
-            Node::Value(Value { kind: Kind::Collect(_) | Kind::Sum(_) | Kind::Choose(_) | Kind::Has(..), .. }) => {
-                node.has_call()
-            }
-            _ => false,
-        })
     }
 }

@@ -4,7 +4,7 @@ use proviso_domain::CodeType;
 use proviso_plans::Sort;
 use proviso_plans::typed::{Kind, Operator, Value};
 
-use super::values::{Code, Level};
+use super::values::{Code, Level, makes_calls};
 use super::{Writer, Written, braced};
 use crate::go::render::literal::Place;
 
@@ -17,7 +17,7 @@ impl Writer<'_> {
         let scales = *ty == CodeType::Duration && matches!(operator, Operator::Multiply | Operator::Divide);
         // Between two constants, Go would work out `7 / 2` in whole numbers whatever type is wanted.
         let first = self.code(left, if is_constant(right) && !scales { Place::Untyped } else { Place::Typed })?;
-        let first = if self.calls_early(right) { self.before_calls(left, first) } else { first };
+        let first = if makes_calls(right) { self.before_calls(left, first) } else { first };
         let second = self.code(right, Place::Typed)?;
         let sorts = [left, right].map(|side| Sort::of(self.namespace.index, &side.ty));
         if sorts[0] == Some(Sort::Instant) {

@@ -62,6 +62,10 @@ impl From<String> for Code {
     }
 }
 
+pub fn makes_calls(value: &Value) -> bool {
+    !is_fake(Node::Value(value)) && Node::Value(value).has_call()
+}
+
 impl Writer<'_> {
     pub(super) fn value(&mut self, value: &Value, place: Place) -> Written {
         Ok(self.code(value, place)?.text)
@@ -79,16 +83,16 @@ impl Writer<'_> {
         }
     }
 
-    /// Values that are worked out from left to right, even where a later one needs statements.
+    /// Values that are worked out from left to right, which Go promises only for calls.
     pub(super) fn arguments<'v>(
         &mut self,
         values: impl Iterator<Item = (&'v Value, Option<&'v CodeType>)>,
     ) -> Written<Vec<String>> {
         let values = values.collect_vec();
-        let last_early = values.iter().rposition(|(value, _)| self.calls_early(value)).unwrap_or(0);
+        let last_calling = values.iter().rposition(|(value, _)| makes_calls(value)).unwrap_or(0);
         let argument = |(at, (value, wanted)): (usize, (&Value, _))| {
             let text = self.argument(value, wanted)?;
-            Ok(if at < last_early { self.before_calls(value, text.into()).text } else { text })
+            Ok(if at < last_calling { self.before_calls(value, text.into()).text } else { text })
         };
         values.into_iter().enumerate().map(argument).collect()
     }
@@ -180,6 +184,9 @@ impl Writer<'_> {
             Kind::Choose(parts) => self.choice(ty, parts)?.into(),
             Kind::Call(call) => self.call_value(call)?,
             Kind::Fake(methods) => Code::new(Level::Braced, self.fake(ty, methods)?),
+            Kind::Function(routine) if place == Place::Untyped && matches!(ty, CodeType::Named(_)) => {
+                namespace.conversion(ty, &self.closure(routine)?).into()
+            }
             Kind::Function(routine) => Code::new(Level::Braced, self.closure(routine)?),
         })
     }
