@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Screen;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
@@ -16,6 +18,11 @@ pub enum Action {
     EditFunctionality,
     Merge,
     Split,
+    WriteTerm,
+    RemoveTerm,
+    ImportGlossary,
+    Answer,
+    WithdrawAnswer,
     WriteRule,
     Link,
     EditScenario,
@@ -43,8 +50,13 @@ impl Action {
         serde_json::from_value(name.into()).ok()
     }
 
-    pub fn can_be_undone(self) -> bool {
-        matches!(self, Self::ChooseOracle | Self::CustomOracle)
+    /// The action that undoes it, and the screen on which that is done.
+    pub fn undo(self, id: &str) -> Option<(Self, Screen)> {
+        match self {
+            Self::ChooseOracle | Self::CustomOracle => Some((Self::UndoOracle, Screen::Oracles(Some(id.into())))),
+            Self::Answer => Some((Self::WithdrawAnswer, Screen::Questions(Some(id.into())))),
+            _ => None,
+        }
     }
 
     /// What to say afterwards, where the next page does not speak for itself.
@@ -59,6 +71,11 @@ impl Action {
             Self::AddRequirement => "Requirement added",
             Self::Merge => "Functionalities merged",
             Self::Split => "Functionality split",
+            Self::WriteTerm => "Term saved",
+            Self::RemoveTerm => "Term removed",
+            Self::ImportGlossary => "Glossary imported",
+            Self::Answer => "Answer saved",
+            Self::WithdrawAnswer => "Answer taken back",
             Self::Link => "Binding drafted",
             Self::EditFunctionality | Self::WriteRule | Self::EditScenario | Self::EditBinding | Self::Triage => {
                 "Saved"
@@ -88,6 +105,10 @@ impl Fields {
     pub fn replace(&mut self, name: &str, value: &str) {
         self.0.retain(|(known, _)| known != name);
         self.push(name, value);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {

@@ -1,7 +1,7 @@
-//! Small views that both pages and islands use.
+//! The smallest views. Islands use some of them too.
 
 use leptos::prelude::*;
-use proviso_domain::{Conclusion, RuleView};
+use proviso_domain::Conclusion;
 use proviso_records::{Run, RunState};
 
 /// What a colour means, everywhere.
@@ -56,10 +56,12 @@ pub fn run_outcome(run: &Run) -> (Tone, String) {
 
 /// Leptos does not escape the children of a `<textarea>`, so its text goes in as escaped HTML.
 /// The parser drops a first newline, and this one stands in for it.
+#[cfg(feature = "ssr")]
 pub fn textarea_html(text: &str) -> String {
     format!("\n{}", html_escape::encode_text(text))
 }
 
+#[cfg(feature = "ssr")]
 pub fn table(headings: &[&str], rows: Vec<Vec<AnyView>>) -> AnyView {
     let headings = headings.iter().map(|heading| view! { <th scope="col">{heading.to_string()}</th> }).collect_view();
     let cell = |cell: AnyView| view! { <td>{cell}</td> };
@@ -75,22 +77,12 @@ pub fn table(headings: &[&str], rows: Vec<Vec<AnyView>>) -> AnyView {
     .into_any()
 }
 
+#[cfg(feature = "ssr")]
 pub fn text(text: impl ToString) -> AnyView {
     text.to_string().into_any()
 }
 
+#[cfg(feature = "ssr")]
 pub fn mono(text: impl ToString) -> AnyView {
     view! { <code>{text.to_string()}</code> }.into_any()
-}
-
-/// What a rule leads to: its cases, and what it leaves open.
-pub fn rule_cases(rule: &RuleView) -> AnyView {
-    let cases = rule.cases.iter().map(|case| vec![mono(&case.row), text(&case.inputs), text(&case.expected)]);
-    let open = |question: &String| view! { <p class="callout warn"><b>"Left open: "</b>{question.clone()}</p> };
-    view! {
-        {rule.questions.iter().map(open).collect_view()}
-        <h3>{count(rule.cases.len(), "case")}</h3>
-        {table(&["Row", "Inputs", "Expected"], cases.collect())}
-    }
-    .into_any()
 }

@@ -1,7 +1,7 @@
 //! Every page of a project, and its address.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, RequirementId, RuleId, ScenarioId};
+use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, QuestionId, RequirementId, RuleId, ScenarioId};
 use proviso_records::Snapshot;
 
 use crate::{CaseQuery, Fields};
@@ -19,8 +19,12 @@ pub enum Screen {
     Functionalities(Option<FunctionalityId>),
     Rules(Option<RuleId>),
     NewRule(RequirementId),
-    Glossary,
-    Questions,
+    EditRule(RuleId),
+    /// With the words to look for.
+    Glossary(String),
+    /// Without a name, a new term.
+    Term(Option<String>),
+    Questions(Option<QuestionId>),
     KnowledgeFile,
     Search(String),
     Cases(CaseQuery),
@@ -47,8 +51,13 @@ impl Screen {
             Self::Functionalities(id) => at("functionalities", id.as_ref()),
             Self::Rules(id) => at("rules", id.as_ref()),
             Self::NewRule(id) => format!("{}/new-rule", at("requirements", Some(id))),
-            Self::Glossary => "/glossary".into(),
-            Self::Questions => "/questions".into(),
+            Self::EditRule(id) => format!("{}/edit", at("rules", Some(id))),
+            Self::Glossary(words) if words.is_empty() => "/glossary".into(),
+            Self::Glossary(words) => format!("/glossary?q={}", escape(words)),
+            Self::Term(None) => "/glossary/term".into(),
+            // In the path, a browser would take a name such as `..` for a step up.
+            Self::Term(Some(name)) => format!("/glossary/term?name={}", escape(name)),
+            Self::Questions(id) => at("questions", id.as_ref()),
             Self::KnowledgeFile => "/knowledge-file".into(),
             Self::Search(words) if words.is_empty() => "/search".into(),
             Self::Search(words) => format!("/search?q={}", escape(words)),
@@ -79,8 +88,10 @@ impl Screen {
             ["requirements", id, "new-rule"] => Self::NewRule(id.into()),
             ["functionalities"] | ["functionalities", _] => Self::Functionalities(item.map(Into::into)),
             ["rules"] | ["rules", _] => Self::Rules(item.map(Into::into)),
-            ["glossary"] => Self::Glossary,
-            ["questions"] => Self::Questions,
+            ["rules", id, "edit"] => Self::EditRule(id.into()),
+            ["glossary"] => Self::Glossary(query.get("q").trim().into()),
+            ["glossary", "term"] => Self::Term(query.optional("name").map(Into::into)),
+            ["questions"] | ["questions", _] => Self::Questions(item.map(Into::into)),
             ["knowledge-file"] => Self::KnowledgeFile,
             ["search"] => Self::Search(query.get("q").trim().into()),
             ["cases"] => Self::Cases(CaseQuery::parse(query)),
@@ -104,7 +115,7 @@ impl Screen {
         match item {
             Item::Requirement(id) => Self::Requirement(id),
             Item::Functionality(id) => Self::Functionalities(Some(id)),
-            Item::Term(_) => Self::Glossary,
+            Item::Term(name) => Self::Term(Some(name)),
             Item::Rule(id) => Self::Rules(Some(id)),
             Item::Binding(id) => Self::Bindings(Some(id)),
             Item::Scenario(id) => Self::Scenarios(Some(id)),
@@ -119,6 +130,13 @@ impl Screen {
                 Self::Functionalities(knowledge.functionalities.first().map(|it| it.id.clone()))
             }
             Self::Rules(None) => Self::Rules(knowledge.rules.first().map(|it| it.id.clone())),
+            // One answer can settle several questions, so the next in line may have gone.
+            Self::Questions(id) => {
+                let answered = knowledge.answers.iter().map(|answer| &answer.question);
+                let mut ids = snapshot.questions.iter().chain(answered).map(|question| &question.id);
+                let first = ids.clone().next();
+                Self::Questions(ids.find(|known| Some(*known) == id.as_ref()).or(first).cloned())
+            }
             Self::Scenarios(None) => Self::Scenarios(knowledge.scenarios.first().map(|it| it.id.clone())),
             Self::Bindings(None) => Self::Bindings(knowledge.bindings.first().map(|it| it.id.clone())),
             Self::Oracles(None) => {
@@ -148,6 +166,7 @@ mod tests {
             Screen::Requirement("§ 4/b?#".into()),
             Screen::NewRule("FR-12".into()),
             Screen::Changes("a1".into(), 2),
+            Screen::Term(Some("../储物柜 & co".into())),
             Screen::Runs(None),
             Screen::Search("50% & more".into()),
         ] {

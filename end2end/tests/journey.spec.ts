@@ -51,7 +51,10 @@ test("from a PRD to a failing test, and through review to a clean run", async ({
   await test.step("a rule's cases follow its text, and a mistake loses nothing", async () => {
     await open(page, "Knowledge", "Rules");
     await select(page, /weigh|bag/i);
+    await press(page, "e");
+    await expect(title(page)).toHaveText("Edit rule");
     await islands(page);
+    await button(page, "Text").click();
     const editor = page.getByLabel("Rule text");
     const saved = await editor.inputValue();
     await editor.fill(saved.replaceAll("25 kg", "40 kg"));

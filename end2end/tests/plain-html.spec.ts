@@ -20,6 +20,8 @@ test("review works with scripts off", async ({ page }) => {
   await test.step("a rule's cases update on request", async () => {
     await open(page, "Knowledge", "Rules");
     await select(page, /weigh|bag/i);
+    await page.getByRole("link", { name: "Edit rule" }).click();
+    await button(page, "Text").click();
     const editor = page.getByLabel("Rule text");
     await editor.fill((await editor.inputValue()).replaceAll("25 kg", "40 kg"));
     await button(page, "Update cases").click();
@@ -60,6 +62,7 @@ test("a rule, its link and its driver are all written by hand", async ({ page })
   await page.getByRole("link", { name: "Large", exact: true }).click();
   const id = (await page.locator(".quote .id").textContent()) ?? "";
   await page.getByRole("link", { name: "Write a rule" }).click();
+  await button(page, "Text").click();
   await page.getByLabel("Rule text").fill(`rule Weekly price
   inputs  size: small | large
   output  price: money in $

@@ -11,6 +11,7 @@ const here = (path: string) => join(import.meta.dirname, path);
 const binary = process.env.PROVISO_BINARY ?? here("../../target/debug/proviso");
 
 export const prd = await readFile(here("../fixture/prd.md"), "utf8");
+export const openPoints = await readFile(here("../fixture/open-points.md"), "utf8");
 
 export const test = base.extend({
   page: async ({ page }, use) => {
@@ -67,12 +68,17 @@ export async function press(page: Page, key: string) {
   await page.keyboard.press(key);
 }
 
-/** Creates a project from the fixture. Its first run starts by itself. */
-export async function setUp(page: Page) {
+/** Creates a project that has one document and no repository. */
+export async function upload(page: Page, name: string, text: string) {
   await page.getByLabel("Name").fill("Lockers");
   await button(page, "Create project").click();
-  await page.getByLabel("Documents to upload").setInputFiles(file("prd.md", prd));
+  await page.getByLabel("Documents to upload").setInputFiles(file(name, text));
   await button(page, "Upload").click();
+}
+
+/** Creates a project from the fixture. Its first run starts by itself. */
+export async function setUp(page: Page) {
+  await upload(page, "prd.md", prd);
   await page.getByLabel("Folder on the server").fill(here("../fixture/repo"));
   await button(page, "Connect").click();
   await expect(button(page, "Replace")).toBeVisible();

@@ -1,12 +1,12 @@
 //! The parts of pages that run in the browser. Each adds to a page that works without it.
 
+mod live_form;
 mod quote_picker;
-mod rule_editor;
 mod run_watch;
 mod shortcuts;
 
 #[cfg(feature = "ssr")]
-pub use {quote_picker::QuotePicker, rule_editor::RuleEditor, run_watch::RunWatch, shortcuts::Shortcuts};
+pub use {live_form::LiveForm, quote_picker::QuotePicker, run_watch::RunWatch, shortcuts::Shortcuts};
 
 /// Whether the keyboard belongs to a field just now.
 fn is_typing() -> bool {

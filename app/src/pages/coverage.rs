@@ -50,7 +50,7 @@ pub fn coverage(page: &Page, history: &[CoveragePoint]) -> AnyView {
 
 pub fn covered_document(page: &Page, document: &Document) -> AnyView {
     let snapshot = &page.snapshot;
-    let text = marked(page, document, |requirement| match snapshot.coverage_of(&requirement.id) {
+    let text = marked(page, document, &[], |requirement| match snapshot.coverage_of(&requirement.id) {
         Some(coverage) => (status_class(coverage.status), format!("{}: {}", coverage.status.label(), coverage.reason)),
         None => ("struck", "not counted".into()),
     });

@@ -1,12 +1,12 @@
 //! The Documents screen: uploads, the marked-up text, and what each revision changed.
 
 use leptos::prelude::*;
-use proviso_domain::{Changes, Document, Requirement};
+use proviso_domain::{Changes, Document, Place, Requirement};
 use proviso_records::DocumentHistory;
 
 use crate::islands::QuotePicker;
 use crate::parts::{count, text};
-use crate::ui::document::marked;
+use crate::ui::document::{anchor, marked};
 use crate::ui::form::file_input;
 use crate::ui::review::{place, state};
 use crate::ui::{ago, column, each, empty, heading, note, padded, panel, rows};
@@ -42,8 +42,8 @@ pub(super) fn upload_form(page: &Page) -> AnyView {
     .into_any()
 }
 
-pub fn document(page: &Page, history: &DocumentHistory, document: &Document) -> AnyView {
-    let text = marked(page, document, |requirement| {
+pub fn document(page: &Page, history: &DocumentHistory, document: &Document, knowledge: &[Place]) -> AnyView {
+    let text = marked(page, document, knowledge, |requirement| {
         let review = &requirement.review;
         let (class, state) = match &requirement.superseded_by {
             _ if review.is_rejected() => ("struck", "rejected".to_owned()),
@@ -58,8 +58,11 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document) -> 
     let remove = page.form(Action::RemoveDocument, &history.id);
     let removal = note("Its requirements and rules go. What people edited or approved is kept, and marked stale.");
     let found = count(requirements_in(page, &history.name), "requirement");
+    let defining = count(knowledge.len(), "sentence");
     let summary = view! {
-        <p><span class="mark accent">{found}</span>" found. The dimmed text is background."</p>
+        <p><span class="mark accent">{found}</span>" found."</p>
+        {(!knowledge.is_empty()).then(|| view! { <p><span class="mark knowledge">{defining}</span>" of domain knowledge."</p> })}
+        <p>"The dimmed text is background."</p>
         <p class="muted with-islands">"Select a sentence to add one that was missed."</p>
     };
     let rail = vec![
@@ -92,7 +95,7 @@ fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
 
 pub fn changes(page: &Page, history: &DocumentHistory, revision: i64, changes: &Changes) -> AnyView {
     let Changes { added, changed, removed } = changes;
-    let source = |it: &Requirement| view! { <small>{place(page, &it.id, &it.place.document, it.place.line)}</small> };
+    let source = |it: &Requirement| view! { <small>{place(page, Some(anchor(&it.id)), &it.place.document, it.place.line)}</small> };
     let line = |class: &'static str, words: AnyView| view! { <p class=class>{words}</p> };
     let group =
         |title: &str, items: Vec<AnyView>| (!items.is_empty()).then(|| panel(title, text(items.len()), rows(items)));

@@ -35,7 +35,8 @@ fn detail(page: &Page, functionality: &Functionality, documents: &[Document]) ->
         Vec::from_iter(functionality.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id)));
 
     let steps = view! { <ol>{each(workflow, |step| view! { <li>{step.clone()}</li> }.into_any())}</ol> };
-    let term_links = view! { <span class="actions">{each(terms, |term| page.link(Screen::Glossary, term))}</span> };
+    let term_links =
+        view! { <span class="actions">{each(terms, |term| page.link(Screen::Term(Some(term.clone())), term))}</span> };
     let about = facts(vec![
         ("Intent", Some(text(intent))),
         ("Workflow", (!workflow.is_empty()).then(|| steps.into_any())),

@@ -1,13 +1,13 @@
-//! The smaller pages of the Knowledge screen: a requirement, the glossary, open questions and the file.
+//! The smaller pages of the Knowledge screen: a requirement, and the file.
 
 use leptos::prelude::*;
-use proviso_domain::{Item, Question, Requirement, RequirementId, ReviewState, Term};
+use proviso_domain::{Item, Requirement, RequirementId, ReviewState};
 
 use super::rules::rule_summary;
-use crate::parts::{Tone, badge, count, table, text};
+use crate::parts::{Tone, badge, count, text};
 use crate::ui::form::file_input;
-use crate::ui::review::{requirement_quote, review_heading, state_badge};
-use crate::ui::{column, each, empty, facts, heading, link_row, note, padded, panel, rows, section, small, status};
+use crate::ui::review::{origin, requirement_quote, review_heading, state_badge};
+use crate::ui::{column, each, empty, facts, heading, link_row, note, padded, panel, section, status};
 use crate::{Action, Page, Screen};
 
 pub(super) fn needs_documents(page: &Page, title: &str) -> AnyView {
@@ -19,7 +19,7 @@ pub(super) fn requirement_row(page: &Page, requirement: &Requirement) -> AnyView
     let review = &requirement.review;
     let has_rule = !page.snapshot.rules_citing(std::slice::from_ref(&requirement.id)).is_empty();
     view! {
-        {link_row(page.href(&Screen::Requirement(requirement.id.clone())), &requirement.quote, [&requirement.place])}
+        {link_row(page.href(&Screen::Requirement(requirement.id.clone())), &requirement.quote, [origin(requirement)])}
         {(review.state != ReviewState::Proposed || review.stale.is_some()).then(|| state_badge(review))}
         {requirement.superseded_by.is_some().then(|| badge(Tone::Neutral, "superseded"))}
         {(!has_rule && !review.is_rejected()).then(|| badge(Tone::Neutral, "no rule"))}
@@ -38,7 +38,9 @@ pub fn requirement(page: &Page, id: &RequirementId) -> AnyView {
         each(&findings, |it| view! { <p>{page.link(Screen::Findings(Some(it.id.clone())), &it.title)}</p> }.into_any());
     let functionality = snapshot.knowledge.functionality_of(id);
     let later = requirement.superseded_by.as_ref().and_then(|later| snapshot.knowledge.requirement(later));
+    let question = snapshot.knowledge.answer_behind(id).map(|answer| &answer.question);
     let about = facts(vec![
+        ("Answers", question.map(|it| page.link(Screen::Questions(Some(it.id.clone())), &it.text))),
         ("Section", Some(requirement.place.section.join(" › ")).filter(|it| !it.is_empty()).map(text)),
         ("Functionality", functionality.map(|it| page.link(Screen::Functionalities(Some(it.id.clone())), &it.name))),
         ("Superseded by", later.map(|it| page.link(Screen::Requirement(it.id.clone()), &it.quote))),
@@ -56,46 +58,6 @@ pub fn requirement(page: &Page, id: &RequirementId) -> AnyView {
         about,
         section("Rules", rules.into_any()),
     ])
-}
-
-pub fn glossary(page: &Page) -> AnyView {
-    let terms = &page.snapshot.knowledge.glossary;
-    if terms.is_empty() {
-        return needs_documents(page, "No defined terms yet");
-    }
-    let row = |term: &Term| {
-        vec![
-            page.link(Screen::Search(term.name.clone()), &term.name),
-            text(&term.meaning),
-            text(term.members.join(", ")),
-        ]
-    };
-    column(vec![
-        heading("Glossary", note("The words that the documents define."), ()),
-        table(&["Term", "Meaning", "Stands for"], terms.iter().map(row).collect()),
-    ])
-}
-
-pub fn questions(page: &Page) -> AnyView {
-    let snapshot = &page.snapshot;
-    if snapshot.questions.is_empty() {
-        let explanation = "A question appears here when a rule leaves an input uncovered, or two of its rows conflict.";
-        return column(vec![empty("No open questions", explanation, ())]);
-    }
-    let row = |question: &Question| {
-        let quotes = question.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id));
-        let quotes = each(quotes, |it| small(format!("“{}” ({})", it.quote, it.place)));
-        view! { <div class="grow"><p>{question.text.clone()}</p>{quotes}</div> }.into_any()
-    };
-    let by_rule = each(snapshot.questions.chunk_by(|a, b| a.rule == b.rule), |questions| {
-        let Some(rule) = &questions[0].rule else {
-            return panel("Wording", (), rows(questions.iter().map(row).collect()));
-        };
-        let edit = page.link(Screen::Rules(Some(rule.clone())), "Edit the rule");
-        panel(snapshot.rule_name(rule), edit, rows(questions.iter().map(row).collect()))
-    });
-    let explanation = "What the documents leave open gets no test. Answer in a new revision, or in the rule.";
-    column(vec![heading("Open questions", note(explanation), ()), by_rule])
 }
 
 pub fn knowledge_file(page: &Page) -> AnyView {

@@ -24,7 +24,7 @@ pub fn overview(page: &Page) -> AnyView {
     let tasks = tasks(page);
     let mut body = vec![heading(&snapshot.project.name, (), ()), steps(page)];
     body.push(next_action(page, tasks.first()));
-    if snapshot.can_run() && !tasks.is_empty() {
+    if !tasks.is_empty() {
         let row = |task: &Task| {
             view! {
                 <a class="grow covers" href=page.href(&task.screen)>{task.what.clone()}</a>
@@ -108,16 +108,10 @@ fn tasks(page: &Page) -> Vec<Task> {
     let first = Screen::Findings(unconfirmed.first().map(|it| it.id.clone()));
     add("Developer", unconfirmed.len(), "unconfirmed finding", "to look at", "Take a look", first);
     add("Product manager", drifted, "departure", "from the documents to confirm", "Review", Screen::Coverage);
+    let open = snapshot.questions.len();
+    add("Product manager", open, "question", "left open by the documents", "Answer", Screen::Questions(None));
     let first = Screen::Functionalities(proposed.first().map(|it| it.id.clone()));
     add("QA lead", proposed.len(), "functionality", "to review", "Review", first);
-    add(
-        "Product manager",
-        snapshot.questions.len(),
-        "question",
-        "left open by the documents",
-        "Read",
-        Screen::Questions,
-    );
     tasks
 }
 

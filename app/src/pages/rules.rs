@@ -1,89 +1,67 @@
-//! Rules: as a table, as text to edit, and as the cases that follow.
+//! Rules, as a product manager reads them, and the cases that follow.
 
 use leptos::prelude::*;
-use proviso_domain::{Item, RequirementId, Rule, RuleId, RuleView};
+use proviso_domain::{Item, LineView, RequirementId, RowView, Rule, RuleId, RulePreview, RuleView};
 
 use super::bindings::links;
 use super::knowledge::needs_documents;
-use crate::islands::RuleEditor;
-use crate::parts::{count, mono, table, text};
+use crate::parts::{Tone, badge, count, mono, table, text};
+use crate::ui::diagram::diagram;
 use crate::ui::list::{Entry, with_list};
 use crate::ui::review::{requirement_quote, review_heading, state, state_badge};
-use crate::ui::{column, disclosure, each, heading, note, section, small};
-use crate::{Action, Page, Screen};
+use crate::ui::{callout, each, facts, key, note, small};
+use crate::{Page, Screen};
 
-const SYNTAX: [(&str, &str); 6] = [
-    ("rule Late fee", "Its name"),
-    ("inputs plan: basic | premium, delay: duration", "Each input, with its type or its choices"),
-    ("output fee: money", "What the rule decides"),
-    ("a: when delay > 3 days then fee = $5   # FR-12", "A row, and the requirement that it cites"),
-    ("b: when plan is premium then fee = $0, overrides a   # FR-13", "A row that wins where both apply"),
-    ("formerly when delay > 3 days then fee = $4   # FR-9", "An older reading of the row above, offered as an oracle"),
-];
-
-/// `draft` is the text that came back from the form, read as a rule.
-pub fn rules(page: &Page, selected: Option<&RuleId>, draft: Option<Result<RuleView, String>>) -> AnyView {
+/// `preview` is that of the selected rule.
+pub fn rules(page: &Page, selected: Option<&RuleId>, preview: &Result<RulePreview, String>) -> AnyView {
     let snapshot = &page.snapshot;
     let Some(selected) = selected else { return needs_documents(page, "No rules yet") };
-    let entry = |rule: &Rule| {
-        let view = snapshot.rules.get(&rule.id);
-        let size = view.map(|view| format!("{} · {}", count(view.rows.len(), "row"), count(view.cases.len(), "case")));
-        Entry {
-            screen: Screen::Rules(Some(rule.id.clone())),
-            group: String::new(),
-            title: snapshot.rule_name(&rule.id),
-            detail: size.unwrap_or_else(|| "cannot be read".into()),
-            state: state(&rule.review),
-        }
+    let size = |view: &RuleView| match &view.machine {
+        Some(machine) => format!("{} · {}", count(machine.states.len(), "state"), count(view.rows.len(), "row")),
+        None => format!("{} · {}", count(view.inputs.len(), "input"), count(view.rows.len(), "row")),
+    };
+    let entry = |rule: &Rule| Entry {
+        screen: Screen::Rules(Some(rule.id.clone())),
+        group: String::new(),
+        title: snapshot.rule_name(&rule.id),
+        detail: snapshot.rules.get(&rule.id).map_or_else(|| "cannot be read".into(), size),
+        state: state(&rule.review),
     };
     let detail =
-        snapshot.knowledge.rule(selected).map_or_else(|| vec![page.missing("rule")], |it| detail(page, it, draft));
+        snapshot.knowledge.rule(selected).map_or_else(|| vec![page.missing("rule")], |it| detail(page, it, preview));
     with_list(page, "Rules", &Vec::from_iter(snapshot.knowledge.rules.iter().map(entry)), detail)
 }
 
-fn detail(page: &Page, rule: &Rule, draft: Option<Result<RuleView, String>>) -> Vec<AnyView> {
+fn detail(page: &Page, rule: &Rule, preview: &Result<RulePreview, String>) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
     let view = snapshot.rules.get(&rule.id);
-    let is_cited = |id| view.is_some_and(|view| view.rows.iter().any(|row| row.cites.contains(id)));
-    let cited = snapshot.knowledge.requirements.iter().filter(|it| is_cited(&it.id));
-    let preview = draft.unwrap_or_else(|| view.cloned().ok_or_else(|| "This text is not a valid rule.".into()));
+    let cited =
+        snapshot.knowledge.requirements.iter().filter(|it| view.is_some_and(|view| view.cites.contains(&it.id)));
+    let edit = page.href(&Screen::EditRule(rule.id.clone()));
+    let edit = view! { <a class="button small" href=edit data-key="e">"Edit rule"{key("e")}</a> };
     vec![
         review_heading(page, snapshot.rule_name(&rule.id), Item::Rule(rule.id.clone()), &rule.review, ()),
         each(cited, |it| requirement_quote(page, it)),
-        view! { <div class="stack tight">{view.map(|view| rule_table(page, view))}</div> }.into_any(),
-        section("As text", editor(page, rule.id.as_str(), &rule.text, preview)),
+        view! { <section class="panel"><header><h3>"Rule"</h3>{edit}</header>{view.map(|it| rule_table(page, it))}</section> }
+            .into_any(),
+        match preview {
+            Ok(preview) => consequences(preview),
+            Err(mistake) => callout(Tone::Bad, "This text is not a valid rule", mistake),
+        },
         links(page, &rule.id),
     ]
 }
 
-/// `preview` reads the draft if there is one, or else `template`.
-pub fn new_rule(
-    page: &Page,
-    requirement: &RequirementId,
-    template: &str,
-    preview: Result<RuleView, String>,
-) -> AnyView {
-    let Some(requirement) = page.snapshot.knowledge.requirement(requirement) else {
-        return column(vec![page.missing("requirement")]);
-    };
-    column(vec![
-        heading("New rule", note("Write it from the document alone, without looking at the code."), ()),
-        requirement_quote(page, requirement),
-        editor(page, "", template, preview),
-    ])
-}
-
-fn editor(page: &Page, id: &str, saved: &str, preview: Result<RuleView, String>) -> AnyView {
-    let mut form = page.form(Action::WriteRule, id);
-    let text_now = form.value("text", saved);
-    // The editor points at a mistake in the text itself, so the form need not repeat it.
-    if preview.is_err() {
-        form = form.refused_as("the rule has a mistake, shown under its text");
-    }
-    let syntax = SYNTAX.iter().map(|(example, meaning)| vec![mono(example), text(meaning)]);
+/// What a rule leads to: its cases, and what it leaves open.
+pub(super) fn consequences(preview: &RulePreview) -> AnyView {
+    let cases = preview.cases.iter().map(|case| vec![mono(&case.row), text(&case.inputs), text(&case.expected)]);
     view! {
-        {form.view("stack tight", view! { <RuleEditor text=text_now preview /> }.into_any())}
-        {disclosure("How to write a rule", id.is_empty(), table(&["Line", "Says"], syntax.collect()))}
+        <div class="stack tight cases">
+            {each(&preview.questions, |question| callout(Tone::Warn, "Left open", question))}
+            <h3>{count(preview.cases.len(), "case")}</h3>
+            {each(&preview.notes, note)}
+            {(!preview.cases.is_empty()).then(|| table(&["Row", "Inputs", "Expected"], cases.collect()))}
+        </div>
     }
     .into_any()
 }
@@ -102,32 +80,52 @@ pub(super) fn rule_summary(page: &Page, rule: &Rule) -> AnyView {
     .into_any()
 }
 
-/// A rule as a product manager reads it.
 fn rule_table(page: &Page, rule: &RuleView) -> AnyView {
     let variable =
         |(name, ty): &(String, String)| view! { <span class="variable"><b>{name.clone()}</b>" "{ty.clone()}</span> };
-    let rows = rule.rows.iter().map(|row| {
-        let overrides = (!row.overrides.is_empty()).then(|| format!("overrides {}", row.overrides.join(", ")));
-        let notes = overrides.into_iter().chain(row.readings.clone()).map(small);
-        let cites = row.cites.iter().map(|id| {
-            let quote = page.snapshot.knowledge.requirement(id).map(|it| it.quote.clone());
-            let href = page.href(&Screen::Requirement(id.clone()));
-            view! { <a class="id" href=href title=quote>{id.to_string()}</a>" " }
-        });
-        vec![
-            mono(&row.label),
-            text(if row.when.is_empty() { "always" } else { &row.when }),
-            view! { <b>{row.then.clone()}</b>{notes.collect_view()} }.into_any(),
-            cites.collect_view().into_any(),
-        ]
-    });
+    let row = |row: &RowView| {
+        let overrides = (!row.overrides.is_empty()).then(|| format!("wins over {}", row.overrides.join(", ")));
+        let notes = each(overrides.into_iter().chain(row.readings.clone()), small);
+        let relation = row.is_relation.then(|| badge(Tone::Neutral, "relation"));
+        let then = view! { <b>{row.then.clone()}</b>" "{relation}{notes} }.into_any();
+        vec![mono(&row.label), text(&row.when), then, cites(page, &row.cites)]
+    };
     view! {
+        {rule.machine.as_ref().map(diagram)}
         <p class="signature">
             {rule.inputs.iter().map(variable).collect_view()}
-            <span class="muted" aria-label="give">"→"</span>
-            {variable(&rule.output)}
+            {rule.machine.is_none().then(|| view! { <span class="muted" aria-label="give">"→"</span>{variable(&rule.output)} })}
         </p>
-        {table(&["Row", "When", "Then", "Source"], rows.collect())}
+        {preamble(page, rule)}
+        {table(&["Row", "When", "Then", "Source"], rule.rows.iter().map(row).collect())}
     }
     .into_any()
+}
+
+/// What a rule says before its rows.
+fn preamble(page: &Page, rule: &RuleView) -> AnyView {
+    let lines = |lines: &[LineView]| {
+        let line = |line: &LineView| view! { <p>{line.text.clone()}" "{cites(page, &line.cites)}</p> }.into_any();
+        (!lines.is_empty()).then(|| each(lines, line))
+    };
+    let earlier = |name: &String| {
+        let known = page.snapshot.rules.iter().find(|(_, other)| other.name == *name);
+        view! { <p>{known.map_or_else(|| text(name), |(id, _)| page.link(Screen::Rules(Some(id.clone())), name))}</p> }
+            .into_any()
+    };
+    let preamble = vec![
+        ("After", (!rule.after.is_empty()).then(|| each(&rule.after, earlier))),
+        ("Derived values", lines(&rule.derived)),
+        ("Given", lines(&rule.givens)),
+        ("Examples", lines(&rule.examples)),
+    ];
+    preamble.iter().any(|(_, lines)| lines.is_some()).then(|| facts(preamble)).into_any()
+}
+
+fn cites(page: &Page, ids: &[RequirementId]) -> AnyView {
+    each(ids, |id| {
+        let quote = page.snapshot.knowledge.requirement(id).map(|it| it.quote.clone());
+        let href = page.href(&Screen::Requirement(id.clone()));
+        view! { <a class="id" href=href title=quote>{id.to_string()}</a>" " }.into_any()
+    })
 }

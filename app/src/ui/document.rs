@@ -4,9 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use leptos::prelude::*;
-use proviso_domain::{Block, Document, Passage, Requirement, RequirementId, Span, Style};
+use proviso_domain::{
+    Block, Diagram, Document, MachineView, Passage, Place, Requirement, RequirementId, Span, Style, TransitionView,
+};
 
-use super::each;
+use super::diagram::diagram;
+use super::{callout, each};
+use crate::parts::{Tone, count};
 use crate::screen::escape;
 use crate::{Page, Screen};
 
@@ -17,21 +21,30 @@ struct Mark {
     title: String,
     href: String,
     /// On a requirement's first span only.
-    anchor: Option<String>,
+    requirement: Option<RequirementId>,
 }
 
-/// By passage, in order.
-struct Marks(BTreeMap<u32, Vec<Mark>>);
+struct Marks<'p> {
+    page: &'p Page,
+    /// Each in order.
+    by_passage: BTreeMap<u32, Vec<Mark>>,
+}
 
 pub fn anchor(id: &RequirementId) -> String {
     format!("at-{}", escape(id.as_str()))
 }
 
+pub fn passage_anchor(passage: u32) -> String {
+    format!("passage-{passage}")
+}
+
 /// A requirement's class and tooltip.
 type Look = (&'static str, String);
 
-pub fn marked(page: &Page, document: &Document, look: impl Fn(&Requirement) -> Look) -> AnyView {
-    let marks = Marks::new(page, document, &page.snapshot.knowledge.requirements, look);
+/// `knowledge` is where the sentences stand that define a word, or list its kinds or its parts.
+pub fn marked(page: &Page, document: &Document, knowledge: &[Place], look: impl Fn(&Requirement) -> Look) -> AnyView {
+    let mut marks = Marks::new(page, document, &page.snapshot.knowledge.requirements, look);
+    marks.add_knowledge(document, knowledge);
     view! { <article class="document">{marks.blocks(&document.blocks)}</article> }.into_any()
 }
 
@@ -39,12 +52,12 @@ pub fn marked(page: &Page, document: &Document, look: impl Fn(&Requirement) -> L
 pub fn excerpt(page: &Page, document: &Document, requirements: &[&Requirement]) -> Option<AnyView> {
     let marks = Marks::new(page, document, requirements.iter().copied(), |it| ("accent", it.id.to_string()));
     let blocks = each(document.blocks.iter().filter(|block| marks.touch(block)), |block| marks.block(block));
-    (!marks.0.is_empty()).then(|| view! { <div class="document">{blocks}</div> }.into_any())
+    (!marks.by_passage.is_empty()).then(|| view! { <div class="document">{blocks}</div> }.into_any())
 }
 
-impl Marks {
+impl<'p> Marks<'p> {
     fn new<'a>(
-        page: &Page,
+        page: &'p Page,
         document: &Document,
         requirements: impl IntoIterator<Item = &'a Requirement>,
         look: impl Fn(&Requirement) -> Look,
@@ -53,18 +66,39 @@ impl Marks {
         for requirement in requirements.into_iter().filter(|it| it.place.document == document.name) {
             let (class, title) = look(requirement);
             let href = page.href(&Screen::Requirement(requirement.id.clone()));
-            let mut anchor = Some(anchor(&requirement.id));
+            let mut id = Some(requirement.id.clone());
             for &span in &requirement.place.spans {
-                let mark = Mark { span, class, title: title.clone(), href: href.clone(), anchor: anchor.take() };
+                let mark = Mark { span, class, title: title.clone(), href: href.clone(), requirement: id.take() };
                 marks.entry(span.passage).or_default().push(mark);
             }
         }
         marks.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.span));
-        Self(marks)
+        Self { page, by_passage: marks }
+    }
+
+    /// Each leads to the term that it defines, if there is one. A requirement's own mark comes first.
+    fn add_knowledge(&mut self, document: &Document, places: &[Place]) {
+        let terms = self.page.snapshot.knowledge.glossary.iter().filter_map(|term| {
+            let place = term.place.as_ref().filter(|place| place.document == document.name)?;
+            Some((*place.spans.first()?, &term.name))
+        });
+        let terms = BTreeMap::from_iter(terms);
+        for place in places {
+            let term = place.spans.iter().find_map(|span| terms.get(span));
+            let screen = term.map_or(Screen::Glossary(String::new()), |name| Screen::Term(Some(name.to_string())));
+            for &span in &place.spans {
+                let marks = self.by_passage.entry(span.passage).or_default();
+                if marks.iter().all(|mark| mark.span.end <= span.start || span.end <= mark.span.start) {
+                    let (title, href) = ("Domain knowledge".into(), self.page.href(&screen));
+                    let at = marks.partition_point(|mark| mark.span < span);
+                    marks.insert(at, Mark { span, class: "knowledge", title, href, requirement: None });
+                }
+            }
+        }
     }
 
     fn touch(&self, block: &Block) -> bool {
-        let is_marked = |passage: &Passage| self.0.contains_key(&passage.id);
+        let is_marked = |passage: &Passage| self.by_passage.contains_key(&passage.id);
         match block {
             Block::Heading { text, .. } | Block::Paragraph(text) => is_marked(text),
             Block::List { items, .. } => items.iter().flatten().any(|block| self.touch(block)),
@@ -101,20 +135,55 @@ impl Marks {
                 view! { <div class="table"><table>{header}<tbody>{rows}</tbody></table></div> }.into_any()
             }
             Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
-            Block::Diagram(diagram) => {
-                let lines = each(&diagram.lines, |line| view! { {self.passage(line)}"\n" }.into_any());
-                let problem =
-                    diagram.problem.as_ref().map(|why| view! { <p>{format!("This diagram was not read: {why}.")}</p> });
-                view! { <pre>{lines}</pre>{problem} }.into_any()
-            }
+            Block::Diagram(source) => self.diagram(source),
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
         }
+    }
+
+    /// The drawing, with its source folded under it: the source's lines are the requirements.
+    fn diagram(&self, source: &Diagram) -> AnyView {
+        let lines = each(&source.lines, |line| view! { {self.passage(line)}"\n" }.into_any());
+        if let Some(why) = &source.problem {
+            return view! { <pre>{lines}</pre>{callout(Tone::Warn, "This diagram was not read", why)} }.into_any();
+        }
+        let transitions = source.arrows.iter().flat_map(|arrow| {
+            let guards = Vec::from_iter(arrow.guards.iter().map(|guard| guard.text.as_str()));
+            let guard = Some(guards.join(" and ")).filter(|guard| !guard.is_empty());
+            let (to, event) = (&arrow.to, &arrow.event);
+            (arrow.from.iter().cloned()).map(move |from| TransitionView {
+                from,
+                to: to.clone(),
+                event: event.clone(),
+                guard: guard.clone(),
+            })
+        });
+        let machine = MachineView { states: source.states.clone(), transitions: transitions.collect() };
+        let marks = source.lines.iter().filter_map(|line| self.by_passage.get(&line.id)).flatten();
+        let ids = Vec::from_iter(marks.clone().filter_map(|mark| mark.requirement.clone()));
+        // Any other colour says something that the drawing does not.
+        let is_open = marks.clone().any(|mark| !["accent", "neutral"].contains(&mark.class));
+        let rules = self.page.snapshot.rules_citing(&ids).into_iter().map(|rule| {
+            self.page
+                .link(Screen::Rules(Some(rule.id.clone())), format!("Rule: {}", self.page.snapshot.rule_name(&rule.id)))
+        });
+        view! {
+            <figure class="drawn">
+                {diagram(&machine)}
+                <figcaption>
+                    <details open=is_open><summary>{format!("Source, with {}", count(ids.len(), "requirement"))}</summary><pre>{lines}</pre></details>
+                    {Vec::from_iter(rules)}
+                </figcaption>
+            </figure>
+        }
+        .into_any()
     }
 
     fn passage(&self, passage: &Passage) -> AnyView {
         let mut pieces = Vec::new();
         let mut done = 0;
-        for Mark { span, class, title, href, anchor } in self.0.get(&passage.id).cloned().unwrap_or_default() {
+        for Mark { span, class, title, href, requirement } in
+            self.by_passage.get(&passage.id).cloned().unwrap_or_default()
+        {
             // Requirements can overlap, and an imported file can hold any offsets.
             let range = span.start.max(done)..span.end;
             if passage.text.get(range.clone()).is_none() {
@@ -122,12 +191,12 @@ impl Marks {
             }
             pieces.push(styled(passage, done..range.start));
             done = range.end;
-            let class = format!("mark {class}");
+            let (class, anchor) = (format!("mark {class}"), requirement.as_ref().map(anchor));
             pieces
                 .push(view! { <a class=class id=anchor href=href title=title>{styled(passage, range)}</a> }.into_any());
         }
         pieces.push(styled(passage, done..passage.text.len()));
-        pieces.into_any()
+        view! { <span id=passage_anchor(passage.id)>{pieces}</span> }.into_any()
     }
 }
 

@@ -21,9 +21,9 @@ impl<'a> Form<'a> {
         Self { url, action, id, hidden: Vec::new(), draft, cause: draft.and_then(Draft::cause) }
     }
 
-    /// Rewords the cause, if the form was refused.
-    pub fn refused_as(self, cause: &'a str) -> Self {
-        Self { cause: self.cause.and(Some(cause)), ..self }
+    /// The same form and draft, sent for another item.
+    pub fn for_item(self, id: &str) -> Self {
+        Self { id: id.into(), ..self }
     }
 
     pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
@@ -97,10 +97,19 @@ impl<'a> Form<'a> {
     }
 
     pub fn view(&self, class: &'static str, body: AnyView) -> AnyView {
+        self.element(None, class, body)
+    }
+
+    /// For a form that an island looks for.
+    pub fn with_id(&self, id: &'static str, body: AnyView) -> AnyView {
+        self.element(Some(id), "stack", body)
+    }
+
+    fn element(&self, id: Option<&'static str>, class: &'static str, body: AnyView) -> AnyView {
         let fields = [("action", self.action.name()), ("id", self.id.clone())].into_iter().chain(self.hidden.clone());
-        let has_files = matches!(self.action, Action::Upload | Action::Import);
+        let has_files = matches!(self.action, Action::Upload | Action::Import | Action::ImportGlossary);
         view! {
-            <form class=class method="post" action=self.url.clone() enctype=has_files.then_some("multipart/form-data")>
+            <form id=id class=class method="post" action=self.url.clone() enctype=has_files.then_some("multipart/form-data")>
                 {each(fields, |(name, value)| view! { <input type="hidden" name=name value=value /> }.into_any())}
                 {self.cause.map(refusal)}
                 {body}

@@ -95,7 +95,7 @@ fn sections(page: &Page) -> [Section; 9] {
     [
         ("Project", icon::PROJECT, Screen::Overview, 0),
         ("Documents", icon::DOCUMENTS, Screen::Documents, 0),
-        ("Knowledge", icon::KNOWLEDGE, Screen::Functionalities(None), 0),
+        ("Knowledge", icon::KNOWLEDGE, Screen::Functionalities(None), snapshot.questions.len()),
         ("Cases", icon::CASES, Screen::cases(), 0),
         ("Scenarios", icon::SCENARIOS, Screen::Scenarios(None), 0),
         ("Oracles", icon::ORACLES, Screen::Oracles(None), disputed),
@@ -111,7 +111,9 @@ fn tab_of(screen: &Screen) -> Screen {
     match screen {
         Screen::Document(_) | Screen::Changes(..) => Screen::Documents,
         Screen::Functionalities(_) | Screen::Requirement(_) => Screen::Functionalities(None),
-        Screen::Rules(_) | Screen::NewRule(_) => Screen::Rules(None),
+        Screen::Rules(_) | Screen::EditRule(_) | Screen::NewRule(_) => Screen::Rules(None),
+        Screen::Glossary(_) | Screen::Term(_) => Screen::Glossary(String::new()),
+        Screen::Questions(_) => Screen::Questions(None),
         Screen::Cases(_) => Screen::cases(),
         Screen::Scenarios(_) => Screen::Scenarios(None),
         Screen::Bindings(_) => Screen::Bindings(None),
@@ -125,7 +127,7 @@ fn tab_of(screen: &Screen) -> Screen {
 /// The first page of the section that a screen belongs to.
 fn home_of(screen: &Screen) -> Screen {
     match tab_of(screen) {
-        Screen::Rules(_) | Screen::Glossary | Screen::Questions | Screen::KnowledgeFile => {
+        Screen::Rules(_) | Screen::Glossary(_) | Screen::Questions(_) | Screen::KnowledgeFile => {
             Screen::Functionalities(None)
         }
         Screen::Bindings(_) => Screen::Scenarios(None),
@@ -141,8 +143,8 @@ fn tabs(page: &Page) -> AnyView {
         Screen::Functionalities(_) => vec![
             ("Functionalities", Screen::Functionalities(None), knowledge.functionalities.len()),
             ("Rules", Screen::Rules(None), knowledge.rules.len()),
-            ("Glossary", Screen::Glossary, knowledge.glossary.len()),
-            ("Questions", Screen::Questions, snapshot.questions.len()),
+            ("Glossary", Screen::Glossary(String::new()), knowledge.glossary.len()),
+            ("Questions", Screen::Questions(None), snapshot.questions.len()),
             ("File", Screen::KnowledgeFile, 0),
         ],
         Screen::Scenarios(_) => vec![
@@ -199,10 +201,9 @@ fn stranded_draft(page: &Page) -> Option<AnyView> {
 fn toast(page: &Page) -> Option<AnyView> {
     let notice = page.notice.as_ref()?;
     let message = notice.action.confirmation()?;
-    let undo = notice.action.can_be_undone().then(|| {
-        let url = page.href(&Screen::Oracles(Some(notice.id.as_str().into())));
+    let undo = notice.action.undo(&notice.id).map(|(action, screen)| {
         let button = view! { <button data-key="u">"Undo"{key("u")}</button> };
-        Form::new(url, Action::UndoOracle, notice.id.clone(), None).view("actions", button.into_any())
+        Form::new(page.href(&screen), action, notice.id.clone(), None).view("actions", button.into_any())
     });
     let stays = undo.is_some();
     Some(view! { <div class="toast" class:stays=stays role="status">{message}{undo}</div> }.into_any())

@@ -15,6 +15,9 @@ pub const COVERAGE: &str = "M8 2a6 6 0 1 0 6 6H8zM10.5 2.5a6 6 0 0 1 3 3h-3z";
 pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3 14 14";
 pub const UP: &str = "M4 10l4-4 4 4";
 pub const DOWN: &str = "M4 6l4 4 4-4";
+pub const ADD: &str = "M8 3.5v9M3.5 8h9";
+pub const REMOVE: &str = "M4.5 4.5l7 7M11.5 4.5l-7 7";
+pub const COPY: &str = "M6 6h7v7H6zM3 10V3h7";
 
 pub fn icon(path: &'static str) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=path /></svg> }.into_any()

@@ -1,6 +1,7 @@
 //! The pieces that pages are made of.
 
 pub mod code;
+pub mod diagram;
 pub mod document;
 pub mod form;
 pub mod frame;

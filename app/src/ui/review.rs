@@ -1,12 +1,14 @@
 //! An item's state of review, the buttons that change it, and the quotes that it rests on.
 
 use leptos::prelude::*;
-use proviso_domain::{Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
+use proviso_domain::{ANSWERS, Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
 
 use super::document::anchor;
 use super::{callout, heading, key};
 use crate::parts::{Tone, badge};
 use crate::{Action, Page, Screen};
+
+const ANSWERED: &str = "Answer to a question";
 
 pub fn state(review: &Review) -> (Tone, String) {
     let (tone, word) = match review.state {
@@ -60,9 +62,10 @@ fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
 
 /// Every item that rests on something that has changed, with the reason.
 pub fn stale_items(knowledge: &Knowledge) -> Vec<(Item, &str)> {
-    let Knowledge { requirements, functionalities, rules, bindings, scenarios, .. } = knowledge;
+    let Knowledge { requirements, functionalities, glossary, rules, bindings, scenarios, .. } = knowledge;
     (requirements.iter().map(|it| (Item::Requirement(it.id.clone()), &it.review)))
         .chain(functionalities.iter().map(|it| (Item::Functionality(it.id.clone()), &it.review)))
+        .chain(glossary.iter().map(|it| (Item::Term(it.name.clone()), &it.review)))
         .chain(rules.iter().map(|it| (Item::Rule(it.id.clone()), &it.review)))
         .chain(bindings.iter().map(|it| (Item::Binding(it.id.clone()), &it.review)))
         .chain(scenarios.iter().map(|it| (Item::Scenario(it.id.clone()), &it.review)))
@@ -74,12 +77,21 @@ pub fn requirement_quote(page: &Page, requirement: &Requirement) -> AnyView {
     quote(page, &requirement.id, &requirement.quote, &requirement.place.document, requirement.place.line)
 }
 
+/// Where a requirement comes from, in words.
+pub fn origin(requirement: &Requirement) -> String {
+    if requirement.place.document == ANSWERS { ANSWERED.into() } else { requirement.place.to_string() }
+}
+
 pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: u32) -> AnyView {
+    let source = match page.snapshot.knowledge.answer_behind(id) {
+        Some(answer) => page.link(Screen::Questions(Some(answer.question.id.clone())), ANSWERED),
+        None => place(page, Some(anchor(id)), document, line),
+    };
     view! {
         <figure class="quote">
             <blockquote>{text.to_owned()}</blockquote>
             <figcaption>
-                {place(page, id, document, line)}
+                {source}
                 <a class="id" href=page.href(&Screen::Requirement(id.clone()))>{id.to_string()}</a>
             </figcaption>
         </figure>
@@ -87,9 +99,9 @@ pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: 
     .into_any()
 }
 
-/// A link to where a requirement stands in its document.
-pub fn place(page: &Page, id: &RequirementId, document: &str, line: u32) -> AnyView {
+/// A link to a place in a document, if the project has that document.
+pub fn place(page: &Page, anchor: Option<String>, document: &str, line: u32) -> AnyView {
     let known = page.snapshot.documents.iter().find(|known| known.name == document);
-    let href = known.map(|known| format!("{}#{}", page.href(&Screen::Document(known.id.clone())), anchor(id)));
+    let href = known.zip(anchor).map(|(known, at)| format!("{}#{at}", page.href(&Screen::Document(known.id.clone()))));
     view! { <a href=href>{format!("{document}:{line}")}</a> }.into_any()
 }

@@ -105,34 +105,3 @@ pub enum Item {
     Binding(BindingId),
     Scenario(ScenarioId),
 }
-
-/// A rule laid out for reading.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RuleView {
-    pub name: String,
-    /// Each input's name and type.
-    pub inputs: Vec<(String, String)>,
-    pub output: (String, String),
-    pub rows: Vec<RowView>,
-    pub cases: Vec<CaseView>,
-    /// What it leaves open, each with a concrete example.
-    pub questions: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RowView {
-    pub label: String,
-    pub when: String,
-    pub then: String,
-    pub overrides: Vec<String>,
-    pub cites: Vec<RequirementId>,
-    /// Its other readings, such as `formerly when … then …`.
-    pub readings: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CaseView {
-    pub row: String,
-    pub inputs: String,
-    pub expected: String,
-}

@@ -15,6 +15,7 @@ mod progress;
 mod question;
 mod report;
 mod review;
+mod rule_view;
 mod scenario;
 
 pub use acceptance::*;
@@ -32,5 +33,6 @@ pub use progress::*;
 pub use question::*;
 pub use report::*;
 pub use review::*;
+pub use rule_view::*;
 pub use rust_decimal::Decimal;
 pub use scenario::*;

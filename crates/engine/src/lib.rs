@@ -17,13 +17,14 @@ pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
 use proviso_domain::{CodeIndex, Document, Knowledge};
-pub use proviso_extract::Filtered;
+pub use proviso_extract::{Filtered, SentenceKind};
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
 pub use proviso_plans::driver_text;
 pub use proviso_review::{
     EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_with_code, changes, coverage,
-    import_glossary, questions, read_knowledge, retriage, rule_template, view_rule, write_knowledge,
+    import_glossary, machine_template, preview_rule, questions, read_knowledge, retriage, rule_template, view_rule,
+    write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;

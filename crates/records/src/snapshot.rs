@@ -30,9 +30,9 @@ impl Snapshot {
         self.rules.get(id).map_or_else(|| id.to_string(), |view| view.name.clone())
     }
 
-    /// The rules that have a row for any of the requirements.
+    /// The rules that cite any of the requirements.
     pub fn rules_citing(&self, requirements: &[RequirementId]) -> Vec<&Rule> {
-        let cites = |view: &RuleView| view.rows.iter().flat_map(|row| &row.cites).any(|id| requirements.contains(id));
+        let cites = |view: &RuleView| view.cites.iter().any(|id| requirements.contains(id));
         self.knowledge.rules.iter().filter(|rule| self.rules.get(&rule.id).is_some_and(cites)).collect()
     }
 

@@ -22,4 +22,4 @@ pub use glossary::{GlossaryError, MAX_GLOSSARY_BYTES, import_glossary, read_glos
 pub use questions::questions;
 pub use revisions::changes;
 pub use runs::{BINDING_MOVED, absorb, carry_scenarios, retriage};
-pub use views::{rule_template, view_rule};
+pub use views::{machine_template, preview_rule, rule_template, view_rule};

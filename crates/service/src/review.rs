@@ -1,6 +1,6 @@
 //! People's changes to the knowledge.
 
-use proviso_domain::{BindingId, CodeIndex, Edit, Knowledge, Monitor, RuleId, RuleView, Trial};
+use proviso_domain::{BindingId, CodeIndex, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
 use proviso_store::ProjectTx;
 
 use crate::documents::{current_documents, reanalyse};
@@ -89,8 +89,8 @@ impl Service {
     }
 }
 
-pub async fn preview_rule(text: String) -> Result<RuleView> {
-    blocking(move || proviso_engine::view_rule(&text).map_err(Error::refused)).await
+pub async fn preview_rule(text: String) -> Result<RulePreview> {
+    blocking(move || proviso_engine::preview_rule(&text).map_err(Error::refused)).await
 }
 
 async fn edited(

@@ -3,7 +3,7 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use proviso_domain::{Coverage, Edit, Knowledge, RuleView};
+use proviso_domain::{Coverage, Edit, Knowledge, RulePreview};
 use proviso_service::Service;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -65,7 +65,7 @@ pub async fn get_coverage(State(service): State<Service>, Path(project): Path<St
 
 /// Read a rule's text, and get its rows, cases and open questions
 #[utoipa::path(post, path = "/rule-previews", responses((status = OK, body = Object)))]
-pub async fn preview_rule(Json(rule): Json<RuleText>) -> Result<Json<RuleView>> {
+pub async fn preview_rule(Json(rule): Json<RuleText>) -> Result<Json<RulePreview>> {
     Ok(Json(proviso_service::preview_rule(rule.text).await?))
 }
 

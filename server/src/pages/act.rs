@@ -1,8 +1,10 @@
 //! Turns a form into a call to the service.
 
 use proviso_app::{Action, Fields, Outcome, Screen};
-use proviso_domain::{Decision, Edit, Item, Knowledge, Oracle, ReviewState};
+use proviso_domain::{Decision, Edit, Item, Knowledge, Oracle, ReviewState, Term};
 use proviso_service::{Error, Result, Service, Upload};
+
+use super::rule_editor::text_to_save;
 
 pub enum Acted {
     /// With the screen to go to, if it is not the form's own.
@@ -32,7 +34,8 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
         (Action::CancelRun, _) => {
             service.cancel_run(project, id.parse().map_err(|_| Error::NotFound("run"))?).await.map(|_| stay)?
         }
-        (Action::WriteRule, "preview") => Acted::Unsaved(Outcome::Previewed),
+        (Action::ImportGlossary, _) => service.edit(project, vec![glossary_import(files)?]).await.map(|_| stay)?,
+        (Action::WriteRule, intent) if !intent.is_empty() => Acted::Unsaved(Outcome::Previewed),
         (Action::EditBinding, "try") => {
             Acted::Unsaved(Outcome::Tried(service.try_binding(project, id.into(), edits(action, form)?).await?))
         }
@@ -61,6 +64,18 @@ async fn upload(service: &Service, project: &str, revises: Option<&str>, mut fil
     })
 }
 
+fn glossary_import(files: Vec<Upload>) -> Result<Edit> {
+    let Upload { name, content } = files.into_iter().next().ok_or_else(|| Error::refused("choose a file to import"))?;
+    // A byte-order mark, if there is one, overrides UTF-8.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&content);
+    if is_malformed {
+        return Err(Error::refused(format!(
+            "cannot import {name}: it is not UTF-8; save it as “CSV UTF-8” or as JSON"
+        )));
+    }
+    Ok(Edit::ImportGlossary { text: text.into_owned(), name })
+}
+
 fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
     let id = form.get("id");
     let text = |name| form.get(name).trim().to_owned();
@@ -80,7 +95,25 @@ fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
             requirements: form.all("requirement").map(Into::into).collect(),
             name: text("name"),
         },
-        Action::WriteRule => Edit::WriteRule { id: form.optional("id").map(Into::into), text: text("text") },
+        Action::WriteRule => Edit::WriteRule { id: form.optional("id").map(Into::into), text: text_to_save(form)? },
+        Action::WriteTerm => {
+            let term = Term {
+                meaning: text("meaning"),
+                members: form.lines("members"),
+                parts: form.lines("parts"),
+                synonyms: form.lines("synonyms"),
+                states: form.lines("states"),
+                events: form.lines("events"),
+                ..Term::named(text("name"))
+            };
+            Edit::WriteTerm { replaces: form.optional("id").map(Into::into), term: term.into() }
+        }
+        Action::RemoveTerm => Edit::RemoveTerm { name: id.into() },
+        Action::Answer => Edit::Answer {
+            question: id.into(),
+            answer: form.optional("suggestion").unwrap_or(form.get("answer")).into(),
+        },
+        Action::WithdrawAnswer => Edit::WithdrawAnswer { question: id.into() },
         Action::EditScenario => Edit::EditScenario {
             id: id.into(),
             name: text("name"),
@@ -115,8 +148,10 @@ fn screen_after(action: Action, form: &Fields, before: &Knowledge, after: &Knowl
             Some(Screen::Functionalities(Some(new.id.clone())))
         }
         Action::WriteRule => {
-            Some(Screen::Rules(Some(after.rules.iter().find(|it| before.rule(&it.id).is_none())?.id.clone())))
+            let new = || Some(after.rules.iter().find(|it| before.rule(&it.id).is_none())?.id.clone());
+            Some(Screen::Rules(form.optional("id").map(Into::into).or_else(new)))
         }
+        Action::WriteTerm | Action::RemoveTerm => Some(Screen::Glossary(String::new())),
         _ => Screen::parse(form.get("next"), &Fields::default()).map(|(_, screen)| screen),
     }
 }

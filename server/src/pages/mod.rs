@@ -1,6 +1,7 @@
 //! The pages' routes. A GET shows a screen; a POST acts, then redirects or shows the form again.
 
 mod act;
+mod rule_editor;
 mod show;
 
 use axum::Router;
@@ -74,7 +75,7 @@ fn with_notice(href: String, action: Action, id: &str) -> String {
     }
     let mut query = form_urlencoded::Serializer::new(String::new());
     query.append_pair("done", &action.name());
-    if action.can_be_undone() {
+    if action.undo(id).is_some() {
         query.append_pair("id", id);
     }
     format!("{href}{}{}", if href.contains('?') { '&' } else { '?' }, query.finish())

@@ -1,20 +1,27 @@
 //! Loads what a screen needs beyond the snapshot, and has the app draw it.
 
 use proviso_app::{Action, Page, Screen, pages};
-use proviso_domain::{Document, Report, RuleView};
+use proviso_domain::{Document, Report};
+use proviso_engine::SentenceKind;
 use proviso_records::DocumentHistory;
 use proviso_service::{Error, Result, Service};
+
+use super::rule_editor::{editor, preview};
 
 pub async fn html(service: &Service, page: &Page) -> Result<String> {
     let snapshot = &page.snapshot;
     let project = &snapshot.project.id;
-    let rule_draft = page.draft.as_ref().filter(|it| it.action == Action::WriteRule).map(|it| it.fields.get("text"));
+    let rule_draft = page.draft.as_ref().filter(|it| it.action == Action::WriteRule).map(|it| &it.fields);
+    let rule_text = |id| snapshot.knowledge.rule(id).map_or("", |rule| &rule.text);
     Ok(match &page.screen {
         Screen::Overview => page.render(pages::overview),
         Screen::Documents => page.render(pages::documents),
         Screen::Document(id) => {
             let (history, document) = current_revision(service, page, id).await?;
-            page.render(|page| pages::document(page, history, &document))
+            let sentences = proviso_engine::filter_sentences(std::slice::from_ref(&document)).into_iter();
+            let knowledge =
+                Vec::from_iter(sentences.filter(|it| it.kind == SentenceKind::Knowledge).map(|it| it.place));
+            page.render(|page| pages::document(page, history, &document, &knowledge))
         }
         Screen::Changes(id, revision) => {
             let (history, changes) = (history(page, id)?, service.changes(project, id, *revision).await?);
@@ -28,13 +35,23 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             }
             page.render(|page| pages::functionalities(page, id.as_ref(), &documents))
         }
-        Screen::Rules(id) => page.render(|page| pages::rules(page, id.as_ref(), rule_draft.map(preview))),
-        Screen::NewRule(id) => {
-            let template = snapshot.knowledge.requirement(id).map(proviso_engine::rule_template).unwrap_or_default();
-            page.render(|page| pages::new_rule(page, id, &template, preview(rule_draft.unwrap_or(&template))))
+        Screen::Rules(id) => {
+            let preview = preview(id.as_ref().map_or("", rule_text)).await;
+            page.render(|page| pages::rules(page, id.as_ref(), &preview))
         }
-        Screen::Glossary => page.render(pages::glossary),
-        Screen::Questions => page.render(pages::questions),
+        Screen::EditRule(id) => {
+            let editor = editor(rule_text(id), rule_draft, None).await;
+            page.render(|page| pages::edit_rule(page, id, &editor))
+        }
+        Screen::NewRule(id) => {
+            let requirement = snapshot.knowledge.requirement(id);
+            let template = requirement.map(proviso_engine::rule_template).unwrap_or_default();
+            let editor = editor(&template, rule_draft, requirement).await;
+            page.render(|page| pages::new_rule(page, id, &editor))
+        }
+        Screen::Glossary(words) => page.render(|page| pages::glossary(page, words)),
+        Screen::Term(name) => page.render(|page| pages::term(page, name.as_deref())),
+        Screen::Questions(id) => page.render(|page| pages::questions(page, id.as_ref())),
         Screen::KnowledgeFile => page.render(pages::knowledge_file),
         Screen::Search(words) => page.render(|page| pages::search(page, words)),
         Screen::Cases(query) => {
@@ -74,10 +91,6 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             page.render(|page| pages::covered_document(page, &document))
         }
     })
-}
-
-fn preview(text: &str) -> Result<RuleView, String> {
-    proviso_engine::view_rule(text).map_err(|error| error.to_string())
 }
 
 fn history<'a>(page: &'a Page, id: &str) -> Result<&'a DocumentHistory> {

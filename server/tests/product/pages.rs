@@ -63,7 +63,7 @@ fn a_refused_form_comes_back_with_its_text_and_the_cause() {
     // The second rule does not exist, as when an analysis has replaced it under an open form.
     for id in [rule, "RU-gone"] {
         let fields = [("action", "write-rule"), ("id", id), ("text", &format!("an hour's work {MARKUP}"))];
-        let response = server.submit(&format!("{project}/rules/{id}"), &fields);
+        let response = server.submit(&format!("{project}/rules/{id}/edit"), &fields);
         assert_eq!(response.status(), 422);
         let html = response.text().unwrap();
         assert_has(&html, "an hour's work &lt;/textarea&gt;");
@@ -82,4 +82,61 @@ fn a_form_leads_only_to_a_page_of_its_project() {
         [("action", "decide"), ("kind", "rule"), ("id", &id), ("state", "approved"), ("next", "//elsewhere.test")];
     let page = format!("{project}/rules/{id}");
     assert_eq!(server.submit(&page, &fields).headers()["location"], page);
+}
+
+#[test]
+fn every_page_copes_with_answers_terms_and_diagrams() {
+    let server = Server::start();
+    let project = server.create_project();
+    let prd = include_str!("../../../end2end/fixture/open-points.md").replace(": clear", ": clear <script>");
+    ok(server.upload(&project, &[("prd.md", prd.as_bytes())]));
+    let term = [("action", "write-term"), ("id", ""), ("name", MARKUP), ("meaning", MARKUP), ("states", MARKUP)];
+    assert_eq!(server.submit(&format!("{project}/glossary/term"), &term).status(), 303);
+
+    let questions = server.page(&format!("{project}/questions"));
+    let id = questions.split("/questions/").nth(1).and_then(|rest| rest.split('"').next()).unwrap();
+    let page = format!("{project}/questions/{id}");
+    assert_eq!(server.submit(&page, &[("action", "answer"), ("id", id), ("answer", " ")]).status(), 422);
+    assert_eq!(server.submit(&page, &[("action", "answer"), ("id", id), ("answer", MARKUP)]).status(), 303);
+    assert_has(&server.page(&page), "The requirement that it became");
+
+    let pages = crawl(&server, &project);
+    let has = |place: &str, part: &str| pages.iter().any(|(path, html)| path.contains(place) && html.contains(part));
+    assert!(has("/requirements/", "Answer to a question") && has("/glossary/term?name=", "&lt;script&gt;"));
+    assert!(has("/documents/", "class=\"diagram\"") && has("/edit", "class=\"table grid\""));
+    for (path, html) in pages {
+        assert!(!html.contains("<script>") && !html.contains("<img src=x"), "{path}");
+        assert!(!html.contains("Answers:"), "{path} takes an answer for a line of a document");
+    }
+}
+
+#[test]
+fn a_table_is_saved_as_a_rule_or_comes_back_with_the_mistake_at_its_cell() {
+    let server = Server::start();
+    let project = server.analysed_project();
+    let before = server.get(&format!("{project}/knowledge"));
+    let source = before["requirements"][0]["id"].as_str().unwrap();
+    let send = |value: &str, intent: &str| {
+        let fields = format!(
+            "action=write-rule&id=&tab=table&intent={intent}&name=Waiting&input0.name=wait&input0.kind=minutes&\
+             output.name=fee&output.kind=money&column=wait&row0.label=a&row0.cell0.pick=greater&\
+             row0.cell0.value={value}&row0.verb=equals&row0.object=5&row0.source0.pick={source}"
+        );
+        let fields = Vec::from_iter(fields.split('&').filter_map(|field| field.split_once('=')));
+        server.submit(&format!("{project}/requirements/{source}/new-rule"), &fields)
+    };
+
+    let refused = send("$20", "");
+    assert_eq!(refused.status(), 422);
+    let html = refused.text().unwrap();
+    assert_has(&html, "value=\"$20\"");
+    assert_has(html.split("id=\"Cell-0--0-\"").nth(1).unwrap().split("</small>").next().unwrap(), "is money");
+    assert_has(&send("20", "preview").text().unwrap(), "wait = 21 minutes");
+    assert_eq!(server.get(&format!("{project}/knowledge")), before);
+
+    assert_eq!(send("20", "").status(), 303);
+    let rules = server.get(&format!("{project}/knowledge"))["rules"].take();
+    let row = format!("  a: when wait > 20 minutes then fee = $5  # {source}");
+    let text = json!(["rule Waiting", "  inputs  wait: duration in minutes", "  output  fee: money in $", row]);
+    assert_eq!(rules.as_array().unwrap().last().unwrap()["text"], text);
 }

@@ -66,7 +66,10 @@ fn without_a_case(page: &Page, scenario: &BusinessScenario) -> AnyView {
     let origin = &scenario.origin;
     let screen = match (scenario.status, origin.requirements.first()) {
         (ScenarioStatus::NoRule, Some(cited)) => Screen::Requirement(cited.id.clone()),
-        (ScenarioStatus::Gap | ScenarioStatus::Conflict, _) => Screen::Questions,
+        (ScenarioStatus::Gap | ScenarioStatus::Conflict, _) => {
+            let mut questions = page.snapshot.questions.iter();
+            Screen::Questions(questions.find(|it| it.rule.as_ref() == Some(&origin.rule_id)).map(|it| it.id.clone()))
+        }
         _ => Screen::Rules(Some(origin.rule_id.clone())),
     };
     let owner = if origin.rule.is_empty() { &origin.functionality } else { &origin.rule };
