@@ -67,7 +67,7 @@ impl Term {
 
     /// Without stray spaces, blanks and repeats.
     pub fn tidied(mut self) -> Self {
-        let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let spaced = |text: &str| text.replace(char::is_control, " ").split_whitespace().collect::<Vec<_>>().join(" ");
         (self.name, self.meaning) = (spaced(&self.name), spaced(&self.meaning));
         let own = Self::key(&self.name);
         self.synonyms.retain(|name| Self::key(name) != own);

@@ -90,7 +90,7 @@ fn chinese_sentences_define_terms() {
 #[test]
 fn ordinary_sentences_define_nothing() {
     check(
-        "Drivers have two hours (or more) to leave. The fee includes tax. It is a kind of magic for us all.\n\nPay online (VAT applies).",
+        "Drivers have two hours (or more) to leave. The fee includes tax. It is a kind of magic for us all.\n\nPay online (VAT applies). Signs come in the following order: name, price.\n\n票面显示场地简称、车位。",
         expect![""],
     );
 }

@@ -286,6 +286,7 @@ fn what_only_looks_open_is_not_asked_about() {
     for text in [
         "Drivers must leave promptly, within 15 minutes.",
         "Large vehicles (over 3 m) must pay $9.",
+        "# P\n\n## Sums\n\nThe towing fee is $2 x 3 = $6.\n\n## Notes\n\nThe towing fee is $4 x 2 = $8.",
         "The sign must give information about parking.",
         "# P\n\n## Day passes\n\nThe renewal fee is $4.\n\n## Season passes\n\nThe renewal fee is $9.",
         "# P\n\n## Towing\n\nThe fee is $120.\n\n## Washing\n\nThe fee is $9.",

@@ -21,7 +21,14 @@ pattern!(
     r"(?i)^(?:the )?((?:[\w-]+ ){1,2}(?:kinds|types|categories|classes|tiers|levels|states|statuses)|(?:kinds|types) of [\w -]{2,30}?)"
     r" (?:are|include):? (.+)"
 );
-pattern!(ONE_OF, r"(?i)^(?:an? |the |each |every )?((?:[\w'’-]+ ){0,2}[\w-]+) (?:is|can be) (?:either|one of:?) (.+)");
+pattern!(
+    ONE_OF,
+    r"(?i)^(?:an? |the |each |every )?((?:[\w'’-]+ ){0,2}[\w-]+) (?:is|can be) (?:either|one of(?: the following)?:?) (.+)"
+);
+pattern!(
+    CLASSIFIED,
+    r"(?i)\b(kinds|types|categories|classes|tiers|states|statuses|parts|fields|components|elements)\b"
+);
 pattern!(CLASSES_OF, r"(?i)^(kind|type|sort|class|tier|level|categor)(?:s|es|ies) of (.+)");
 pattern!(OWNER, r"(?i)^(?:an? |the |each |every )?((?:[\w-]+ ){0,2}?[\w-]+) (?:has|have|can|is|passes|goes|moves)\b");
 pattern!(
@@ -95,7 +102,12 @@ fn definition(text: &str, in_glossary: bool, opens_passage: bool) -> Option<(&st
 
 /// "There are three kinds of permit: resident, trade and visitor."
 fn enumeration(text: &str) -> Option<Term> {
-    let found = COUNTED.captures(text).or_else(|| NAMED.captures(text)).or_else(|| ONE_OF.captures(text))?;
+    // "In the following order: …" and "on two levels: …" name no family.
+    let counted = COUNTED.captures(text).filter(|found| match found[0].to_lowercase().starts_with("following") {
+        true => CLASSIFIED.is_match(&found[1]),
+        false => !["levels", "ways", "things", "reasons", "steps"].contains(&&found[1]),
+    });
+    let found = counted.or_else(|| NAMED.captures(text)).or_else(|| ONE_OF.captures(text))?;
     let (name, items) = (found[1].to_lowercase().replace("'s ", " ").replace("’s ", " "), list(&found[2], 3)?);
     if let Some(classes) = CLASSES_OF.captures(&name) {
         let class = classes[1].replace("categor", "category");
@@ -129,7 +141,10 @@ fn abbreviated(before: &str, short: &str) -> Option<Term> {
         }
         start = before[..start].rfind(word)?;
     }
-    initials.next().is_none().then(|| Term { synonyms: vec![short.into()], ..Term::named(&before[start..]) })
+    initials
+        .next()
+        .is_none()
+        .then(|| Term { synonyms: vec![short.into()], ..Term::named(before[start..].trim_end_matches(['"', '”'])) })
 }
 
 fn other_names(text: &str) -> Option<Vec<String>> {

@@ -56,11 +56,8 @@ struct Miner<'b, 'a> {
 
 pub fn order(book: &mut Book<'_>) {
     let miner = Miner::new(book);
-    let pairs = miner
-        .from_words()
-        .into_iter()
-        .chain(book.glossary.iter().flat_map(|term| miner.from_machine(term)))
-        .collect_vec();
+    let pairs =
+        miner.by_words().into_iter().chain(book.glossary.iter().flat_map(|term| miner.by_machine(term))).collect_vec();
     let names = book.entries.iter().map(|entry| entry.table.name.clone()).collect_vec();
     let by_name = names.iter().zip(0..).into_group_map();
     let known =
@@ -187,7 +184,7 @@ impl<'b, 'a> Miner<'b, 'a> {
     }
 
     /// Pairs of rules, the earlier first.
-    fn from_words(&self) -> Vec<(usize, usize)> {
+    fn by_words(&self) -> Vec<(usize, usize)> {
         let (citing, mut pairs) = (self.book.citing(), Vec::new());
         for requirement in
             self.book.sentences.iter().filter(|sentence| !sentence.is_row()).map(|sentence| sentence.requirement)
@@ -206,7 +203,7 @@ impl<'b, 'a> Miner<'b, 'a> {
     }
 
     /// An event comes after the nearest one that lies on every way to it.
-    fn from_machine(&self, term: &Term) -> Vec<(usize, usize)> {
+    fn by_machine(&self, term: &Term) -> Vec<(usize, usize)> {
         let events = term.moves.iter().map(|step| &step.event).unique().collect_vec();
         let wanted = events.iter().map(|event| Topic::of(event)).collect_vec();
         let thing = Topic::of(&term.name);

@@ -100,7 +100,7 @@ fn from_csv(text: &str) -> Result<Vec<Term>, String> {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
         let records = builder.from_reader(text.as_bytes()).into_records().flatten();
-        records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
+        records.filter(|record| record.iter().any(|cell| cell.contains(char::is_alphanumeric)))
     };
     // A title, or the line in which Excel names its separator, may stand above the header.
     let header = |(row, delimiter): (usize, u8)| {

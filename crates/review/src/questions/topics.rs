@@ -21,6 +21,9 @@ static BASIS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\bper (\w+)|\b(daily|weekly|monthly|yearly|annual|total|first|second|additional)\b|(每\p{Han}|单\p{Han}|累计)").unwrap()
 });
 
+/// A sum that is worked out is an example, with inputs of its own.
+static WORKED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\d)] ?= ?[$€£]?\d").unwrap());
+
 pub type Words = BTreeSet<String>;
 
 /// Reads names so that synonyms come out alike.
@@ -83,6 +86,7 @@ pub fn is_one_topic(words: &Words, a: &Requirement, b: &Requirement) -> bool {
     let is_specific = words.len() > 1 || words.iter().any(|word| is_chinese(word) && word.chars().count() > 3);
     let alike = likeness(&said(&a.quote), &said(&b.quote));
     match () {
+        () if WORKED.is_match(&a.quote) || WORKED.is_match(&b.quote) => false,
         () if are_variants || basis(&a.quote) != basis(&b.quote) => false,
         () if words.is_empty() => first == second && alike >= 0.6,
         () if first != second && singles_out(&first) && singles_out(&second) => is_specific,
