@@ -55,6 +55,9 @@ const BEFORE_TIME: &[(&str, Operator, bool)] =
 
 /// Reads text into tokens. `currency` is the document's, for figures in cents.
 pub fn read(text: &str, currency: &str) -> Vec<Token> {
+    if proviso_words::is_chinese(text) {
+        return crate::chinese::tokens(text);
+    }
     let pieces = tokens::split(text);
     let mut read: Vec<Token> = Vec::new();
     let mut at = 0;
@@ -285,8 +288,13 @@ fn number(tokens: &[Token]) -> Option<(Decimal, usize)> {
 }
 
 fn currency_named(token: &Token) -> Option<String> {
-    let symbols =
-        [("dollar|dollars|usd", "$"), ("euro|euros|eur|€", "€"), ("gbp", "£"), ("yen|jpy", "¥"), ("rupees|inr", "₹")];
+    let symbols = [
+        ("dollar|dollars|usd", "$"),
+        ("euro|euros|eur|€", "€"),
+        ("gbp", "£"),
+        ("yen|jpy|元", "¥"),
+        ("rupees|inr", "₹"),
+    ];
     let symbol = symbols.into_iter().find(|(names, _)| token.is(names)).map(|(_, symbol)| symbol.to_owned());
     symbol.or_else(|| token.is("chf|cad|aud").then(|| token.word().to_uppercase()))
 }

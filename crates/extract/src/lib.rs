@@ -123,7 +123,7 @@ impl<'a> Corpus<'a> {
         let mut sentences = sentences::parse(&self.statements, &stated);
         let amendments = amendments::find(&sentences);
         let superseded = amendments::superseded(&sentences, &amendments);
-        let rules = rules::write(&mut sentences, &amendments, &self.glossary);
+        let rules = rules::write(&self.statements, &mut sentences, &amendments, &self.glossary);
         sentences.extend([&self.statements, &self.arrows].into_iter().flat_map(|own| sentences::parse(own, &implied)));
         let functionalities = functionalities::group(&sentences, &amendments, &self.statements, &self.glossary);
 

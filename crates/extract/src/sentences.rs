@@ -32,6 +32,10 @@ impl Sentence<'_> {
         self.statement.header.is_some()
     }
 
+    pub fn is_too_long(&self) -> bool {
+        self.requirement.quote.len() > MAX_SENTENCE_BYTES
+    }
+
     /// Each figure with its cell and position.
     pub fn figures(&self) -> impl Iterator<Item = (usize, usize, &Figure)> {
         let cells = self.cells.iter().enumerate();

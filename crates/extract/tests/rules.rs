@@ -1,17 +1,9 @@
-use expect_test::{Expect, expect};
-use itertools::Itertools;
-use proviso_extract::Corpus;
+mod common;
 
-/// The rules of a document, with each citation shown as its line.
+use expect_test::{Expect, expect};
+
 fn check(text: &str, expected: Expect) {
-    let documents = [proviso_documents::read_document("prd.md", text.as_bytes()).unwrap()];
-    let corpus = Corpus::new(&documents);
-    let requirements = corpus.requirements();
-    let mut rules = corpus.propose(&requirements).rules.iter().map(|rule| format!("{}\n", rule.text)).join("");
-    for requirement in &requirements {
-        rules = rules.replace(requirement.id.as_str(), &format!("L{}", requirement.place.line));
-    }
-    expected.assert_eq(&rules);
+    expected.assert_eq(&common::rules("prd.md", text));
 }
 
 #[test]

@@ -88,5 +88,5 @@ pub fn kind(sentence: &str) -> SentenceKind {
 
 /// Whether a definition also binds, as "must include" does.
 pub fn binds(sentence: &str) -> bool {
-    DUTY.is_match(sentence)
+    ["应当", "必须", "须", "应包"].iter().any(|modal| sentence.contains(modal))
 }

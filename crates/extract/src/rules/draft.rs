@@ -210,7 +210,7 @@ impl Draft {
 }
 
 /// a, b, …, z, aa, ab, …
-fn label(index: usize) -> String {
+pub fn label(index: usize) -> String {
     let letter = char::from(b'a' + (index % 26) as u8);
     if index < 26 { letter.into() } else { format!("{}{letter}", label(index / 26 - 1)) }
 }

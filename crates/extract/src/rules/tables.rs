@@ -12,8 +12,8 @@ use crate::outline::pattern;
 use crate::sentences::Sentence;
 use crate::tokens::{Figure, Role, Token, has_any};
 
-pattern!(ASIDE, r"\s*\(.*\)|['’]s\b");
-pattern!(ALTERNATIVES, r",? (?:or|and) |, |/");
+pattern!(ASIDE, r"\s*[(（].*[)）]|['’]s\b");
+pattern!(ALTERNATIVES, r",? (?:or|and) |, |/|、");
 
 /// The rule language's own limit on rows.
 const MAX_ROWS: usize = 200;
@@ -92,7 +92,7 @@ impl Column {
     }
 
     fn is_key(&self) -> bool {
-        let remarks = ["note", "comment", "descript", "exampl", "remark", "reason"];
+        let remarks = ["note", "comment", "descript", "exampl", "remark", "reason", "备注", "说明"];
         self.cells.iter().all(|cell| matches!(cell, Cell::Words(_) | Cell::Nothing))
             && self.cells.iter().any(|cell| matches!(cell, Cell::Words(_)))
             && self.cells.iter().all(|cell| !matches!(cell, Cell::Words(text) if text.contains(['%', '$', '€', '£'])))
@@ -112,7 +112,7 @@ impl Column {
             Cell::Words(text) => {
                 let parts = ALTERNATIVES.split(text).collect_vec();
                 // A lone "and" more often joins the words of one name.
-                let listed = text.contains([',', '/']) || !text.contains(" and ");
+                let listed = text.contains([',', '/', '、']) || !text.contains(" and ");
                 let parts = if listed && parts.iter().all(|part| part.split(' ').count() <= 3) {
                     parts
                 } else {
@@ -146,9 +146,9 @@ impl Cell {
             && figures.iter().all(|figure| matches!(figure.role, Role::Bound { .. }));
         match text.to_lowercase().trim_end_matches('.') {
             "" => Self::Empty,
-            "yes" | "y" | "✓" | "✔" | "✅" | "allowed" => Self::Answer(true),
-            "no" | "n" | "✗" | "✘" | "❌" | "denied" => Self::Answer(false),
-            "none" | "nothing" | "nil" | "no charge" | "waived" => Self::Nothing,
+            "yes" | "y" | "✓" | "✔" | "✅" | "allowed" | "是" | "允许" | "可以" => Self::Answer(true),
+            "no" | "n" | "✗" | "✘" | "❌" | "denied" | "否" | "禁止" | "不可以" => Self::Answer(false),
+            "none" | "nothing" | "nil" | "no charge" | "waived" | "无" | "免费" => Self::Nothing,
             "-" | "–" | "—" | "n/a" => Self::Empty,
             _ if has_any(tokens, &["not offered|available|allowed|permitted", "unavailable"]) && tokens.len() <= 2 => {
                 Self::Unavailable
