@@ -52,7 +52,11 @@ impl<'a> Axis<'a> {
             _ => Some(step / Decimal::TEN),
         };
         let mut steps = std::iter::successors(Some(natural), finer).take(5);
-        let fitting = steps.find(|step| boundaries.iter().chain(&multiples).all(|figure| (figure % step).is_zero()));
+        // Only a step finer than a multiple can miss it.
+        let fitting = steps.find(|step| {
+            boundaries.iter().chain(&multiples).all(|figure| (figure % step).is_zero())
+                && (assumed.is_some() || !multiples.contains(step))
+        });
         let step = assumed.or(fitting).unwrap_or(natural).max(grain.unwrap_or_default());
         let boundaries = boundaries.into_iter().map(|boundary| floor(boundary, step)).sorted().dedup().collect();
         let multiples = multiples.into_iter().filter(|multiple| Some(*multiple) != assumed).sorted().dedup().collect();

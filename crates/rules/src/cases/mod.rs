@@ -21,7 +21,7 @@ pub use terms::Term;
 
 use self::axis::{is_test, lone_tests};
 use self::misreadings::Misreading;
-use self::search::{Pool, narrowed};
+use self::search::{Pool, may_meet, narrowed};
 use self::slot::Slot;
 use crate::{
     EARLIER_EVENTS, EVENT, Expected, Expr, Inputs, Machine, Outcome, REPEATED, Row, Ruling, STATE, Table, Transition,
@@ -251,7 +251,17 @@ impl<'a> Space<'a> {
     }
 
     fn add_combinations(&self, row: &Row, example: &Inputs, cases: &mut Vec<Case>) -> Vec<String> {
-        let (conditions, accept) = (self.deciding(row), |inputs: &Inputs| self.case(row, inputs));
+        // A refusal is tried where no other refuses too, and at its own boundaries only: the others' would not show.
+        let rejects = |row: &Row| matches!(row.clause.then, Outcome::Rejected(_)) && self.combining != Combining::Full;
+        let mut rivals = self
+            .failing(|other| rejects(row) && rejects(other) && other != row && !self.table.beats(row, &other.label));
+        if !may_meet(&rivals, example) {
+            rivals.clear();
+        }
+        let conditions = [self.deciding(row), rivals.clone()].concat();
+        let accept = |inputs: &Inputs| self.case(row, inputs).filter(|_| may_meet(&rivals, inputs));
+        let named = row.clause.when.as_ref().filter(|_| !rivals.is_empty()).map(Expr::names);
+        let bears = |slot: &Slot<'_>| named.as_ref().is_none_or(|named| named.contains(&slot.input));
         let including = |mut pool: Pool<'a>, turns: bool| {
             for (name, values) in &mut pool {
                 let axis = self.slot(name).and_then(|slot| slot.axis.as_ref()).filter(|_| turns);
@@ -270,8 +280,10 @@ impl<'a> Space<'a> {
             pool.sort_by_key(|(name, _)| self.table.inputs.iter().position(|input| input.name == *name));
             pool
         };
-        let (values, classes) =
-            (including(self.pool(|slot| &slot.values), true), including(self.pool(|slot| &slot.classes), false));
+        let (values, classes) = (
+            including(self.pool(|slot| if bears(slot) { &slot.values } else { &slot.classes }), true),
+            including(self.pool(|slot| &slot.classes), false),
+        );
         let mut notes = Vec::new();
         let limit = if self.combining == Combining::Full { MAX_CASES } else { FULL_PRODUCT };
         if size(&values) <= limit {
