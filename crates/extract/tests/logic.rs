@@ -30,7 +30,9 @@ fn and_binds_before_or_unless_a_comma_says_otherwise() {
 
 #[test]
 fn each_effect_is_a_rule_and_the_other_case_stays_open() {
-    check(&["When a meter is disconnected, the system shall notify the owner and close the valve."], expect![[r#"
+    check(
+        &["When a meter is disconnected, the system shall notify the owner and close the valve."],
+        expect![[r#"
         rule Notify owner
           inputs  meter disconnected: yes/no
           output  notify owner: yes/no
@@ -39,7 +41,8 @@ fn each_effect_is_a_rule_and_the_other_case_stays_open() {
           inputs  meter disconnected: yes/no
           output  close valve: yes/no
           a: when meter disconnected then close valve = yes  # L1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -137,6 +140,11 @@ fn prerequisites_and_required_parts_reject_what_lacks_them() {
               b: when missing is name | address | phone number then rejected  # L5
         "#]],
     );
+}
+
+#[test]
+fn a_clause_without_a_comma_ends_where_the_next_subject_starts() {
+    check(&["When the lid is closed the drum starts spinning and the door is locked."], expect![]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{Review, Rule, RuleId, Term};
-use proviso_rules::{Reading, ReadingKind, Table};
+use proviso_rules::{Reading, ReadingKind, Table, Type};
 use proviso_words::is_chinese;
 
 use self::assembly::{Setting, assemble};
@@ -37,15 +37,17 @@ pub fn write(
     glossary: &[Term],
 ) -> Vec<Rule> {
     let mut tables = from_figures(sentences, amendments, glossary);
-    let cited: HashSet<_> = tables.iter().flat_map(Table::cites).collect();
-    let prose = sentences
-        .iter()
-        .filter(|it| !it.is_row() && !it.is_too_long() && it.statement.section.purpose != Purpose::History);
+    let cited: HashSet<_> = tables.iter().filter(|table| table.output.ty != Type::Any).flat_map(Table::cites).collect();
+    // Only the reader of figures keeps a superseded figure beside the new one.
+    let amended: HashSet<usize> = amendments.iter().flat_map(|own| [own.note, own.target.0]).collect();
+    let standing = sentences.iter().enumerate().filter(|(at, _)| !amended.contains(at)).map(|(_, sentence)| sentence);
+    let prose =
+        standing.filter(|it| !it.is_row() && !it.is_too_long() && it.statement.section.purpose != Purpose::History);
     let mut prose = prose.into_group_map_by(|sentence| sentence.statement.document.name.as_str());
     for document in statements.chunk_by(|a, b| a.document.name == b.document.name) {
         let own = prose.remove(document[0].document.name.as_str()).unwrap_or_default();
         let (chinese, english): (Vec<_>, Vec<_>) = own.into_iter().partition(|it| is_chinese(&it.requirement.quote));
-        // A sentence whose figures made a rule needs another only for what that reader cannot see.
+        // A sentence whose figures gave it an outcome needs another rule only for what that reader cannot see.
         let provisions = english.into_iter().flat_map(english::read);
         let provisions = provisions.filter(|own| !cited.contains(&own.cite) || english::compares_inputs(own));
         tables.extend(assemble(&provisions.collect_vec(), &Setting::default()));

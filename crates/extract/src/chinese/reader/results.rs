@@ -155,6 +155,7 @@ impl Reader<'_> {
         let (about, key) = self.subject(subject);
         let kind = Kind { key: key.into(), members: list(members) };
         if (2..=8).contains(&key.chars().count()) && !kind.members.is_empty() {
+            self.action.get_or_insert_with(|| (key.into(), None));
             self.require(about, Requires(Fact::Kind(kind).holding(holds)));
         }
     }

@@ -64,9 +64,12 @@ pub fn verb_at(tokens: &[Token]) -> Option<usize> {
     };
     let after_plural =
         |at: &usize| is_content(&tokens[*at]) && (tokens[at - 1].word().ends_with('s') || tokens[at - 1].is(PRONOUNS));
+    if tokens.first()?.word().ends_with("ing") && tokens.get(1).is_some_and(|next| next.is(ARTICLES)) {
+        return Some(0);
+    }
     let places = || 0..tokens.len();
-    let auxiliary =
-        places().find(|at| (tokens[*at].is(AUXILIARIES) || tokens[*at].is("was|were|had|did")) && !relative(at));
+    let auxiliary = places()
+        .find(|at| (tokens[*at].is(AUXILIARIES) || tokens[*at].is("was|were|had|did|could|would")) && !relative(at));
     let listed = places().filter(after_noun).find(|at| VERBS.has(tokens[*at].word()));
     let before_object = || {
         places()
@@ -85,7 +88,7 @@ pub fn name(tokens: &[Token]) -> String {
         token.is(ARTICLES)
             || token.is(NEGATIONS)
             || token
-                .is("is|are|was|were|be|been|shall|must|will|should|do|does|did|either|both|also|then|there|it|they")
+                .is("is|are|was|were|be|been|shall|must|will|should|do|does|did|could|either|both|also|then|currently|there|it|they")
     };
     let perfect = |at: usize| {
         tokens[at].is("has|have|had")
@@ -103,8 +106,10 @@ pub fn coordinated(tokens: &[Token]) -> Vec<(Joint, Clause)> {
     let mut neither = false;
     for (at, token) in tokens.iter().enumerate() {
         neither |= token.is("neither");
-        let inside_comparison =
-            token.is("or") && tokens.get(at + 1).is_some_and(|next| next.is("equal|after|before|above|below"));
+        let inside_comparison = token.is("or")
+            && tokens
+                .get(at + 1)
+                .is_some_and(|next| next.is("equal|after|before|above|below|more|less|fewer|higher|lower"));
         let between_bounds = token.is("and")
             && at > 0
             && tokens[at - 1].figure().is_some()
@@ -213,7 +218,9 @@ impl Clause {
         let flag = || {
             let name = name(&words);
             let fits = (1..=MAX_WORDS).contains(&name.split_whitespace().count()) && words.iter().any(is_content);
-            (fits && !self.predicate.is_empty()).then_some(Fact::Flag(name))
+            // A second subject shows that two clauses were taken for one.
+            let single = !self.predicate.iter().any(|word| word.is("we|they|there|if|when"));
+            (fits && single && !self.predicate.is_empty()).then_some(Fact::Flag(name))
         };
         let bounded = words.iter().filter_map(Token::figure).any(|figure| figure.role != Role::Value);
         let fact = self.comparison().or_else(|| if bounded { self.bounds() } else { flag() })?;
@@ -224,13 +231,17 @@ impl Clause {
     fn bounds(&self) -> Option<Fact> {
         let words = self.words();
         let first = words.iter().position(|word| word.figure().is_some())?;
-        let input = Some(name(&words[..first])).filter(|name| (1..=4).contains(&name.split_whitespace().count()))?;
-        let facts = words[first..].iter().filter(|word| !word.is("and")).map(|word| match word.figure()?.role {
-            Role::Bound { operator, clear: true, .. } => {
-                Some(Fact::Compare(input.clone(), operator, Operand::Figure(word.figure()?.quantity.clone())))
-            }
-            _ => None,
-        });
+        let aged = words.last()?.is("old");
+        let input = name(&words[..first]);
+        let input = Some(if aged && !input.contains("age") { format!("{input} age") } else { input });
+        let input = input.filter(|name| (1..=4).contains(&name.split_whitespace().count()))?;
+        let facts =
+            words[first..].iter().filter(|word| !word.is("and|old|long")).map(|word| match word.figure()?.role {
+                Role::Bound { operator, clear: true, .. } => {
+                    Some(Fact::Compare(input.clone(), operator, Operand::Figure(word.figure()?.quantity.clone())))
+                }
+                _ => None,
+            });
         Fact::all(facts.collect::<Option<Vec<_>>>()?)
     }
 

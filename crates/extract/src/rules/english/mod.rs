@@ -54,7 +54,7 @@ struct Conditions {
 pub fn read(sentence: &Sentence<'_>) -> Vec<Provision> {
     let reason = REASON.captures(&sentence.requirement.quote).map(|found| found[1].to_owned());
     let tokens = without_asides(&sentence.cells[0], reason.is_some());
-    let otherwise = tokens.iter().position(|token| token.is("otherwise|else")).unwrap_or(tokens.len());
+    let otherwise = position(&tokens, ",|;|or|and otherwise|else").map_or(tokens.len(), |before| before + 1);
     let (main, alternative) = (&tokens[..otherwise], tokens.get(otherwise + 1..).unwrap_or_default());
     let cite = &sentence.requirement.id;
     let read_part = |part: &[Token]| {
@@ -92,6 +92,17 @@ fn without_asides(tokens: &[Token], has_reason: bool) -> Vec<Token> {
         depth == 0 && !token.is(")|\"|“|”|'|`")
     });
     let mut tokens = outside.cloned().collect_vec();
+    // What follows "regardless" is precisely what makes no difference.
+    if let Some(start) = position(&tokens, "regardless|whatever|however").filter(|start| *start > 0) {
+        let end = position(&tokens[start..], ",|;").map_or(tokens.len(), |comma| start + comma);
+        tokens.drain(start..end);
+    }
+    // The commas round a relative clause part no list.
+    if let Some(start) = position(&tokens, "who|which")
+        && let Some(end) = position(&tokens[start..], ", is|are|may|can|must|shall")
+    {
+        tokens.remove(start + end);
+    }
     let reason = ["with the|a|an error|reason|message|code", "with error|reason|message|code"];
     if let Some(start) = reason.iter().find_map(|words| position(&tokens, words)).filter(|_| has_reason) {
         let end = (start..tokens.len()).find(|at| opener(&tokens[*at..]).is_some()).unwrap_or(tokens.len());
@@ -169,7 +180,8 @@ fn main_clause_at(tokens: &[Token]) -> Option<usize> {
         });
         let has_verb = |at: &usize| {
             let noun = tokens[*at + 1..].iter().take_while(|word| is_content(word) || word.is("-|of")).count();
-            verb_at(&tokens[*at..]).is_some_and(|verb| verb <= noun + 1)
+            let clause = tokens[*at..].split(|word| word.is("and|or|,")).next().unwrap_or_default();
+            verb_at(clause).is_some_and(|verb| verb <= noun + 1)
         };
         subjects.filter(starts_clause).find(has_verb)
     };

@@ -14,6 +14,8 @@ static MACHINES: WordSet = word_set!("api app application platform server servic
 /// Subjects that single nobody out.
 static ANYONE: WordSet = word_set!("anybody anyone customer customers everyone nobody one people they user users you");
 static REFUSALS: WordSet = word_set!("block declin deni deny forbidden prohibit refus reject");
+/// After "may" or "can" they say what is possible, not what is allowed.
+static HAPPENINGS: WordSet = word_set!("become differ go happen need occur seem vary want");
 static ADMISSIONS: WordSet = word_set!("accept allow permit");
 
 pub(super) fn results(
@@ -35,7 +37,10 @@ pub(super) fn results(
         let subjects = if exclusive && same_act { clauses.iter().map(|(_, it)| it).collect() } else { vec![clause] };
         match act(clause) {
             Some(_) if exclusive && same_act && at > 0 => {}
-            Some(act) => provisions.extend(act.provisions(conditions, &subjects, exclusive, cite, reason)?),
+            Some(act) => {
+                let read = act.provisions(conditions, &subjects, exclusive, cite, reason);
+                provisions.extend(read.or_else(|| effects(conditions, clause, cite))?);
+            }
             // Either of two effects is no promise of one.
             None if at > 0 && joint.or && clause.holds() => return None,
             None => provisions.extend(demand(conditions, clause, cite).or_else(|| effects(conditions, clause, cite))?),
@@ -89,6 +94,7 @@ fn act(clause: &Clause) -> Option<Act> {
     if !deontic
         || machine
         || has("have")
+        || HAPPENINGS.has(verb)
         || clause.comparison().is_some()
         || predicate.iter().any(|word| word.figure().is_some())
     {
@@ -145,7 +151,7 @@ impl Act {
             None if !self.allowed => Consequence::Forbidden(reason.map(str::to_owned)),
             None if conditions.concessive => Consequence::StillPermitted,
             // "Members may book" only says that booking exists.
-            None if sufficient.is_empty() && about.is_empty() => Consequence::StillPermitted,
+            None if sufficient.is_empty() && about.is_empty() => return Some(Vec::new()),
             None => Consequence::Permitted,
         };
         Some(vec![provision(&actor, &[sufficient, &about], result)])
@@ -238,7 +244,9 @@ fn effects(conditions: &Conditions, clause: &Clause, cite: &RequirementId) -> Op
     let words = words.into_iter().filter(|word| !word.is("only")).collect_vec();
     let effect = name(&words);
     let all = [conditions.sufficient.clone(), conditions.necessary.clone()].concat();
-    let stated = verb_at(&clause.words()).is_some() || clause.subject.len() > 1;
+    let stated = verb_at(&clause.words()).is_some()
+        && !words.iter().any(|word| word.is("may|might"))
+        && !words.first()?.is("by|at|in|on|for|to|with");
     if all.is_empty()
         || !stated
         || !(1..=10).contains(&effect.split_whitespace().count())
