@@ -40,7 +40,9 @@ pub fn questions(page: &Page, selected: Option<&QuestionId>) -> AnyView {
         let rule = question.rule.as_ref().map(|rule| format!(" · {}", snapshot.rule_name(rule)));
         entry(question, "Open", format!("{kind}{}", rule.unwrap_or_default()), (tone, kind.into()))
     });
-    let answered = knowledge.answers.iter().map(|answer| {
+    // A question opens again when its answer no longer stands.
+    let is_settled = |answer: &&Answer| snapshot.questions.iter().all(|open| open.id != answer.question.id);
+    let answered = knowledge.answers.iter().filter(is_settled).map(|answer| {
         let review = knowledge.requirement(&answer.requirement).map(|it| it.review.clone()).unwrap_or_default();
         entry(&answer.question, "Answered", answer.text.clone(), state(&review))
     });
@@ -79,14 +81,27 @@ fn ask(page: &Page, question: &Question, next: Option<&Question>) -> Vec<AnyView
         view! { <button name="suggestion" value=answer.clone() data-key=number><span>{answer.clone()}</span>{hint}</button> }
             .into_any()
     });
-    let own = if question.answers.is_empty() { "Your answer" } else { "Or in your own words" };
+    let own = match question.kind {
+        _ if !question.answers.is_empty() => "Or in your own words",
+        QuestionKind::Vague => "The figure, with its unit",
+        _ => "Your answer",
+    };
+    let earlier =
+        page.snapshot.knowledge.answers.iter().find(|answer| answer.question.id == question.id).map(|answer| {
+            let link = page.link(Screen::Requirement(answer.requirement.clone()), &answer.text);
+            view! { <p class="callout warn"><b>"An earlier answer no longer stands: "</b>{link}</p> }
+        });
     let fields = view! {
         <div class="suggestions">{suggestions}</div>
         {form.textarea(own, "answer", "")}
         <div class="actions"><button>"Save answer"</button>{note("It becomes a requirement that rules can cite.")}</div>
     };
     let stake = view! { <span>{look(question.kind).2}</span> }.into_any();
-    vec![asked(page, question, stake, ().into_any()), section("Answer", form.view("stack tight", fields.into_any()))]
+    vec![
+        asked(page, question, stake, ().into_any()),
+        earlier.into_any(),
+        section("Answer", form.view("stack tight", fields.into_any())),
+    ]
 }
 
 fn settled(page: &Page, answer: &Answer) -> Vec<AnyView> {

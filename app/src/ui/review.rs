@@ -1,7 +1,7 @@
 //! An item's state of review, the buttons that change it, and the quotes that it rests on.
 
 use leptos::prelude::*;
-use proviso_domain::{ANSWERS, Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
+use proviso_domain::{Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
 
 use super::document::anchor;
 use super::{callout, heading, key};
@@ -79,7 +79,7 @@ pub fn requirement_quote(page: &Page, requirement: &Requirement) -> AnyView {
 
 /// Where a requirement comes from, in words.
 pub fn origin(requirement: &Requirement) -> String {
-    if requirement.place.document == ANSWERS { ANSWERED.into() } else { requirement.place.to_string() }
+    if requirement.is_answer() { ANSWERED.into() } else { requirement.place.to_string() }
 }
 
 pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: u32) -> AnyView {

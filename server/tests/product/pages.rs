@@ -103,7 +103,7 @@ fn every_page_copes_with_answers_terms_and_diagrams() {
     let pages = crawl(&server, &project);
     let has = |place: &str, part: &str| pages.iter().any(|(path, html)| path.contains(place) && html.contains(part));
     assert!(has("/requirements/", "Answer to a question") && has("/glossary/term?name=", "&lt;script&gt;"));
-    assert!(has("/documents/", "class=\"diagram\"") && has("/edit", "class=\"table grid\""));
+    assert!(has("/documents/", "class=\"diagram\"") && has("/edit", "class=\"diagram\""));
     for (path, html) in pages {
         assert!(!html.contains("<script>") && !html.contains("<img src=x"), "{path}");
         assert!(!html.contains("Answers:"), "{path} takes an answer for a line of a document");
