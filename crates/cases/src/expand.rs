@@ -92,6 +92,9 @@ impl<'a> Expansion<'a> {
         }
         let mut misses = Vec::new();
         for path in paths {
+            if cases.is_empty() && self.agreeing(row, path).is_empty() {
+                self.cases.extend(self.shadowing(row, path, options));
+            }
             let is_taken = cases.iter().any(|case| path.holds(&case.inputs)) || !self.agreeing(row, path).is_empty();
             misses.push(match is_taken {
                 true => None,
@@ -124,6 +127,17 @@ impl<'a> Expansion<'a> {
         let agrees =
             |case: &Case| path.holds(&case.inputs) && row.clause.expects(&case.inputs).as_ref() == Some(&case.expected);
         self.cases.iter().positions(|(_, case)| agrees(case)).collect()
+    }
+
+    /// A case on this path of an earlier row that says the same, and so decides wherever this one would.
+    fn shadowing(&self, row: &Row, path: &Path, options: &Options<'_>) -> Option<(&'a Row, Case)> {
+        let mut narrowed = self.table.clone();
+        narrowed.givens.push(Given { condition: path.condition()?, cites: Vec::new() });
+        let (space, earlier) =
+            (options.space(&narrowed), self.table.rows.iter().take_while(|other| other.label != row.label));
+        earlier
+            .filter(|other| other.clause.then == row.clause.then)
+            .find_map(|other| Some((other, space.example(other)?)))
     }
 
     /// A case for a path that none of the row's `cases` takes.

@@ -6,8 +6,9 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use proviso_domain::Decimal;
 
-use super::axis::is_test;
-use super::sample::{MAX_RECORDS, without};
+use super::axis::{is_test, lone_tests};
+use super::moves::without;
+use super::sample::MAX_RECORDS;
 use super::{Case, Space, with};
 use crate::meaning::Scope;
 use crate::{Builtin, Expr, Fold, Inputs, Operator, Over, Row, Ruling, Table, TimeUnit, Type, Unit, Value};
@@ -111,9 +112,19 @@ impl Space<'_> {
 }
 
 fn misreadings(table: &Table) -> Vec<Misreading> {
+    // Where only formulas are intricate, boundaries and pairs have already seen to the conditions.
+    let conditions = || table.rows.iter().flat_map(|row| &row.clause.when);
+    let is_flat = |part: &Expr| !matches!(part, Expr::Over(_) | Expr::Call(..) | Expr::If(_));
+    let are_plain = conditions().flat_map(Expr::parts).all(is_flat)
+        && conditions().flat_map(Expr::parts).filter(|part| is_test(part)).count() == lone_tests(conditions()).len()
+        && table.givens.is_empty()
+        && !table.inputs.iter().any(|input| input.ty.is_list());
     let clauses = table.rows.iter().map(|row| &row.clause).filter(|clause| !clause.is_relation());
     let mut parts: Vec<&Expr> = Vec::new();
-    for part in clauses.flat_map(|clause| clause.parts()) {
+    for part in clauses
+        .flat_map(|clause| clause.expressions().skip(usize::from(are_plain && clause.when.is_some())))
+        .flat_map(Expr::parts)
+    {
         if !parts.contains(&part) && parts.len() < 4 * MAX_MISREADINGS {
             parts.push(part);
         }

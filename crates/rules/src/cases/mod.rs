@@ -1,7 +1,9 @@
 //! Expands a row into cases: boundary values, equivalence classes, its overlaps with other rows, and combinations.
 
 mod axis;
+mod edges;
 mod misreadings;
+mod moves;
 mod pairwise;
 mod relations;
 mod sample;
@@ -19,7 +21,7 @@ pub(crate) use search::{Miss, holding};
 pub use smt::{Answer, Problem, Solver};
 pub use terms::Term;
 
-use self::axis::{is_test, lone_tests};
+use self::axis::is_test;
 use self::misreadings::Misreading;
 use self::search::{Pool, may_meet, narrowed};
 use self::slot::Slot;
@@ -32,8 +34,6 @@ use crate::{
 const FULL_PRODUCT: usize = 24;
 /// Of one row.
 pub const MAX_CASES: usize = 1000;
-/// The most alternatives of one condition whose boundaries are each tried in their own setting.
-const MAX_BRANCHES: usize = 24;
 
 /// For some amounts, the finest step that the code can tell apart, in the unit's base. A field is `list.field`.
 pub type Grains = BTreeMap<String, Decimal>;
@@ -76,6 +76,7 @@ pub struct Space<'a> {
     sample: OnceCell<Vec<Inputs>>,
     misreadings: OnceCell<Vec<Misreading>>,
     frontier: OnceCell<Vec<Inputs>>,
+    moving_edges: OnceCell<Vec<Inputs>>,
     expansions: Vec<OnceCell<Expansion>>,
 }
 
@@ -102,6 +103,7 @@ impl Table {
             sample: OnceCell::new(),
             misreadings: OnceCell::new(),
             frontier: OnceCell::new(),
+            moving_edges: OnceCell::new(),
             expansions: vec![OnceCell::new(); self.rows.len()],
         }
     }
@@ -182,8 +184,8 @@ impl<'a> Space<'a> {
                 .map(|value| place.with(inputs, Value::Amount(value)))
         });
         let lists = inputs.iter().filter(|(name, _)| self.is_free(name));
-        let shorter = lists
-            .flat_map(|(name, value)| (0..value.records().len()).map(|index| sample::without(inputs, name, index)));
+        let shorter =
+            lists.flat_map(|(name, value)| (0..value.records().len()).map(|index| moves::without(inputs, name, index)));
         let others = near.chain(distant).chain(shorter).filter_map(|other| self.with_history(other));
         others.filter(|other| other != inputs && self.table.admits(other)).unique().collect()
     }
@@ -236,6 +238,7 @@ impl<'a> Space<'a> {
         let mut cases = [example.clone()].into_iter().chain(overlaps).collect_vec();
         let mut notes = self.add_combinations(row, &example.inputs, &mut cases);
         if self.is_intricate {
+            cases.extend(self.moving_edges().iter().filter_map(|inputs| self.case(row, inputs)));
             self.add_telling(row, &mut cases);
         }
         let cases =
@@ -295,7 +298,9 @@ impl<'a> Space<'a> {
                 row.label
             ));
         }
-        let single = one_at_a_time(&values, example).chain(self.frontier().iter().cloned());
+        // The other inputs' classes come up in the combinations below, several to a case.
+        let bearing = values.into_iter().filter(|(name, _)| self.slot(name).is_none_or(bears)).collect_vec();
+        let single = one_at_a_time(&bearing, example).chain(self.frontier().iter().cloned());
         cases.extend(single.unique().filter_map(|inputs| accept(&inputs)));
         if size(&classes) <= FULL_PRODUCT {
             cases.extend(combinations(&classes, example).iter().filter_map(accept));
@@ -303,37 +308,6 @@ impl<'a> Space<'a> {
             notes.push(format!("Row {} has too many pairs of values to cover them all.", row.label));
         }
         notes
-    }
-
-    /// Each boundary, where it matters: with the other inputs as the alternative that it stands in asks for them.
-    fn frontier(&self) -> &[Inputs] {
-        let around = |row: &Row, when: &Expr, branch: &Expr| {
-            let others = self.failing(|other| other.label != row.label && !self.table.beats(row, &other.label));
-            let siblings = when.conjuncts().into_iter().filter(|part| part.disjuncts().contains(&branch));
-            let siblings =
-                siblings.flat_map(Expr::disjuncts).filter(|own| *own != branch).map(|own| (own, false)).collect_vec();
-            let own = [self.standing(row), vec![(branch, true)]].concat();
-            let found = |conditions: &[(&Expr, bool)]| self.find_plain(conditions, |inputs| Some(inputs.clone())).ok();
-            let base = found(&[own.clone(), siblings, others].concat()).or_else(|| found(&own))?;
-            let tests = lone_tests([branch].into_iter());
-            let moves =
-                tests.iter().filter_map(|(name, test)| Some((name, self.slot(name)?.axis.as_ref()?.edges_of(test))));
-            let moved = moves
-                .flat_map(|(name, values)| values.into_iter().map(|value| with(&base, name, Value::Amount(value))));
-            Some(moved.collect_vec())
-        };
-        self.frontier.get_or_init(|| {
-            let rows = self.table.rows.iter().filter(|row| !row.clause.is_relation());
-            let conditions = rows.filter_map(|row| Some((row, row.clause.when.as_ref()?)));
-            let branches = conditions.flat_map(|(row, when)| {
-                let branches = when.conjuncts().into_iter().flat_map(Expr::disjuncts);
-                branches
-                    .filter(|branch| branch.parts().into_iter().any(is_test))
-                    .take(MAX_BRANCHES)
-                    .map(move |own| (row, when, own))
-            });
-            branches.filter_map(|(row, when, branch)| around(row, when, branch)).flatten().unique().collect()
-        })
     }
 
     fn ordinary(&self, row: &Row) -> Result<Case, Miss> {

@@ -1,6 +1,7 @@
 //! Finds inputs that meet conditions: among the values in hand, then in the sample, then by the solver.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
@@ -110,7 +111,8 @@ impl<'a> Space<'a> {
         'a: 'e,
     {
         let rows = &self.table.rows;
-        let position = |row: &Row| rows.iter().position(|own| own.label == row.label);
+        let earlier: HashSet<_> = rows.iter().map(|own| &own.label).take_while(|label| **label != row.label).collect();
+        let overridden: HashSet<_> = rows.iter().flat_map(|own| &own.overrides).collect();
         let is_fixed = |row: &Row| row.clause.then.expression().is_none_or(|own| own.names().is_empty());
         let clashes = |other: &Row| {
             let answers = [row, other].map(|own| own.clause.expects(&Inputs::new()));
@@ -121,12 +123,10 @@ impl<'a> Space<'a> {
                 && answers[0] != answers[1]
                 && !both_reject
         };
-        let rival = |other: &Row| match row.clause.is_relation() {
-            true => false,
-            false => {
-                !rows.iter().any(|own| own.overrides.contains(&other.label))
-                    && (position(other) < position(row) || clashes(other))
-            }
+        let rival = |other: &Row| {
+            !row.clause.is_relation()
+                && !overridden.contains(&other.label)
+                && (earlier.contains(&other.label) || clashes(other))
         };
         [self.standing(row), self.failing(rival)].concat()
     }

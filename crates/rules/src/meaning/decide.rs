@@ -96,6 +96,9 @@ impl Table {
 
     /// Whether `row` overrides the row `label`, directly or through others.
     pub fn beats(&self, row: &Row, label: &str) -> bool {
+        if row.overrides.is_empty() {
+            return false;
+        }
         let mut seen = HashSet::new();
         let mut pending: Vec<&String> = row.overrides.iter().collect();
         while let Some(next) = pending.pop() {

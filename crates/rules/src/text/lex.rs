@@ -170,6 +170,12 @@ impl<'a> Line<'a> {
 
     /// Points at the next token.
     pub fn error(&self, message: impl Into<String>) -> RuleError {
+        let mut message = message.into();
+        if let Some(Token::Word(word)) =
+            self.peek(0).filter(|token| self.source.trim_start().starts_with("inputs") && token.is_keyword())
+        {
+            message += &format!("; `{word}` is a word of the language, so a name that holds it goes in double quotes");
+        }
         self.error_from(self.next, message)
     }
 

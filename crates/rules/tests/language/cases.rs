@@ -197,3 +197,39 @@ fn inputs_that_the_last_one_switches_off_are_combined_without_a_note() {
     assert_eq!(space.notes(&table.rows[0]), [""; 0]);
     assert_eq!(space.cases(&table.rows[0]).iter().filter(|case| case.inputs["enabled"] == false.into()).count(), 1);
 }
+
+#[test]
+fn each_of_many_limits_across_inputs_gets_a_case_without_a_solver() {
+    let inputs = (0..12).map(|n| format!("n{n}: number")).join(", ");
+    let row = |n| {
+        format!("r{n}: when n{n} + n{} > 900 and (count of days where not working day(day)) = 2 then rejected", n + 1)
+    };
+    let text = format!(
+        "rule R\ninputs {inputs}, days: list of (day: date)\noutput o: verdict\n{}",
+        (0..11).map(row).join("\n")
+    );
+    let table: Table = text.parse().unwrap();
+    let space = table.space(&Grains::new());
+    assert!(table.rows.iter().all(|row| space.example(row).is_some()));
+}
+
+#[test]
+fn a_limit_that_depends_on_a_member_is_tried_for_each_member() {
+    let table: Table = "rule Height
+        inputs zone: cellar | roof, staff: yes/no, height: number of cm
+        output entry: verdict
+        let limit = if staff then 400 cm else (if zone is cellar then 190 cm else 260 cm)
+        a: when height > limit then rejected
+        z: otherwise accepted"
+        .parse()
+        .unwrap();
+    let shown = table
+        .space(&Grains::new())
+        .cases(&table.rows[0])
+        .iter()
+        .map(|case| table.show_inputs(&case.inputs))
+        .collect_vec();
+    for edge in ["cellar, staff = no, height = 191", "roof, staff = no, height = 261", "staff = yes, height = 401"] {
+        assert!(shown.iter().any(|case| case.contains(edge)), "{edge} is not among {shown:#?}");
+    }
+}
