@@ -43,6 +43,11 @@ pub struct Monitor {
     cancelled: Arc<AtomicBool>,
 }
 
+/// `1 rule`, `2 rules`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Stage {
     pub const ALL: [Self; 5] = [Self::Index, Self::Prepare, Self::Bind, Self::Probe, Self::Test];
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
     Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, Observation, REPORT_FORMAT,
-    Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict,
+    Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
@@ -19,7 +19,7 @@ use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Expanded, Plan};
 use crate::probing::Observations;
-use crate::{EngineError, counted, scenarios};
+use crate::{EngineError, scenarios};
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
 struct Probed<'a> {

@@ -16,7 +16,7 @@ pub use check::check;
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
-use proviso_domain::{CodeIndex, Document, Knowledge};
+use proviso_domain::{CodeIndex, Document, Knowledge, counted};
 pub use proviso_extract::{Filtered, SentenceKind};
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
@@ -66,8 +66,4 @@ pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError
 /// Reads a repository's source, and runs nothing.
 pub fn index_code(repository: &Path) -> Result<CodeIndex, EngineError> {
     Ok(proviso_languages::detect(repository)?.index(repository)?)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

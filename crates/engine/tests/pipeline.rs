@@ -312,7 +312,11 @@ fn a_person_binds_what_the_engine_cannot_and_tries_it_first() {
         Ok::<_, String>(try_binding(&project.knowledge, &id, &repository, &setup(), &Monitor::silent()).unwrap())
     };
     let text = "deposit amount -> cents * 100\noutput -> share of cents";
-    assert!(edit("deposit amount -> pence", "return 0").unwrap_err().contains("no parameter `pence`; it has cents"));
+    assert!(
+        edit("deposit amount -> pence", "return 0")
+            .unwrap_err()
+            .contains("no parameter `pence` to set here; it has cents")
+    );
     assert!(edit(text, "return Credit(nope{}, cents)").unwrap().problem.unwrap().contains("undefined: nope"));
     let trial = edit(text, "return Credit(fixed{}, cents)").unwrap();
     assert!(

@@ -17,7 +17,7 @@ pattern!(
 pattern!(STORY, r"(?i)^\W*as an? .+\bi (want|need|would like|can)\b");
 pattern!(MUSING,
     r"(?i)\b(we (hope|aim|plan|expect|believe|think|heard|tried|found|learned|want)|(hopes|intends|plans|expects|wants) (to|that|about)|"
-    r"would like|might|perhaps|maybe|probably|one day|in (the )?future|considering|tbd|to be decided|told us|"
+    r"would like|might|perhaps|maybe|probably|(will|may|could|,) one day|^one day|in (the )?future|considering|tbd|to be decided|told us|"
     r"research|survey|feedback|competitors?|which is why|out of scope|not in (scope|this release)|"
     r"this (section|page|document|chapter) (is about|describes|covers|explains))\b"
 );
@@ -34,6 +34,8 @@ pattern!(
     r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|required?s?|allows?)\b"
 );
 pattern!(PAST, r"(?i)\b(was|were|had)\b");
+// The past tense of a relative clause tells no story.
+pattern!(RELATIVE_PAST, r"(?i)\b(that|which|what|who|whatever)( \w+)? (was|were|had)\b");
 pattern!(
     EXAMPLE,
     r"(?i)^\W*(for |(a )?worked |by way of )?(example|instance|illustration|e\.g\.|rationale|background|why)\b"
@@ -185,7 +187,10 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         Purpose::Behaviour => {
             let narrative = NARRATIVE.is_match(&text)
                 || RECOUNTED.is_match(&text)
-                || PAST.is_match(&text) && !PROMISE.is_match(&text) && statement.block == statement.passage().id;
+                || PAST.is_match(&text)
+                    && !RELATIVE_PAST.is_match(&text)
+                    && !PROMISE.is_match(&text)
+                    && statement.block == statement.passage().id;
             let aside = is_story(&text) || LEAD_IN.is_match(&text) && !crate::figures::has_figure(&text);
             let musing = MUSING
                 .find(&text)

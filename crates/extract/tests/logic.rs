@@ -144,7 +144,19 @@ fn prerequisites_and_required_parts_reject_what_lacks_them() {
 
 #[test]
 fn a_clause_without_a_comma_ends_where_the_next_subject_starts() {
-    check(&["When the lid is closed the drum starts spinning and the door is locked."], expect![]);
+    check(
+        &["When the lid is closed the drum starts spinning and the door is locked."],
+        expect![[r#"
+        rule Drum starts spinning
+          inputs  lid closed: yes/no
+          output  drum starts spinning: yes/no
+          a: when lid closed then drum starts spinning = yes  # L1
+        rule Door locked
+          inputs  lid closed: yes/no
+          output  door locked: yes/no
+          a: when lid closed then door locked = yes  # L1
+    "#]],
+    );
 }
 
 #[test]
@@ -187,11 +199,6 @@ fn a_sentence_that_is_read_only_in_part_gives_no_rule() {
             "Members may book a court.",
             "The system shall log every request.",
         ],
-        expect![[r#"
-            rule Book court
-              inputs  actor: one of members
-              output  outcome: verdict
-              a: when actor is members then accepted  # L3
-        "#]],
+        expect![""],
     );
 }

@@ -9,6 +9,7 @@ mod mistake;
 mod names;
 mod parse;
 mod print;
+mod setups;
 pub mod syntax;
 pub mod typed;
 
@@ -18,3 +19,4 @@ pub use mistake::Mistake;
 pub use names::Names;
 pub use parse::parse_steps;
 pub use print::print_steps;
+pub use setups::with_setups;

@@ -28,6 +28,8 @@ pub struct Local {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Let(LocalId, Value),
+    /// `let _ = name`, which keeps a variable that nothing else reads.
+    Keep(Value),
     /// With a name for each value that it gives and is kept. Errors are not counted.
     Call(Call, Vec<Option<LocalId>>),
     Assign(Value, Value),
@@ -205,7 +207,7 @@ impl<'p> Node<'p> {
                 arguments.iter().chain([callee]).map(value).collect()
             }
             Self::Step(step) => match step {
-                Step::Let(_, one) | Step::Fail(one) => vec![value(one)],
+                Step::Let(_, one) | Step::Keep(one) | Step::Fail(one) => vec![value(one)],
                 Step::Call(call, _) => vec![Self::Call(call)],
                 Step::Assign(first, second) | Step::Delete(first, second) => vec![value(first), value(second)],
                 Step::If(when, first, second) | Step::Together(when, [first, second]) => {

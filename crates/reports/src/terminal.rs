@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use proviso_domain::{Conclusion, CoverageStatus, Finding, Knowledge, Listing, Report, Verdict};
+use proviso_domain::{Conclusion, CoverageStatus, Finding, Knowledge, Listing, Report, Verdict, counted};
 
 use crate::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW};
 
@@ -123,10 +123,6 @@ fn past_tense(verdict: Verdict) -> &'static str {
         Verdict::Disagrees => "disagreed",
         other => other.label(),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use proviso_domain::CoverageStatus::{self, AwaitingReview, Drifted, Failing, PartlyChecked, Passing, Untested};
 use proviso_domain::{
-    Binding, Coverage, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId, Rule,
-    RuleId, Scenario, ScenarioResult, Verdict,
+    Binding, Coverage, Decimal, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId,
+    Rule, RuleId, Scenario, ScenarioResult, Verdict,
 };
-use proviso_rules::{Expr, Outcome, Row, Table};
+use proviso_rules::{Clause, Expr, Outcome, Quantity, Row, Table, Unit, Value};
 
 use crate::basis::{Rulebook, scenario_basis};
 
@@ -46,9 +46,9 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
     let tests: HashMap<(&RuleId, &String), Vec<Test<'_>>> = tests.into_group_map();
     let mut claims: HashMap<RequirementId, Vec<Claim<'_>>> = HashMap::new();
     for (rule, table) in &book.rules {
-        for (row, cite) in
-            table.rows.iter().flat_map(|row| row.clause.all_cites().into_iter().map(move |cite| (row, cite)))
-        {
+        // A sentence that a note replaced is checked by the row that took its place.
+        let cites = |row: &Row| row.clauses().flat_map(Clause::all_cites).unique().collect_vec();
+        for (row, cite) in table.rows.iter().flat_map(|row| cites(row).into_iter().map(move |cite| (row, cite))) {
             let mut tests = tests.get(&(&rule.id, &row.label)).cloned().unwrap_or_default();
             // A result says nothing about a row that has been rewritten since.
             let basis = scenario_basis(table, row);
@@ -174,9 +174,19 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
     let passing = claims.iter().filter(|claim| claim.tests.iter().any(Test::agrees)).collect_vec();
     let stated = proviso_extract::figures_in(&requirement.quote);
     let used = passing.iter().flat_map(|claim| claim.row.clauses()).flat_map(|clause| clause.figures()).collect_vec();
+    let examples =
+        passing.iter().flat_map(|claim| &claim.table.examples).flat_map(|own| &own.values).filter_map(Value::amount);
+    let examples = examples.collect_vec();
+    // A rule may add 20% by taking 120%.
+    let is = |own: &Quantity, figure: &Quantity| {
+        let is_rest = own.unit == Unit::Percent
+            && own.unit == figure.unit
+            && (own.amount() - Decimal::ONE_HUNDRED).abs() == figure.amount();
+        own.base == figure.base || own.amount() == figure.amount() || is_rest
+    };
     let missed = stated
         .iter()
-        .filter(|figure| !used.iter().any(|own| own.base == figure.base || own.amount() == figure.amount()))
+        .filter(|figure| !examples.contains(&figure.base) && !used.iter().any(|own| is(own, figure)))
         .join(", ");
     let broken = tests()
         .filter(|test| test.is_current())
@@ -191,6 +201,11 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
         () if report.is_none() || tests().any(|test| !test.is_current()) => {
             (Untested, "Its tests have not been run as they now stand.".into(), "Start a run.")
         }
+        () if broken.is_some_and(Verdict::is_failure) => (
+            PartlyChecked,
+            "A test that rests on it fails, in a finding about another sentence.".into(),
+            "A developer settles that finding.",
+        ),
         () if passing.is_empty() => match broken {
             Some(verdict) => (
                 Untested,

@@ -1,5 +1,7 @@
 use proviso_domain::{Author, Document, Edit, Item, Knowledge, ReviewState};
-use proviso_review::{analyse, apply, changes, questions, read_knowledge, rule_template, view_rule, write_knowledge};
+use proviso_review::{
+    analyse, apply, changes, preview_rule, questions, read_knowledge, rule_template, write_knowledge,
+};
 
 const PRD: &str = "# Car park
 
@@ -149,7 +151,7 @@ fn a_rule_must_parse_and_cite_what_exists() {
     let write = |text: String| Edit::WriteRule { id: None, text };
     assert!(project.refusal(write(template.replace("then", "so"))).starts_with("line 4: there is no input"));
     assert!(project.refusal(write(template.replace("# R-", "# X-"))).contains("there is no requirement `X-"));
-    assert_eq!(view_rule(&template).unwrap().cases.len(), 2);
+    assert_eq!(preview_rule(&template).unwrap().cases.len(), 2);
     project.edit(write(template));
     project.upload(PRD);
     assert_eq!(project.knowledge.rules.len(), 3);

@@ -3,16 +3,18 @@
 use std::io::{IsTerminal, stderr};
 
 use clap::builder::styling::Style;
-use proviso_domain::{Knowledge, Monitor, RunEvent};
+use proviso_domain::{Knowledge, Monitor, RunEvent, counted};
 
 const LABEL: Style = Style::new().bold();
 const CLEAR_LINE: &str = "\r\x1b[2K";
 
 pub fn analysed(documents: usize, knowledge: &Knowledge) {
-    let (requirements, rules) = (knowledge.requirements.len(), knowledge.rules.len());
-    let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
-    let found = format!("{}, {}", count(requirements, "requirement"), count(rules, "rule"));
-    anstream::eprintln!("{LABEL}Reading {}{LABEL:#}\n  {found}", count(documents, "document"));
+    let (requirements, rules) = (
+        knowledge.requirements.iter().filter(|item| !item.review.is_rejected()).count(),
+        knowledge.rules.iter().filter(|item| !item.review.is_rejected()).count(),
+    );
+    let found = format!("{}, {}", counted(requirements, "requirement"), counted(rules, "rule"));
+    anstream::eprintln!("{LABEL}Reading {}{LABEL:#}\n  {found}", counted(documents, "document"));
 }
 
 pub fn monitor() -> Monitor {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use proviso_domain::{Author, Binding, Conclusion, Knowledge, Trial};
+use proviso_domain::{Author, Binding, Conclusion, Knowledge, Trial, counted};
 use proviso_engine::{Sheet, rule_name, rule_named};
 
 use super::documents::{analyse, read_file, read_knowledge};
@@ -105,9 +105,21 @@ impl Try {
         let trials = move || proviso_engine::try_bindings(&knowledge, &ids, &self.repo, &setup, &monitor);
         let trials = tokio::task::spawn_blocking(trials).await??;
         let shown = Vec::from_iter(titles.iter().zip(&trials).map(|(title, trial)| show(title, trial)));
-        print(stdout(), &shown.join("\n\n"))?;
+        print(stdout(), &format!("{}\n\n{}", shown.join("\n\n"), summary(&trials)))?;
         Ok(if trials.iter().any(|trial| trial.problem.is_some()) { Conclusion::Error } else { Conclusion::Clean })
     }
+}
+
+/// A driver with one result may not be reaching the code.
+fn summary(trials: &[Trial]) -> String {
+    let count = |is: fn(&Trial) -> bool| trials.iter().filter(|trial| is(trial)).count();
+    format!(
+        "{}: {} called, {} with one result only, {} with unbound words",
+        counted(trials.len(), "driver"),
+        count(|trial| trial.problem.is_none()),
+        count(|trial| trial.calls.len() > 1 && trial.calls.iter().all(|call| call.observed == trial.calls[0].observed)),
+        count(|trial| !trial.unbound.is_empty()),
+    )
 }
 
 fn show(title: &str, trial: &Trial) -> String {

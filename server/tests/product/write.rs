@@ -93,7 +93,7 @@ fn every_mistake_is_placed_in_its_sheet_and_nothing_is_written() {
         ("bind Fee to pay", "bind Fees", "a.sheet:2: no rule is called `Fees`; did you mean"),
         ("to LateFee", "to Fee", "a.sheet:2: `Fee` names no single function"),
         ("  output -> result", "output -> result", "a.sheet:4: a block starts at the margin"),
-        ("reject engine rules", "reject all", "a.sheet:9: write `reject engine rules`"),
+        ("reject engine rules", "reject all", "a.sheet:9: after `reject` comes `engine rules`"),
     ] {
         let stderr = exits(2, &mut desk.write(&SHEET.replace("$5", "$7").replace(from, to))).1;
         assert_has(&stderr, message);
@@ -145,4 +145,22 @@ fn the_api_edits_a_driver_as_text_and_a_new_parameter_gets_a_default() {
     let binding = &ok(edit(driver))["bindings"][0];
     assert_eq!(binding["defaults"], json!({ "minutes": { "number": "1" }, "size": { "member": "Small" } }));
     assert_has(&server.page(&format!("{project}/bindings/{id}")), "driver(minutes: int, size: lockers.Size)");
+}
+
+#[test]
+fn drivers_share_a_set_up_and_its_mistakes_point_at_the_line_that_uses_it() {
+    let sheet = SHEET.replace("  observe LateFee(minutes * 1min)", "  use clock\n  observe LateFee(minutes * unit)");
+    let desk = Desk::new();
+    let setup = "setup clock\n  let unit = 1min\n  let spare = 2h\n\nreject requirement FR-3\n";
+    assert!(desk.write(&format!("{sheet}\n{setup}")).output().unwrap().status.success());
+    let knowledge: Value = serde_json::from_slice(&fs::read(desk.0.path().join("k.json")).unwrap()).unwrap();
+    let steps = json!(["let unit = 1min", "let spare = 2h", "let _ = spare", "observe LateFee(minutes * unit)"]);
+    assert_eq!(knowledge["bindings"][0]["driver"]["body"]["plan"], steps);
+    assert_eq!(knowledge["requirements"].as_array().unwrap().last().unwrap()["review"]["state"], "rejected");
+    let tried = String::from_utf8(desk.command(&["try"]).output().unwrap().stdout).unwrap();
+    assert!(tried.ends_with("1 driver: 1 called, 0 with one result only, 0 with unbound words\n"), "{tried}");
+
+    let refused = desk.write(&format!("{sheet}\nsetup clock\n  let unit = nothing\n")).output().unwrap();
+    let message = String::from_utf8(refused.stderr).unwrap();
+    assert!(message.contains("a.sheet:7: ") && message.contains("let unit = nothing"), "{message}");
 }

@@ -11,7 +11,7 @@ use proviso_domain::{
     Author, Binding, BindingId, CodeIndex, Document, Driver, DriverBody, Edit, Function, Item, Knowledge,
     OutputBinding, Review, ReviewState, Rule, RuleId,
 };
-use proviso_plans::driver_text;
+use proviso_plans::{Names, driver_text, with_setups};
 use proviso_review::{EditError, apply_with_code};
 use proviso_rules::Table;
 
@@ -45,6 +45,8 @@ struct Writer<'a> {
     written: HashSet<String>,
     /// The names of the rules that had a mistake. Their bindings would only repeat it.
     failed: HashSet<String>,
+    /// The steps of each, by its name.
+    setups: HashMap<String, String>,
     notes: Vec<String>,
 }
 
@@ -59,9 +61,17 @@ pub fn write_sheets(
     let blocks = blocks.into_iter().flatten().sorted_by_key(|block| block.kind).collect_vec();
     let code =
         repository.filter(|_| blocks.iter().any(|block| block.kind == Kind::Bind)).map(index_code).transpose()?;
-    let (written, failed, notes) = Default::default();
-    let mut writer =
-        Writer { rules: by_name(knowledge), knowledge: knowledge.clone(), documents, code, written, failed, notes };
+    let (written, failed, setups, notes) = Default::default();
+    let mut writer = Writer {
+        rules: by_name(knowledge),
+        knowledge: knowledge.clone(),
+        documents,
+        code,
+        written,
+        failed,
+        setups,
+        notes,
+    };
     mistakes.extend(blocks.iter().filter_map(|block| writer.block(block).err()));
     if !mistakes.is_empty() {
         mistakes.sort_by(|a, b| (&a.sheet, a.line).cmp(&(&b.sheet, b.line)));
@@ -119,6 +129,10 @@ impl Writer<'_> {
         match block.kind {
             Kind::Requirement => self.requirement(block),
             Kind::Rule => self.rule(block).inspect_err(|_| _ = self.failed.insert(block.subject().into())),
+            Kind::Setup => {
+                self.setups.insert(block.subject().into(), block.lines[1..].join("\n"));
+                self.claim(block, format!("the set-up {}", block.subject()))
+            }
             Kind::Bind => self.bind(block),
             Kind::Reject => self.reject(block),
         }
@@ -186,6 +200,12 @@ impl Writer<'_> {
             .ok_or_else(|| block.mistake("a binding is checked against the code; give the repository"))?;
         let function = find_function(index, function).map_err(|error| block.mistake(error))?;
         let (text, driver) = block.binding_and_driver();
+        let setups = self.setups.iter().map(|(name, steps)| (name.as_str(), steps.as_str())).collect();
+        let written_out = |(start, text): (usize, String)| {
+            with_setups(&text, &setups, Names::new(index, function))
+                .map_err(|mistake| block.mistake_after(start, mistake))
+        };
+        let driver = driver.map(written_out).transpose()?;
         let mut binding = match (binding_of(&self.knowledge, &rule, function), &driver) {
             (Some(binding), _) => binding.clone(),
             (None, Some(_)) => blank(&rule, function),
@@ -204,11 +224,7 @@ impl Writer<'_> {
             Some(old) => *old = binding,
             None => self.knowledge.bindings.push(binding),
         }
-        let (start, driver) = driver.unzip();
-        self.edit(Edit::EditBinding { id, text, driver }).map_err(|error| match error {
-            EditError::Driver(mistake) => block.mistake_after(start.unwrap_or(0), mistake),
-            other => block.mistake_after(1, other),
-        })?;
+        self.edit(Edit::EditBinding { id, text, driver }).map_err(|error| block.mistake_after(1, error))?;
         self.notes.push(what);
         Ok(())
     }
@@ -225,6 +241,9 @@ impl Writer<'_> {
                 let rules = self.knowledge.rules.iter().filter(|rule| rule.review.author == Author::Engine);
                 rules.map(|rule| Item::Rule(rule.id.clone())).collect()
             }
+            _ if let Some(ids) = subject.strip_prefix("requirement ") => {
+                ids.split([',', ' ']).filter(|id| !id.is_empty()).map(|id| Item::Requirement(id.into())).collect()
+            }
             (_, Some(name), _) => vec![Item::Rule(rule(name)?)],
             (.., Some((name, function))) => {
                 let (rule, end) = (rule(name)?, format!(".{}", function.trim()));
@@ -233,7 +252,7 @@ impl Writer<'_> {
                 vec![Item::Binding(binding.ok_or_else(|| block.mistake("there is no such binding"))?.id.clone())]
             }
             _ => {
-                let forms = "write `reject engine rules`, `reject rule NAME` or `reject binding of RULE to FUNCTION`";
+                let forms = "after `reject` comes `engine rules`, `rule NAME`, `requirement ID` or `binding of RULE to FUNCTION`";
                 return Err(block.mistake(forms));
             }
         };

@@ -4,13 +4,14 @@ use itertools::Itertools;
 
 use super::{Sheet, SheetMistake};
 
-const STARTS: &str = "`rule`, `bind`, `reject` or `requirement`";
+const STARTS: &str = "`rule`, `bind`, `setup`, `reject` or `requirement`";
 
 /// In the order in which they are applied, so that a block may stand before one that it needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Requirement,
     Rule,
+    Setup,
     Bind,
     Reject,
 }
@@ -30,6 +31,7 @@ pub fn blocks(sheet: &Sheet) -> Result<Vec<Block<'_>>, SheetMistake> {
         let kind = match text.split(char::is_whitespace).next() {
             Some("requirement") => Some(Kind::Requirement),
             Some("rule") => Some(Kind::Rule),
+            Some("setup") => Some(Kind::Setup),
             Some("bind") => Some(Kind::Bind),
             Some("reject") => Some(Kind::Reject),
             _ => None,

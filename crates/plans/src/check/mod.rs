@@ -15,6 +15,8 @@ use crate::names::Names;
 use crate::syntax::{Name, Statement};
 use crate::typed::{Kind, Local, LocalId, Node, Plan, Step, Value, ends, nodes};
 
+pub const UNUSED: &str = "nothing uses";
+
 struct Checker<'a> {
     index: &'a CodeIndex,
     names: Names<'a>,
@@ -78,7 +80,7 @@ impl Checker<'_> {
     fn finish(self, steps: Vec<Step>) -> Checked<Plan> {
         let locals = self.locals;
         if let Some((id, at)) = self.to_be_read.iter().find(|(id, _)| !locals[*id].is_read) {
-            return at.refuse(format!("nothing uses `{}`", locals[*id].name));
+            return at.refuse(format!("{UNUSED} `{}`", locals[*id].name));
         }
         if let Some((id, at)) = self.read_in_threads.iter().find(|(id, _)| locals[*id].is_shared) {
             let name = &locals[*id].name;

@@ -90,6 +90,7 @@ impl Checker<'_> {
                     names.iter().zip(gives).map(|(name, ty)| self.declare(name, ty)).collect::<Checked<Vec<_>>>()?;
                 Ok(Step::Call(*call, kept))
             }
+            (kind @ Kind::Local(_), [name]) if name.text == "_" => Ok(Step::Keep(Value::new(value.ty, kind))),
             (kind, [name]) => {
                 let id = self.declare(name, ty.unwrap_or_else(|| value.ty.clone()))?;
                 let id = id.ok_or_else(|| name.at.mistake("this value needs a name"))?;

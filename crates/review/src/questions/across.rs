@@ -1,6 +1,7 @@
 //! Contradictions between rules: each one's cases are put to the other.
 
 use std::cell::OnceCell;
+use std::mem::discriminant;
 
 use itertools::Itertools;
 use proviso_domain::{Question, QuestionId, QuestionKind, Requirement, RuleChange, RuleId, Term};
@@ -120,8 +121,13 @@ fn source<'a>(namer: &Namer, from: &Side<'a>, to: &Side<'a>, input: &Field) -> O
     };
     let fitting = from.table.inputs.iter().filter(fits).collect_vec();
     let named = fitting.iter().find(|own| namer.key(&own.name) == namer.key(&input.name));
+    let has_namesake = from.table.inputs.iter().any(|own| namer.key(&own.name) == namer.key(&input.name));
     Some(match (named, &fitting[..], &input.ty) {
         (Some(own), ..) => Source::Input(own),
+        // The two rules are about different kinds of the same thing.
+        (None, _, Type::Enumeration(members)) if has_namesake && !members.iter().any(|own| own == OTHER) => {
+            return None;
+        }
         (_, _, Type::YesNo) => {
             let names = from.table.inputs.iter().chain([&from.table.output]).filter(|field| field.ty != Type::YesNo);
             let said: Words = names.flat_map(|field| namer.words(&field.name)).collect();
@@ -178,6 +184,7 @@ fn differ(namer: &Namer, a: &Stand<'_>, b: &Stand<'_>) -> bool {
     let units = a.table.output.ty.unit().zip(b.table.output.ty.unit());
     match (&a.expected, &b.expected) {
         _ if units.is_some_and(|(a, b)| !a.goes_with(b)) => false,
+        _ if discriminant(&a.table.output.ty) != discriminant(&b.table.output.ty) => false,
         (Expected::Value(Value::Choice(a)), Expected::Value(Value::Choice(b))) => namer.key(a) != namer.key(b),
         (a, b) => a != b && !(a.is_rejection() && b.is_rejection()),
     }

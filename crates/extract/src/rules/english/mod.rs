@@ -52,6 +52,10 @@ struct Conditions {
 
 /// None if any part of the sentence cannot be read, because a rule without that part would claim too much.
 pub fn read(sentence: &Sentence<'_>) -> Vec<Provision> {
+    // "A reasonable time" is a figure that is missing, and would pass for an input.
+    if crate::vagueness(&sentence.requirement.quote).is_some_and(|vague| vague.kind != crate::VagueKind::Approximate) {
+        return Vec::new();
+    }
     let reason = REASON.captures(&sentence.requirement.quote).map(|found| found[1].to_owned());
     let tokens = without_asides(&sentence.cells[0], reason.is_some());
     let otherwise = position(&tokens, ",|;|or|and otherwise|else").map_or(tokens.len(), |before| before + 1);

@@ -33,6 +33,7 @@ impl Writer<'_> {
     fn step(&mut self, step: &Step) -> Written<()> {
         let statement = match step {
             Step::Let(id, value) => return self.declaration(*id, value),
+            Step::Keep(value) => format!("_ = {}", self.value(value, Place::Typed)?),
             Step::Call(call, kept) => return self.call_step(call, kept),
             Step::Assign(target, value) => return self.change(target, |writer| writer.assignment(target, value)),
             Step::Delete(map, key) => {
