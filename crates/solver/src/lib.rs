@@ -1,5 +1,6 @@
 //! Puts the constraints of rules to the `z3` program, which is looked for on `PATH`.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::io;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -10,11 +11,16 @@ use proviso_rules::{Answer, Problem, Solver, Term};
 /// Z3's own count of work. Unlike a time limit, it gives the same answer on a busy machine.
 const EFFORT: &str = "rlimit=3000000";
 /// Only for the rare search that does not count its work.
-const LAST_RESORT: &str = "-T:10";
+const LAST_RESORT: &str = "-t:10000";
 const MAX_REMEMBERED: usize = 4096;
 
 /// Pages ask the same questions on every visit, and each costs a process.
 static ANSWERS: LazyLock<Mutex<HashMap<Problem, Answer>>> = LazyLock::new(Mutex::default);
+
+thread_local! {
+    /// A running process, with how many problems it has seen.
+    static REFUTER: Cell<Option<(Context, usize)>> = const { Cell::new(None) };
+}
 
 pub struct Z3;
 
@@ -42,13 +48,21 @@ impl Solver for Z3 {
     }
 }
 
+/// Starting Z3 costs far more than most problems, and most have no solution. One process refutes those in turn. A
+/// solution comes from a fresh one, so that it does not depend on what was asked before.
 fn ask(problem: &Problem) -> io::Result<Answer> {
-    let mut z3 = ContextBuilder::new().solver("z3").solver_args(["-smt2", "-in", EFFORT, LAST_RESORT]).build()?;
-    let variables = problem.variables.iter().map(|name| z3.declare_const(name, z3.int_sort()));
-    let variables: Vec<SExpr> = variables.collect::<Result<_, _>>()?;
-    for assertion in &problem.assertions {
-        z3.assert(expression(&z3, assertion))?;
+    let running = REFUTER.take().filter(|(_, seen)| *seen < MAX_REMEMBERED);
+    let (mut refuter, seen) = running.map_or_else(|| start().map(|z3| (z3, 0)), Ok)?;
+    refuter.push()?;
+    state(&mut refuter, problem)?;
+    let is_impossible = refuter.check()? == Response::Unsat;
+    refuter.pop()?;
+    REFUTER.set(Some((refuter, seen + 1)));
+    if is_impossible {
+        return Ok(Answer::Impossible);
     }
+    let mut z3 = start()?;
+    let variables = state(&mut z3, problem)?;
     Ok(match z3.check()? {
         Response::Sat if variables.is_empty() => Answer::Model(Vec::new()),
         Response::Sat => {
@@ -58,6 +72,20 @@ fn ask(problem: &Problem) -> io::Result<Answer> {
         Response::Unsat => Answer::Impossible,
         Response::Unknown => Answer::Unknown("z3 could not settle it".into()),
     })
+}
+
+fn start() -> io::Result<Context> {
+    ContextBuilder::new().solver("z3").solver_args(["-smt2", "-in", EFFORT, LAST_RESORT]).build()
+}
+
+/// Gives the variables.
+fn state(z3: &mut Context, problem: &Problem) -> io::Result<Vec<SExpr>> {
+    let variables = problem.variables.iter().map(|name| z3.declare_const(name, z3.int_sort()));
+    let variables = variables.collect::<Result<_, _>>()?;
+    for assertion in &problem.assertions {
+        z3.assert(expression(z3, assertion))?;
+    }
+    Ok(variables)
 }
 
 fn expression(z3: &Context, term: &Term) -> SExpr {
