@@ -59,7 +59,8 @@ CREATE TABLE runs (
     id TEXT PRIMARY KEY,
     project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
     number BIGINT NOT NULL,
-    repository_id TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
+    -- Without one, a model only reads the documents.
+    repository_id TEXT REFERENCES repositories (id) ON DELETE CASCADE,
     state TEXT NOT NULL,
     -- How often a worker has taken it up.
     attempts BIGINT NOT NULL,
@@ -79,6 +80,14 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_state ON runs (state, created_at);
 
 CREATE TABLE run_events (
+    run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run_id, position)
+);
+
+-- The transcript. It is apart from the events, which are read twice a second.
+CREATE TABLE run_exchanges (
     run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     position BIGINT NOT NULL,
     body TEXT NOT NULL,

@@ -35,6 +35,10 @@ pub enum Action {
     Triage,
     StartRun,
     CancelRun,
+    WriteConventions,
+    SetModel,
+    TestModel,
+    RemoveModel,
 }
 
 /// The text fields of a form or a query, in order. A name can repeat.
@@ -63,6 +67,8 @@ impl Action {
     pub fn confirmation(self) -> Option<&'static str> {
         Some(match self {
             Self::CreateProject | Self::StartRun | Self::CancelRun | Self::Decide => return None,
+            Self::SetModel | Self::TestModel | Self::RemoveModel => return None,
+            Self::WriteConventions => "Conventions saved",
             Self::Connect => "Repository connected",
             Self::Upload => "Uploaded and analysed",
             Self::RemoveDocument => "Document removed",

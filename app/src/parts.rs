@@ -45,6 +45,7 @@ pub fn run_outcome(run: &Run) -> (Tone, String) {
         (RunState::Running, _) => (Tone::Accent, "running".into()),
         (RunState::Cancelled, _) => (Tone::Neutral, "cancelled".into()),
         (RunState::Failed, _) | (RunState::Finished, None) => (Tone::Bad, "failed".into()),
+        (RunState::Finished, _) if !run.has_code => (Tone::Good, "documents read".into()),
         (RunState::Finished, Some(summary)) => match summary.conclusion {
             Conclusion::Clean => (Tone::Good, "no findings".into()),
             Conclusion::Findings => (Tone::Bad, count(summary.findings, "finding")),

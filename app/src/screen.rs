@@ -25,6 +25,7 @@ pub enum Screen {
     /// Without a name, a new term.
     Term(Option<String>),
     Questions(Option<QuestionId>),
+    Conventions,
     KnowledgeFile,
     Search(String),
     Cases(CaseQuery),
@@ -32,6 +33,8 @@ pub enum Screen {
     Bindings(Option<BindingId>),
     Oracles(Option<ScenarioId>),
     Runs(Option<i64>),
+    /// A run, and one of its calls, from 1.
+    Transcript(i64, usize),
     Findings(Option<FindingId>),
     Coverage,
     CoveredDocument(String),
@@ -58,6 +61,8 @@ impl Screen {
             // In the path, a browser would take a name such as `..` for a step up.
             Self::Term(Some(name)) => format!("/glossary/term?name={}", escape(name)),
             Self::Questions(id) => at("questions", id.as_ref()),
+            Self::Conventions => "/conventions".into(),
+            Self::Transcript(run, call) => format!("/runs/{run}/calls/{call}"),
             Self::KnowledgeFile => "/knowledge-file".into(),
             Self::Search(words) if words.is_empty() => "/search".into(),
             Self::Search(words) => format!("/search?q={}", escape(words)),
@@ -92,6 +97,8 @@ impl Screen {
             ["glossary"] => Self::Glossary(query.get("q").trim().into()),
             ["glossary", "term"] => Self::Term(query.optional("name").map(Into::into)),
             ["questions"] | ["questions", _] => Self::Questions(item.map(Into::into)),
+            ["conventions"] => Self::Conventions,
+            ["runs", run, "calls", call] => Self::Transcript(run.parse().ok()?, call.parse().ok()?),
             ["knowledge-file"] => Self::KnowledgeFile,
             ["search"] => Self::Search(query.get("q").trim().into()),
             ["cases"] => Self::Cases(CaseQuery::parse(query)),

@@ -34,7 +34,7 @@ pub fn RunWatch(url: String, progress: RunProgress, with_log: bool) -> impl Into
                 <h3>{title}</h3>
                 <span role="status">{state}</span>
             </header>
-            <ol class="stages">{move || Vec::from(Stage::ALL.map(|stage| stage_row(&progress.read(), stage)))}</ol>
+            <ol class="stages">{move || Vec::from_iter(progress.read().plan().map(|stage| stage_row(&progress.read(), stage)))}</ol>
             {with_log.then(log)}
         </div>
     }

@@ -132,6 +132,9 @@ pub(super) fn links(page: &Page, rule: &RuleId) -> AnyView {
     let is_open = |link: &&Link| link.rule == *rule && !bindings.iter().any(|it| it.driver.function == link.function);
     let candidates = snapshot.report.links.iter().filter(is_open).map(|link| {
         let why = each(link.obstacle.iter().chain([&link.reason]), small);
+        if link.function.as_str().is_empty() {
+            return view! { <div class="grow">"No function"{why}</div> }.into_any();
+        }
         let form = page.form(Action::Link, &link.function).with("rule", rule).with("function", &link.function);
         view! { <div class="grow">{mono(&link.function)}{why}</div>{form.only_button("Link anyway", "small")} }
             .into_any()

@@ -110,7 +110,7 @@ pub fn term(page: &Page, name: Option<&str>) -> AnyView {
         ("A part of", naming(|other| &other.parts)),
         ("Used in", Some(page.link(Screen::Search(term.name.clone()), "Search the project"))),
     ]);
-    let is_defined = term.review.author == Author::Engine || !term.review.basis.is_empty();
+    let is_defined = term.review.author != Author::Person || !term.review.basis.is_empty();
     let consequence = match is_defined {
         true => "The documents define it, so it stays in the list as rejected, and no rule uses it.",
         false => "Rules that the engine wrote with it are written again.",

@@ -1,13 +1,13 @@
 //! The smaller pages of the Knowledge screen: a requirement, and the file.
 
 use leptos::prelude::*;
-use proviso_domain::{Item, Requirement, RequirementId, ReviewState};
+use proviso_domain::{Decision, Item, Requirement, RequirementId, ReviewState};
 
 use super::rules::rule_summary;
 use crate::parts::{Tone, badge, count, text};
 use crate::ui::form::file_input;
 use crate::ui::review::{origin, requirement_quote, review_heading, state_badge};
-use crate::ui::{column, each, empty, facts, heading, link_row, note, padded, panel, section, status};
+use crate::ui::{column, each, empty, facts, heading, link_row, note, padded, panel, rows, section, status};
 use crate::{Action, Page, Screen};
 
 pub(super) fn needs_documents(page: &Page, title: &str) -> AnyView {
@@ -57,6 +57,30 @@ pub fn requirement(page: &Page, id: &RequirementId) -> AnyView {
         requirement_quote(page, requirement),
         about,
         section("Rules", rules.into_any()),
+    ])
+}
+
+pub fn conventions(page: &Page) -> AnyView {
+    let knowledge = &page.snapshot.knowledge;
+    let form = page.form(Action::WriteConventions, "");
+    let field = form.textarea(
+        "One on each line, such as “The gateway checks who is signed in”",
+        "conventions",
+        &knowledge.conventions.join("\n"),
+    );
+    let intended = knowledge.triage.iter().filter_map(|triage| match (&triage.decision, &triage.subject) {
+        (Decision::Intended { reason }, Some(subject)) => {
+            Some(link_row(page.href(&Screen::Requirement(subject.requirement.clone())), reason, [&subject.function]))
+        }
+        _ => None,
+    });
+    let intended = Vec::from_iter(intended);
+    let explanation = "What the team takes for granted, and no document says. The model is told of it, so that it raises no \
+                       finding there. After a change it writes its rules again.";
+    column(vec![
+        heading("Conventions", note(explanation), ()),
+        panel("Team conventions", (), padded(form.stacked(vec![field], "Save"))),
+        (!intended.is_empty()).then(|| panel("Findings triaged as intended", (), rows(intended))).into_any(),
     ])
 }
 

@@ -16,7 +16,7 @@ pub fn projects(assets: Assets, projects: &[ProjectOverview], draft: Option<&Dra
             .then(|| view! { <div class="panel">{rows(projects.iter().map(row).collect())}</div> });
         let explanation = note("A project checks one product's code against its requirement documents.");
         view! {
-            {heading("Projects", explanation, ())}
+            {heading("Projects", explanation, view! { <a class="button" href="/settings">"Settings"</a> }.into_any())}
             {list}
             {panel("New project", (), padded(create))}
         }
@@ -58,7 +58,7 @@ pub fn problem(assets: Assets, title: &str, message: &str) -> String {
     alone(assets, title, || empty(title, message, view! { <a class="button" href="/">"All projects"</a> }.into_any()))
 }
 
-fn alone(assets: Assets, title: &str, body: impl FnOnce() -> AnyView) -> String {
+pub(super) fn alone(assets: Assets, title: &str, body: impl FnOnce() -> AnyView) -> String {
     frame::render(|| {
         let body = view! { <main class="alone stack">{frame::brand(assets)}{body()}</main> };
         frame::html(assets, format!("{title} · Proviso"), false, body.into_any())

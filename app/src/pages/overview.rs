@@ -1,7 +1,7 @@
 //! The Project screen: where things stand, and what to do next.
 
 use leptos::prelude::*;
-use proviso_domain::{Conclusion, Decision, Item, ReviewState};
+use proviso_domain::{Conclusion, Decision, Estimate, Item, ReviewState};
 use proviso_records::{RunState, tally};
 
 use super::coverage::{bar, legend};
@@ -19,11 +19,12 @@ struct Task {
     screen: Screen,
 }
 
-pub fn overview(page: &Page) -> AnyView {
+pub fn overview(page: &Page, estimate: Option<&Estimate>) -> AnyView {
     let snapshot = &page.snapshot;
     let tasks = tasks(page);
     let mut body = vec![heading(&snapshot.project.name, (), ()), steps(page)];
-    body.push(next_action(page, tasks.first()));
+    body.push(next_action(page, tasks.first(), estimate.is_some_and(|estimate| estimate.tokens > 0)));
+    body.extend(estimate.map(|estimate| note(format!("In the next run, {estimate}."))));
     if !tasks.is_empty() {
         let row = |task: &Task| {
             view! {
@@ -115,7 +116,7 @@ fn tasks(page: &Page) -> Vec<Task> {
     tasks
 }
 
-fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
+fn next_action(page: &Page, task: Option<&Task>, has_unread: bool) -> AnyView {
     let snapshot = &page.snapshot;
     let run = |label| page.form(Action::StartRun, "next").only_button(label, "primary");
     if let Some(progress) = &snapshot.active {
@@ -129,6 +130,10 @@ fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
         _ if snapshot.knowledge.requirements.is_empty() => {
             ("Upload a requirement document, below".into(), ().into_any())
         }
+        _ if snapshot.repository.is_none() && has_unread => (
+            "Have the model read the documents, or connect the repository, below, first".into(),
+            run("Read the documents"),
+        ),
         _ if snapshot.repository.is_none() => {
             let cases = page.link_button(Screen::cases(), "See the cases", "primary");
             ("Take the acceptance cases, or connect the repository, below, to test the code".into(), cases)
@@ -138,8 +143,13 @@ fn next_action(page: &Page, task: Option<&Task>) -> AnyView {
                 callout(Tone::Bad, &format!("Run {} failed", last.number), last.error.as_deref().unwrap_or_default());
             return view! { {failure}{next("Mend the cause, then run again".into(), run("Run again"))} }.into_any();
         }
-        _ if snapshot.reported_run().is_none() => ("Check the code against the documents".into(), run("Start a run")),
+        _ if snapshot.reported_run().is_none_or(|run| !run.has_code) => {
+            ("Check the code against the documents".into(), run("Start a run"))
+        }
         _ if snapshot.is_report_outdated() => ("Run again, to test what has changed".into(), run("Run again")),
+        _ if has_unread && snapshot.report.model.is_none() => {
+            ("Run again, now with the model".into(), run("Run again"))
+        }
         _ if snapshot.report.conclusion() == Conclusion::NothingChecked => {
             ("Nothing could be checked yet".into(), page.link_button(Screen::Coverage, "See why", "primary"))
         }

@@ -9,7 +9,7 @@ use crate::parts::{Tone, badge, count, mono, table, text};
 use crate::ui::diagram::diagram;
 use crate::ui::list::{Entry, with_list};
 use crate::ui::review::{requirement_quote, review_heading, state, state_badge};
-use crate::ui::{callout, each, facts, key, note, small};
+use crate::ui::{callout, each, facts, key, note, section, small};
 use crate::{Page, Screen};
 
 /// `preview` is that of the selected rule.
@@ -42,14 +42,30 @@ fn detail(page: &Page, rule: &Rule, preview: &Result<RulePreview, String>) -> Ve
     vec![
         review_heading(page, snapshot.rule_name(&rule.id), Item::Rule(rule.id.clone()), &rule.review, ()),
         each(cited, |it| requirement_quote(page, it)),
+        (!rule.action.is_empty()).then(|| note(&rule.action)).into_any(),
         view! { <section class="panel"><header><h3>"Rule"</h3>{edit}</header>{view.map(|it| rule_table(page, it))}</section> }
             .into_any(),
         match preview {
             Ok(preview) => consequences(preview),
             Err(mistake) => callout(Tone::Bad, "This text is not a valid rule", mistake),
         },
+        suspicions(page, &rule.id),
         links(page, &rule.id),
     ]
+}
+
+fn suspicions(page: &Page, rule: &RuleId) -> AnyView {
+    let own = page.snapshot.knowledge.suspicions.iter().filter(|it| it.rule == *rule);
+    let rows = Vec::from_iter(own.map(|it| {
+        vec![
+            mono(&it.function),
+            text(&it.reason),
+            text(if it.case.is_empty() { "The rule was written for it" } else { &it.case }),
+        ]
+    }));
+    (!rows.is_empty())
+        .then(|| section("What the model suspected", table(&["Function", "Why", "Case"], rows)))
+        .into_any()
 }
 
 /// What a rule leads to: its cases, and what it leaves open.

@@ -1,13 +1,13 @@
 //! Runs: their progress, their log and the tests that they wrote.
 
 use leptos::prelude::*;
-use proviso_domain::{Report, TestFile};
+use proviso_domain::{Report, Stage, TestFile};
 use proviso_records::{Run, RunProgress};
 
 use crate::parts::{Tone, count, mono, run_outcome};
 use crate::ui::code::code;
 use crate::ui::list::{Entry, with_list};
-use crate::ui::{ago, callout, disclosure, each, heading, needs_a_run, run_watch, section};
+use crate::ui::{ago, callout, disclosure, each, heading, needs_a_run, note, padded, panel, run_watch, section};
 use crate::{Action, Page, Screen};
 
 /// `report` is empty unless the selected run has finished.
@@ -68,6 +68,18 @@ fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFil
         heading(format!("Run {number}"), details.into_any(), actions),
         each(run.error.iter().chain(&report.errors), |error| callout(Tone::Bad, "Error", error)),
         run_watch(page, progress, true),
+        progress
+            .plan()
+            .any(Stage::needs_model)
+            .then(|| {
+                let spent = report.model.map(|spent| format!("{spent}; {} from the cache", spent.cached));
+                panel(
+                    "Model",
+                    page.link(Screen::Transcript(number, 1), "Transcript"),
+                    spent.map(|it| padded(note(it))).into_any(),
+                )
+            })
+            .into_any(),
         each(&report.warnings, |warning| callout(Tone::Warn, "Warning", warning)),
         (!tests.is_empty()).then(|| section(count(tests.len(), "test file"), files)).into_any(),
     ]

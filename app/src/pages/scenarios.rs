@@ -61,6 +61,7 @@ fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
         ("Expected outcome", Some(text(&scenario.expected_outcome))),
         ("Constraints", (!scenario.constraints.is_empty()).then_some(constraints)),
         ("Extra cases", paragraphs(&scenario.extra_cases)),
+        ("Suspected by the model", paragraphs(&scenario.suspected_cases)),
         ("Oracle", Some(page.link(Screen::Oracles(Some(id.clone())), oracle_name(scenario.chosen_oracle())))),
         ("Rule", rule.map(|(id, name)| page.link(Screen::Rules(Some(id)), name))),
         ("Binding", binding.map(|it| page.link(Screen::Bindings(Some(it.id.clone())), &it.driver.function))),

@@ -105,6 +105,7 @@ impl<'p> Marks<'p> {
             Block::Table { header, rows } => rows.iter().flatten().chain(header).any(is_marked),
             Block::Quote(blocks) => blocks.iter().any(|block| self.touch(block)),
             Block::Diagram(diagram) => diagram.lines.iter().any(is_marked),
+            Block::Figure(figure) => is_marked(&figure.description),
             Block::Code { .. } => false,
         }
     }
@@ -136,6 +137,15 @@ impl<'p> Marks<'p> {
             }
             Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
             Block::Diagram(source) => self.diagram(source),
+            Block::Figure(figure) => {
+                let state = match (&figure.image, figure.description.text.is_empty()) {
+                    (_, false) => "as the model described it".into(),
+                    (Ok(_), true) => "not read: no model has found a requirement in it".into(),
+                    (Err(why), true) => format!("not read: {why}"),
+                };
+                let caption = format!("{}, {state}", format!("Figure {}", figure.caption).trim_end());
+                view! { <blockquote><p class="muted">{caption}</p><p>{self.passage(&figure.description)}</p></blockquote> }.into_any()
+            }
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
         }
     }

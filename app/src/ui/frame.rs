@@ -78,7 +78,7 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
                     <input name="q" value=words placeholder="Search" aria-label="Search" data-key="/" />
                     {key("/")}
                 </form>
-                <nav aria-label="Screens">{links}</nav>
+                <nav aria-label="Screens">{links}<a href="/settings">{icon(icon::SETTINGS)}"Settings"</a></nav>
             </aside>
             <main id="main">{bar}{stranded_draft(page)}{toast(page)}{body}</main>
         </div>
@@ -118,7 +118,7 @@ fn tab_of(screen: &Screen) -> Screen {
         Screen::Scenarios(_) => Screen::Scenarios(None),
         Screen::Bindings(_) => Screen::Bindings(None),
         Screen::Oracles(_) => Screen::Oracles(None),
-        Screen::Runs(_) => Screen::Runs(None),
+        Screen::Runs(_) | Screen::Transcript(..) => Screen::Runs(None),
         Screen::Findings(_) => Screen::Findings(None),
         other => other.clone(),
     }
@@ -127,7 +127,7 @@ fn tab_of(screen: &Screen) -> Screen {
 /// The first page of the section that a screen belongs to.
 fn home_of(screen: &Screen) -> Screen {
     match tab_of(screen) {
-        Screen::Rules(_) | Screen::Glossary(_) | Screen::Questions(_) | Screen::KnowledgeFile => {
+        Screen::Rules(_) | Screen::Glossary(_) | Screen::Questions(_) | Screen::Conventions | Screen::KnowledgeFile => {
             Screen::Functionalities(None)
         }
         Screen::Bindings(_) => Screen::Scenarios(None),
@@ -145,6 +145,7 @@ fn tabs(page: &Page) -> AnyView {
             ("Rules", Screen::Rules(None), knowledge.rules.len()),
             ("Glossary", Screen::Glossary(String::new()), knowledge.glossary.len()),
             ("Questions", Screen::Questions(None), snapshot.questions.len()),
+            ("Conventions", Screen::Conventions, knowledge.conventions.len()),
             ("File", Screen::KnowledgeFile, 0),
         ],
         Screen::Scenarios(_) => vec![

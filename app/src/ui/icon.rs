@@ -12,6 +12,7 @@ pub const ORACLES: &str = "M8 14V9L3 3.5M8 9l5-5.5M3 6.5v-3h3M13 6.5v-3h-3";
 pub const RUNS: &str = "M4.5 2.8v10.4L13 8z";
 pub const FINDINGS: &str = "M3.5 14V2.5h9l-2 3.2 2 3.3h-9";
 pub const COVERAGE: &str = "M8 2a6 6 0 1 0 6 6H8zM10.5 2.5a6 6 0 0 1 3 3h-3z";
+pub const SETTINGS: &str = "M2 4.5h12M2 11.5h12M6 2.5v4M10 9.5v4";
 pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3 14 14";
 pub const UP: &str = "M4 10l4-4 4 4";
 pub const DOWN: &str = "M4 6l4 4 4-4";

@@ -33,7 +33,11 @@ pub fn review_heading(
     review: &Review,
     details: impl IntoAny,
 ) -> AnyView {
-    let author = if review.author == Author::Engine { "Written by the engine" } else { "Written by a person" };
+    let author = match review.author {
+        Author::Engine => "Written by the engine",
+        Author::Model => "Written by the model",
+        Author::Person => "Written by a person",
+    };
     let details = view! { {state_badge(review)}<span>{author}</span>{details.into_any()} }.into_any();
     let stale = review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why));
     view! { {heading(title, details, decide(page, item, review))}{stale} }.into_any()

@@ -11,6 +11,6 @@ mod units;
 
 pub use fit::{Fit, Prober, Subject, draft, fit, other_settings, overlaid};
 pub use harness::{Harness, Output};
-pub use link::{Lead, Linker};
+pub use link::{Lead, Linker, description};
 pub use text::{binding_text, parse_binding};
 pub use translate::{Call, Gap, Translator, meets, show_arguments};

@@ -1,9 +1,11 @@
 //! Ranks the functions that may implement a rule, by the figures and words that they share with it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 use proviso_domain::{CodeIndex, CodeType, CodeValue, Function, FunctionId};
+use proviso_retrieval::{Collection, Meanings};
 use proviso_rules::Table;
 use proviso_words::stems;
 
@@ -17,6 +19,11 @@ const WORTH_TRYING: f64 = 0.3;
 const MAX_POSTINGS: usize = 300;
 /// A shared word counts for less than a shared figure, because prose and code agree on words by chance.
 const WORD_WEIGHT: f64 = 0.3;
+
+/// A function this near to a rule's sentences in meaning is tried whatever words it uses.
+const SIMILAR: f32 = 0.5;
+const MAX_SIMILAR: usize = 2;
+const MAX_DESCRIPTION_WORDS: usize = 60;
 
 /// A function that may implement a rule.
 #[derive(Clone, Debug)]
@@ -32,11 +39,13 @@ pub struct Linker<'a> {
     /// Each function with how much the match counts for it.
     by_figure: HashMap<&'a CodeValue, Vec<(&'a Function, f64)>>,
     by_word: HashMap<String, Vec<(&'a Function, f64)>>,
+    by_meaning: OnceCell<Collection>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(index: &'a CodeIndex) -> Self {
-        let mut linker = Self { index, by_figure: HashMap::new(), by_word: HashMap::new() };
+        let mut linker =
+            Self { index, by_figure: HashMap::new(), by_word: HashMap::new(), by_meaning: OnceCell::new() };
         for function in index.functions.values() {
             for (figure, depth) in Reach::within(index, function, 1).figures {
                 linker.by_figure.entry(figure).or_default().push((function, if depth == 0 { 1.0 } else { 0.6 }));
@@ -51,7 +60,7 @@ impl<'a> Linker<'a> {
     }
 
     /// The best first. `prose` is the text of the rule's requirements.
-    pub fn leads(&self, table: &Table, prose: &str) -> Vec<Lead<'a>> {
+    pub fn leads(&self, table: &Table, prose: &str, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
         let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
         let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
         let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
@@ -81,12 +90,32 @@ impl<'a> Linker<'a> {
         let mut ranked = plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(MAX_LEADS).collect_vec();
         let best = ranked.first().map_or(0.0, |lead| lead.score);
         ranked.retain(|lead| lead.score >= best * WORTH_TRYING);
+        for function in self.similar(prose, meanings) {
+            if ranked.iter().all(|lead| lead.function.id != function.id) {
+                ranked.push(blank(function));
+            }
+        }
         ranked
+    }
+
+    fn similar(&self, prose: &str, meanings: &Meanings<'_>) -> Vec<&'a Function> {
+        if !meanings.are_at_hand() {
+            return Vec::new();
+        }
+        let functions = || self.index.functions.values();
+        let collection = self
+            .by_meaning
+            .get_or_init(|| Collection::new(functions().map(|it| vec![description(self.index, it)]).collect()));
+        let hits = collection.rank(prose, meanings).into_iter().take(MAX_SIMILAR);
+        hits.filter(|hit| hit.similarity >= Some(SIMILAR)).filter_map(|hit| functions().nth(hit.entry)).collect()
     }
 }
 
 impl Lead<'_> {
     pub fn reason(&self) -> String {
+        if self.figures.is_empty() && self.words.is_empty() {
+            return "is close in meaning".into();
+        }
         let listed = |kind: &str, items: &BTreeSet<String>| {
             let plural = if items.len() == 1 { "" } else { "s" };
             (!items.is_empty()).then(|| format!("the {kind}{plural} {}", items.iter().take(6).join(", ")))
@@ -100,18 +129,25 @@ impl Lead<'_> {
 
 /// The stems of the names and comments in and around a function.
 pub fn vocabulary(index: &CodeIndex, function: &Function) -> BTreeSet<String> {
+    names(index, function)
+        .flat_map(stems)
+        .filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric))
+        .collect()
+}
+
+/// The same as plain words, the function's own first, for ranking by meaning.
+pub fn description(index: &CodeIndex, function: &Function) -> String {
+    names(index, function).flat_map(proviso_words::words).unique().take(MAX_DESCRIPTION_WORDS).join(" ")
+}
+
+fn names<'a>(index: &'a CodeIndex, function: &'a Function) -> impl Iterator<Item = &'a str> {
     let variables = function.parameters.iter().chain(&function.results).chain(&function.receiver);
     let variables = variables.flat_map(|variable| match &variable.ty {
         CodeType::Named(symbol) => vec![variable.name.as_str(), symbol.name.as_str()],
         _ => vec![variable.name.as_str()],
     });
     let reach = Reach::within(index, function, 0);
-    let constants = reach.constants.iter().map(|symbol| symbol.name.as_str());
+    let constants = reach.constants.into_iter().map(|symbol| symbol.name.as_str());
     let texts = [function.id.as_str(), &function.doc].into_iter().chain(variables).chain(constants);
-    texts
-        .chain(reach.fields)
-        .chain(reach.texts)
-        .flat_map(stems)
-        .filter(|word| word.len() > 2 && !word.starts_with(char::is_numeric))
-        .collect()
+    texts.chain(reach.fields).chain(reach.texts)
 }

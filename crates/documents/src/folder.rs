@@ -24,7 +24,9 @@ pub fn read_documents(paths: &[PathBuf]) -> Result<Vec<Document>, DocumentError>
             let mut reader = File::open(&file).map_err(unreadable)?.take(MAX_DOCUMENT_BYTES as u64 + 1);
             reader.read_to_end(&mut bytes).map_err(unreadable)?;
             let name = if names.insert(short.clone()) { &short } else { &file };
-            documents.push(read_document(&name.to_string_lossy(), &bytes)?);
+            let mut document = read_document(&name.to_string_lossy(), &bytes)?;
+            crate::figure::load(&mut document, &Path::new(".").join(&file).with_file_name(""));
+            documents.push(document);
         }
     }
     Ok(documents)

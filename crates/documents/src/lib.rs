@@ -1,6 +1,7 @@
 //! Reads documents into one tree of blocks and passages.
 
 mod diagram;
+mod figure;
 mod folder;
 mod markdown;
 mod plain;

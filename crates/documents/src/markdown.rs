@@ -24,6 +24,7 @@ pub fn parse(source: &str) -> Option<Vec<Block>> {
         events: Parser::new_ext(source, options).into_offset_iter().peekable(),
         line_ends: source.match_indices('\n').map(|(offset, _)| offset).collect(),
         passages: 0,
+        pictures: Vec::new(),
     };
     reader.blocks(0)
 }
@@ -32,6 +33,8 @@ struct Reader<'a> {
     events: Peekable<OffsetIter<'a>>,
     line_ends: Vec<usize>,
     passages: u32,
+    /// The address, caption and offset of each picture in the block that is being read.
+    pictures: Vec<(String, String, usize)>,
 }
 
 impl Reader<'_> {
@@ -57,6 +60,9 @@ impl Reader<'_> {
                 }
             };
             blocks.extend(block.filter(|block| !matches!(block, Block::Paragraph(text) if text.text.is_empty())));
+            for (address, caption, offset) in std::mem::take(&mut self.pictures) {
+                blocks.push(Block::Figure(crate::figure::figure(&address, caption, self.new_passage(offset))));
+            }
         }
         Some(blocks)
     }
@@ -138,13 +144,17 @@ impl Reader<'_> {
         let mut passage = self.new_passage(offset);
         let mut styles = Vec::new();
         let mut struck = 0_usize;
-        while let Some((event, _)) = self.events.next_if(|(event, _)| is_inline(event)) {
+        while let Some((event, range)) = self.events.next_if(|(event, _)| is_inline(event)) {
             match event {
                 Event::Start(Tag::Strikethrough) => struck += 1,
                 Event::End(TagEnd::Strikethrough) => struck -= 1,
                 Event::Start(Tag::Strong) => styles.push(Style::Strong),
-                Event::Start(Tag::Emphasis | Tag::Image { .. }) => styles.push(Style::Emphasis),
-                Event::End(TagEnd::Strong | TagEnd::Emphasis | TagEnd::Image) => drop(styles.pop()),
+                Event::Start(Tag::Emphasis) => styles.push(Style::Emphasis),
+                Event::End(TagEnd::Strong | TagEnd::Emphasis) => drop(styles.pop()),
+                Event::Start(Tag::Image { dest_url, .. }) => {
+                    let caption = self.caption();
+                    self.pictures.extend((struck == 0).then(|| (dest_url.to_string(), caption, range.start)));
+                }
                 Event::SoftBreak | Event::HardBreak => {
                     append(&mut passage, " ", styles.last().copied());
                     passage.wraps.push(passage.text.len());
@@ -156,6 +166,19 @@ impl Reader<'_> {
             }
         }
         trimmed(passage)
+    }
+
+    /// The text of a picture, to its end.
+    fn caption(&mut self) -> String {
+        let mut caption = Passage::default();
+        while let Some((event, _)) = self.events.next().filter(|(event, _)| *event != Event::End(TagEnd::Image)) {
+            match event {
+                Event::Text(text) | Event::Code(text) => append(&mut caption, &text, None),
+                Event::SoftBreak | Event::HardBreak => append(&mut caption, " ", None),
+                _ => {}
+            }
+        }
+        trimmed(caption).text
     }
 
     fn new_passage(&mut self, offset: usize) -> Passage {

@@ -17,6 +17,9 @@ fn block(block: &Block) -> String {
         Block::Quote(inner) => prefixed(&blocks(inner), "> ", "> "),
         Block::Code { language, text } => fenced(language, text),
         Block::Diagram(drawn) => diagram(drawn),
+        Block::Figure(figure) => {
+            format!("![{}]({})\n\n{}", figure.caption, figure.source, figure.description.text).trim_end().into()
+        }
         Block::List { first_number, items } => {
             let lines = items.iter().zip(0..).map(|(item, index)| {
                 let marker = first_number.map_or("- ".into(), |first| format!("{}. ", first + index));

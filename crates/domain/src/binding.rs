@@ -57,6 +57,7 @@ pub enum Ground {
     Type,
     /// The code gives the figure that the document gives for that word.
     Figure,
+    Model,
     Person,
 }
 
@@ -99,6 +100,17 @@ impl InputBinding {
             | Self::ClockOf { ground, .. }
             | Self::Elapsed { ground, .. } => vec![*ground],
             Self::Records { fields, .. } => fields.values().flat_map(Self::grounds).collect(),
+        }
+    }
+
+    pub fn set_ground(&mut self, new: Ground) {
+        match self {
+            Self::Choices(choices) => choices.values_mut().for_each(|choice| choice.ground = new),
+            Self::Scaled { ground, .. }
+            | Self::LengthOf { ground, .. }
+            | Self::ClockOf { ground, .. }
+            | Self::Elapsed { ground, .. } => *ground = new,
+            Self::Records { fields, .. } => fields.values_mut().for_each(|field| field.set_ground(new)),
         }
     }
 

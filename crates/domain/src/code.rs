@@ -18,6 +18,8 @@ pub struct CodeIndex {
     pub packages: BTreeMap<String, String>,
     /// The packages from outside that a driver may use, by the name that it knows them by.
     pub libraries: BTreeMap<String, String>,
+    /// Every source file, tests included.
+    pub files: BTreeSet<String>,
     /// Files that could not be read whole, each with its cause.
     pub warnings: Vec<String>,
 }
@@ -69,6 +71,7 @@ pub struct Prototype {
 #[derive(Clone, Debug)]
 pub struct TypeDef {
     pub doc: String,
+    pub extent: Extent,
     pub public: bool,
     pub shape: Shape,
     /// The types whose fields and methods it has as its own.
@@ -111,6 +114,8 @@ pub struct Variable {
 #[derive(Clone, Debug)]
 pub struct Constant {
     pub doc: String,
+    /// That of its whole group, without which it may mean nothing.
+    pub extent: Extent,
     pub public: bool,
     /// Its type, where it has one of its own and syntax tells it.
     pub ty: Option<CodeType>,
@@ -154,6 +159,14 @@ pub struct Uses {
     pub texts: BTreeSet<String>,
 }
 
+/// The lines of a declaration, from 1 and with both ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Extent {
+    pub file: String,
+    pub first: u32,
+    pub last: u32,
+}
+
 /// A function's source, for showing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
@@ -180,6 +193,15 @@ pub enum CodeValue {
 }
 
 impl CodeIndex {
+    /// By its id, or by as much of the end of that as is unique.
+    pub fn find_function(&self, name: &str) -> Option<&Function> {
+        let ends_so = |function: &&Function| {
+            function.id.as_str().strip_suffix(name.trim()).is_some_and(|start| start.ends_with(['.', '/']))
+        };
+        let mut matching = self.functions.values().filter(ends_so);
+        self.functions.get(&name.trim().into()).or_else(|| matching.next().filter(|_| matching.next().is_none()))
+    }
+
     pub fn shape(&self, ty: &CodeType) -> Option<&Shape> {
         match ty {
             CodeType::Named(symbol) => self.types.get(symbol).map(|def| &def.shape),
@@ -199,6 +221,10 @@ impl CodeIndex {
 }
 
 impl Function {
+    pub fn can_refuse(&self) -> bool {
+        self.results.iter().any(|result| result.ty == CodeType::Error)
+    }
+
     pub fn prototype(&self) -> Prototype {
         Prototype::of(&self.parameters, self.variadic, &self.results)
     }

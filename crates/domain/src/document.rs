@@ -25,6 +25,34 @@ pub enum Block {
     Quote(Vec<Block>),
     Code { language: String, text: String },
     Diagram(Diagram),
+    Figure(Figure),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    /// Its path or address, or for one that the document holds, a digest.
+    pub source: String,
+    pub caption: String,
+    /// The picture, or why it cannot be had.
+    pub image: Result<Image, String>,
+    /// Empty until a model has described it.
+    pub description: Passage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+/// What a model saw in a figure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub document: String,
+    pub source: String,
+    /// A digest of the picture.
+    pub image: String,
+    pub text: String,
 }
 
 /// A run of plain text: a heading, a paragraph or a table cell.
@@ -71,19 +99,61 @@ pub struct Span {
 impl Document {
     /// Says, for each state diagram that could not be read, where it is and why.
     pub fn problems(&self) -> Vec<String> {
-        fn within(blocks: &[Block]) -> Vec<&String> {
-            let problems = blocks.iter().flat_map(|block| match block {
-                Block::Diagram(diagram) => diagram.problem.iter().collect(),
-                Block::Quote(inner) => within(inner),
-                Block::List { items, .. } => items.iter().flat_map(|item| within(item)).collect(),
-                _ => Vec::new(),
-            });
-            problems.collect()
+        let problems = leaves(&self.blocks).into_iter().filter_map(|block| match block {
+            Block::Diagram(diagram) => diagram.problem.as_ref(),
+            _ => None,
+        });
+        problems.map(|problem| format!("a diagram in {} was not read: {problem}", self.name)).collect()
+    }
+
+    pub fn figures(&self) -> Vec<&Figure> {
+        let blocks = leaves(&self.blocks).into_iter();
+        blocks.filter_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None }).collect()
+    }
+
+    pub fn change_figures(&mut self, change: &mut dyn FnMut(&mut Figure)) {
+        let mut pending = Vec::from_iter(&mut self.blocks);
+        while let Some(block) = pending.pop() {
+            match block {
+                Block::Figure(figure) => change(figure),
+                Block::Quote(inner) => pending.extend(inner),
+                Block::List { items, .. } => pending.extend(items.iter_mut().flatten()),
+                _ => {}
+            }
         }
-        within(&self.blocks)
-            .iter()
-            .map(|problem| format!("a diagram in {} was not read: {problem}", self.name))
-            .collect()
+    }
+
+    pub fn described(&self, descriptions: &[Description]) -> Self {
+        let mut document = self.clone();
+        document.change_figures(&mut |figure| {
+            if let Some(known) = descriptions.iter().find(|known| known.is_of(&self.name, figure)) {
+                figure.description.text.clone_from(&known.text);
+            }
+        });
+        document
+    }
+}
+
+/// The blocks that hold no others, in order.
+fn leaves(blocks: &[Block]) -> Vec<&Block> {
+    let inside = blocks.iter().flat_map(|block| match block {
+        Block::Quote(inner) => leaves(inner),
+        Block::List { items, .. } => items.iter().flat_map(|item| leaves(item)).collect(),
+        leaf => vec![leaf],
+    });
+    inside.collect()
+}
+
+impl Figure {
+    pub fn digest(&self) -> Option<String> {
+        self.image.as_ref().ok().map(|image| crate::digest([&image.bytes]))
+    }
+}
+
+impl Description {
+    /// Where the picture is not at hand, its description is taken on trust.
+    pub fn is_of(&self, document: &str, figure: &Figure) -> bool {
+        self.document == document && self.source == figure.source && figure.digest().is_none_or(|own| own == self.image)
     }
 }
 

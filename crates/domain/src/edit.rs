@@ -87,6 +87,10 @@ pub enum Edit {
     ConfirmDrift {
         scenario: ScenarioId,
     },
+    /// Replaces the team's conventions.
+    WriteConventions {
+        conventions: Vec<String>,
+    },
     /// Without a decision, clears it.
     Triage {
         finding: FindingId,

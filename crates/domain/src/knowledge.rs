@@ -1,14 +1,19 @@
 //! The knowledge file: what the documents say, how it meets the code, and what people decided.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Binding, BindingId, FindingId, FunctionalityId, Place, RequirementId, Review, RuleId, Scenario, ScenarioId,
-    Term,
+    Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Link, Place,
+    RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
 };
 
 pub const KNOWLEDGE_FORMAT: u32 = 1;
+/// The step in which a model picks a section's requirements.
+pub const READING: &str = "functionalities";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Knowledge {
@@ -29,6 +34,21 @@ pub struct Knowledge {
     pub scenarios: Vec<Scenario>,
     #[serde(default)]
     pub triage: Vec<Triage>,
+    /// What the team takes for granted and no document says. A model is told all of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conventions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<Description>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub intents: Vec<Intent>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspicions: Vec<Suspicion>,
+    /// The rules that a model could not bind, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub obstacles: Vec<Link>,
+    /// A mark for each thing that a model has been asked about, so that it is not asked again.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub consulted: BTreeSet<String>,
 }
 
 /// One promise of expected behaviour.
@@ -38,11 +58,25 @@ pub struct Requirement {
     pub quote: String,
     #[serde(default)]
     pub place: Place,
+    #[serde(default, skip_serializing_if = "Role::is_promise")]
+    pub role: Role,
     /// The later note that changes this requirement's figure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<RequirementId>,
     #[serde(default)]
     pub review: Review,
+}
+
+/// How a requirement bears on others, where a model has said.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Promise,
+    /// It holds throughout, as a way of rounding does.
+    Convention,
+    /// It alters another.
+    Amendment,
 }
 
 /// Requirements under one business intent.
@@ -72,13 +106,38 @@ pub struct Evidence {
 }
 
 /// Requirements in checkable form. It is kept as text, which is what people read, edit and diff.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub id: RuleId,
     #[serde(with = "lines")]
     pub text: String,
+    /// What a test does and observes, for whoever writes its driver. It holds no expected value.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub action: String,
+    /// The id of the section that a model wrote it for. It stays through a person's edits.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub section: String,
     #[serde(default)]
     pub review: Review,
+}
+
+/// What a function is for, in a model's words. It is empty for plumbing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Intent {
+    pub function: FunctionId,
+    /// A digest of the source that was summarised.
+    pub basis: String,
+    pub summary: String,
+}
+
+/// A situation in which a model thinks that the code may depart from a rule. It holds no expected value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suspicion {
+    pub rule: RuleId,
+    pub function: FunctionId,
+    /// Inputs in the rule's words. It is empty where the rule itself was written for the situation.
+    pub case: String,
+    pub reason: String,
 }
 
 /// What a new revision of the documents did to the requirements.
@@ -96,6 +155,35 @@ pub struct Triage {
     pub finding: FindingId,
     #[serde(flatten)]
     pub decision: Decision,
+    /// It lets the decision outlive the rule that the finding came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<TriageSubject>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TriageSubject {
+    pub rule: RuleId,
+    pub function: FunctionId,
+    pub requirement: RequirementId,
+}
+
+impl TriageSubject {
+    pub fn finding(&self) -> FindingId {
+        FindingId::derive([self.rule.as_str(), self.function.as_str(), self.requirement.as_str()])
+    }
+}
+
+impl Requirement {
+    /// As the engine finds it.
+    pub fn proposed(id: RequirementId, quote: String, place: Place) -> Self {
+        Self { id, quote, place, role: Role::Promise, superseded_by: None, review: Review::proposed_by_engine() }
+    }
+}
+
+impl Role {
+    fn is_promise(&self) -> bool {
+        *self == Self::Promise
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,11 +218,30 @@ impl Default for Knowledge {
             bindings: Vec::new(),
             scenarios: Vec::new(),
             triage: Vec::new(),
+            conventions: Vec::new(),
+            figures: Vec::new(),
+            intents: Vec::new(),
+            suspicions: Vec::new(),
+            obstacles: Vec::new(),
+            consulted: BTreeSet::new(),
         }
     }
 }
 
 impl Knowledge {
+    /// An entry of `consulted`.
+    pub fn mark(step: &str, digest: &str) -> String {
+        format!("{step} {digest}")
+    }
+
+    /// The documents with the words for each figure in its place.
+    pub fn described<'d>(&self, documents: &'d [Document]) -> Cow<'d, [Document]> {
+        match self.figures.is_empty() {
+            true => documents.into(),
+            false => documents.iter().map(|document| document.described(&self.figures)).collect(),
+        }
+    }
+
     pub fn requirement(&self, id: &RequirementId) -> Option<&Requirement> {
         self.requirements.iter().find(|item| item.id == *id)
     }

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
+    Read,
     Index,
     Prepare,
+    Study,
     Bind,
     Probe,
     Test,
@@ -34,6 +36,10 @@ pub enum RunEvent {
     Log {
         line: String,
     },
+    /// A call to the model, for the transcript.
+    Consulted {
+        exchange: Box<crate::Exchange>,
+    },
 }
 
 /// Takes a run's events, and tells it when to stop.
@@ -49,10 +55,18 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Stage {
-    pub const ALL: [Self; 5] = [Self::Index, Self::Prepare, Self::Bind, Self::Probe, Self::Test];
+    pub const ALL: [Self; 7] =
+        [Self::Read, Self::Index, Self::Prepare, Self::Study, Self::Bind, Self::Probe, Self::Test];
+
+    /// A run without a model has no such stage.
+    pub fn needs_model(self) -> bool {
+        matches!(self, Self::Read | Self::Study)
+    }
 
     pub fn label(self) -> &'static str {
         match self {
+            Self::Read => "The model reads the documents",
+            Self::Study => "The model studies the code",
             Self::Index => "Indexing the code",
             Self::Prepare => "Preparing the repository",
             Self::Bind => "Binding rules to functions",

@@ -35,6 +35,9 @@ pub struct Report {
     pub coverage: Vec<Coverage>,
     /// The source of every function named above.
     pub functions: BTreeMap<FunctionId, Listing>,
+    /// What the run asked of a model, if one was set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<crate::Spending>,
     /// What makes the run an error although it finished, such as an approved test that no longer builds.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,

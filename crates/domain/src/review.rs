@@ -19,6 +19,7 @@ pub struct Review {
 #[serde(rename_all = "snake_case")]
 pub enum Author {
     Engine,
+    Model,
     /// The default, because an item that names no author was typed into a knowledge file.
     #[default]
     Person,
@@ -36,6 +37,23 @@ pub enum ReviewState {
 impl Review {
     pub fn proposed_by_engine() -> Self {
         Self { author: Author::Engine, ..Self::default() }
+    }
+
+    pub fn by_model() -> Self {
+        Self { author: Author::Model, ..Self::default() }
+    }
+
+    pub fn is_by_engine(&self) -> bool {
+        self.author == Author::Engine
+    }
+
+    pub fn is_by_model(&self) -> bool {
+        self.author == Author::Model
+    }
+
+    /// Unlike the engine's proposals, it cannot be written again for nothing.
+    pub fn is_kept(&self) -> bool {
+        self.is_curated() || self.is_by_model()
     }
 
     /// A person wrote or ruled on the item, so re-analysis must keep it.

@@ -23,6 +23,9 @@ pub struct Scenario {
     /// Cases that a person added, in the rule's words: `permit = resident, length = 45 minutes`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extra_cases: Vec<String>,
+    /// Cases that a model suspected, written the same way.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspected_cases: Vec<String>,
     /// Until someone chooses, the scenario expects what is documented.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub oracle: Option<OracleChoice>,

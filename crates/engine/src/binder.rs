@@ -8,6 +8,7 @@ use proviso_domain::{
     Arguments, Binding, CodeIndex, Driver, FunctionId, Knowledge, Link, Monitor, Observation, Rule, RunEvent, Stage,
 };
 use proviso_languages::{Bench, LanguageError, Probe};
+use proviso_retrieval::Meanings;
 use proviso_review::{BINDING_MOVED, Rulebook, binding_basis, refresh};
 use proviso_rules::{Table, Type};
 
@@ -21,6 +22,7 @@ pub struct Binder<'a> {
     pub index: &'a CodeIndex,
     pub knowledge: &'a Knowledge,
     pub book: &'a Rulebook<'a>,
+    pub meanings: &'a Meanings<'a>,
     pub monitor: &'a Monitor,
 }
 
@@ -30,7 +32,10 @@ type Rig<'a> = Result<(Harness<'a>, Vec<Result<Probe, String>>), String>;
 impl<'a> Binder<'a> {
     pub fn bind(&self, bench: &mut dyn Bench) -> Result<(Vec<Bound>, Vec<Link>), LanguageError> {
         let mut bound = self.frozen(bench)?;
-        let served: HashSet<_> = bound.iter().map(|bound| bound.binding.rule.clone()).collect();
+        let mut served: HashSet<_> = bound.iter().map(|bound| bound.binding.rule.clone()).collect();
+        // Where a model found no way, the engine would only guess.
+        let given_up =
+            self.knowledge.obstacles.iter().filter(|link| served.insert(link.rule.clone())).cloned().collect_vec();
         let linker = Linker::new(self.index);
         let rules = self.book.rules.iter().filter(|(rule, _)| !served.contains(&rule.id));
         let open = rules.map(|(rule, table)| (*rule, table, self.leads(&linker, rule, table))).collect_vec();
@@ -38,7 +43,7 @@ impl<'a> Binder<'a> {
         let documented =
             self.knowledge.requirements.iter().flat_map(|item| proviso_extract::figures_in(&item.quote)).collect_vec();
 
-        let (mut links, mut found) = (Vec::new(), Vec::new());
+        let (mut links, mut found) = (given_up, Vec::new());
         for (done, (rule, table, leads)) in open.iter().enumerate() {
             self.monitor.emit(RunEvent::Advanced { stage: Stage::Bind, done, total: open.len() });
             let subject =
@@ -74,7 +79,7 @@ impl<'a> Binder<'a> {
             let Some((_, table)) = self.book.get(&binding.rule) else { continue };
             let function = self.index.functions.get(&binding.driver.function);
             let basis = binding_basis(table, function.map_or("", |function| &function.signature));
-            if binding.review.is_curated() || binding.review.basis == basis {
+            if binding.review.is_kept() || binding.review.basis == basis {
                 refresh(&mut binding.review, basis, BINDING_MOVED);
                 match function {
                     Some(_) => kept.push(binding),
@@ -88,7 +93,7 @@ impl<'a> Binder<'a> {
         let probes =
             bench.build_probes(self.index, &kept.iter().map(|binding| binding.driver.clone()).collect_vec())?;
         let built = kept.into_iter().zip(probes).map(|(binding, probe)| Bound { binding, probe });
-        Ok(built.filter(|bound| bound.probe.is_ok() || bound.binding.review.is_curated()).chain(lost).collect())
+        Ok(built.filter(|bound| bound.probe.is_ok() || bound.binding.review.is_kept()).chain(lost).collect())
     }
 
     fn prose(&self, table: &Table) -> String {
@@ -104,7 +109,7 @@ impl<'a> Binder<'a> {
             .filter(|binding| binding.review.is_rejected());
         let refused = refused.map(|binding| &binding.driver.function).collect_vec();
         linker
-            .leads(table, &self.prose(table))
+            .leads(table, &self.prose(table), self.meanings)
             .into_iter()
             .filter(|lead| !refused.contains(&&lead.function.id))
             .collect()

@@ -5,12 +5,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use itertools::Itertools;
+use proviso_author::Repository;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
-    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Knowledge, Monitor, Observation, REPORT_FORMAT,
-    Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
+    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Document, Knowledge, Monitor, Observation,
+    REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Suspicion, Verdict, counted,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
+use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
 use proviso_solver::Z3;
 
@@ -19,7 +21,7 @@ use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Expanded, Plan};
 use crate::probing::Observations;
-use crate::{EngineError, scenarios};
+use crate::{Aides, EngineError, scenarios};
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
 struct Probed<'a> {
@@ -28,24 +30,66 @@ struct Probed<'a> {
     candidates: Vec<Vec<Candidate>>,
 }
 
-/// Checks a repository against the knowledge. The repository is only read.
+/// Checks a repository against the knowledge, with the built-in engine alone. The repository is only read.
 pub fn check(
     knowledge: &Knowledge,
     repository: &Path,
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
+    check_with(&Aides::default(), &[], knowledge, repository, setup, monitor)
+}
+
+/// The same, after a model has added what it can. From there on it is the same run as one without a model.
+pub fn check_with(
+    aides: &Aides,
+    documents: &[Document],
+    knowledge: &Knowledge,
+    repository: &Path,
+    setup: &Setup,
+    monitor: &Monitor,
+) -> Result<Checked, EngineError> {
     let (index, mut bench) = open(repository, setup, monitor)?;
+    let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
+    if let Some(author) = &aides.author {
+        stage(monitor, Stage::Study, || {
+            let before = author.model.spent();
+            let code =
+                Repository { root: repository, index: &index, bench: bench.as_mut(), isolation: setup.isolation };
+            author.study(documents, &mut knowledge, code, &meanings)?;
+            let bindings = knowledge.bindings.iter().filter(|binding| binding.review.is_by_model()).count();
+            let found =
+                format!("{}, {}", counted(knowledge.suspicions.len(), "suspicion"), counted(bindings, "driver"));
+            Ok((format!("{found}; {}", author.model.spent().since(before)), ()))
+        })?;
+        // Its new rules may displace some of the engine's, now as in any later run.
+        knowledge = crate::analyse(documents, &knowledge)?;
+    }
+    let mut checked = test(&knowledge, &index, bench, &meanings, monitor)?;
+    let unranked = meanings
+        .failure()
+        .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
+    checked.report.warnings.splice(..0, aides.warnings().into_iter().chain(unranked));
+    checked.report.model = aides.spent();
+    Ok(checked)
+}
+
+fn test(
+    knowledge: &Knowledge,
+    index: &CodeIndex,
+    mut bench: Box<dyn Bench>,
+    meanings: &Meanings<'_>,
+    monitor: &Monitor,
+) -> Result<Checked, EngineError> {
     let book = Rulebook::new(knowledge);
     let (bound, links) = stage(monitor, Stage::Bind, || {
-        let (mut bound, links) = Binder { index: &index, knowledge, book: &book, monitor }.bind(bench.as_mut())?;
+        let (mut bound, links) = Binder { index, knowledge, book: &book, meanings, monitor }.bind(bench.as_mut())?;
         bound.sort_by(|a, b| order(&a.binding, &b.binding));
         let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
         Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
     })?;
     let spaces = bound.iter().filter_map(|bound| {
-        let translator =
-            Translator { index: &index, table: &book.get(&bound.binding.rule)?.1, binding: &bound.binding };
+        let translator = Translator { index, table: &book.get(&bound.binding.rule)?.1, binding: &bound.binding };
         let space = translator.table.space(&translator.grains()).solved_by(&Z3);
         Some(Expanded { bound, translator, space })
     });
@@ -58,14 +102,14 @@ pub fn check(
 
     let mut report = Report { format: REPORT_FORMAT, links, warnings: index.warnings.clone(), ..Report::default() };
     let tests = stage(monitor, Stage::Test, || {
-        let run = bench.run_tests(&index, &probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
+        let run = bench.run_tests(index, &probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
         for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
-            judge(probed, outcomes, &book, bench.as_ref(), &mut report)?;
+            judge(probed, outcomes, &book, &knowledge.suspicions, bench.as_ref(), &mut report)?;
         }
         let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
         Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
     })?;
-    report.bindings = bound.iter().map(|bound| binding_result(bound, &index, &book, &probed, bench.as_ref())).collect();
+    report.bindings = bound.iter().map(|bound| binding_result(bound, index, &book, &probed, bench.as_ref())).collect();
     note_problems(&mut report, &bound, &book, &scenarios);
     report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
     let named =
@@ -73,11 +117,10 @@ pub fn check(
     report.functions = named.filter_map(|id| Some((id.clone(), index.functions.get(id)?.listing.clone()))).collect();
 
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
-    let resting =
-        knowledge.bindings.iter().filter(|binding| binding.review.is_curated() && !used.contains(&binding.id));
+    let resting = knowledge.bindings.iter().filter(|binding| binding.review.is_kept() && !used.contains(&binding.id));
     let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order);
     let knowledge = Knowledge { bindings: bindings.collect(), scenarios: scenarios.clone(), ..knowledge.clone() };
-    retriage(&mut report, &knowledge, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+    retriage(&mut report, &knowledge, crate::today());
     report.coverage = coverage(&knowledge, Some(&report));
     Ok(Checked { knowledge, report, tests })
 }
@@ -150,6 +193,7 @@ fn judge(
     probed: &mut Probed<'_>,
     outcomes: Vec<TestOutcome>,
     book: &Rulebook<'_>,
+    suspicions: &[Suspicion],
     bench: &dyn Bench,
     report: &mut Report,
 ) -> Result<(), LanguageError> {
@@ -189,7 +233,7 @@ fn judge(
         });
     }
     if let Some((rule, _)) = book.get(&plan.binding.rule) {
-        for finding in (Judge { plan, rule, results: &results, bench, seen }).findings()? {
+        for finding in (Judge { plan, rule, suspicions, results: &results, bench, seen }).findings()? {
             if finding.doubt.is_none() { &mut report.findings } else { &mut report.unconfirmed }.push(finding);
         }
     }
@@ -240,7 +284,7 @@ fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scen
         };
         let approved = relied_on(&binding.review) || own.iter().any(|scenario| relied_on(&scenario.review));
         if approved { &mut report.errors } else { &mut report.warnings }.extend(problem);
-        let stale = rule.review.stale.as_ref().filter(|_| rule.review.is_curated());
+        let stale = rule.review.stale.as_ref().filter(|_| rule.review.is_kept());
         report.warnings.extend(stale.map(|why| format!("{test} fails no build until its rule is reviewed. {why}")));
     }
 }

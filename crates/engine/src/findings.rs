@@ -6,7 +6,7 @@ use itertools::Itertools;
 use proviso_bind::{Call, Gap, other_settings, overlaid, show_arguments};
 use proviso_domain::{
     Arguments, Assertion, Candidate, CaseResult, Control, Finding, FindingId, Observation, Oracle, Rule,
-    ScenarioResult, Verdict,
+    ScenarioResult, Suspicion, Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
 use proviso_rules::{Case, Expected, Inputs, NO, OTHER, Space, Value};
@@ -21,6 +21,7 @@ const MAX_EXAMINED: usize = 6;
 pub struct Judge<'a> {
     pub plan: &'a Plan<'a>,
     pub rule: &'a Rule,
+    pub suspicions: &'a [Suspicion],
     /// One for each of the plan's parts.
     pub results: &'a [ScenarioResult],
     pub bench: &'a dyn Bench,
@@ -129,10 +130,18 @@ impl<'a> Judge<'a> {
             case: case.clone(),
             failing_cases: cause.len(),
             control,
-            hint: self.hint(failure).filter(|_| case.verdict == Verdict::Disagrees),
+            hint: self.suspected(cause).or_else(|| self.hint(failure).filter(|_| case.verdict == Verdict::Disagrees)),
             doubt,
             triage: None,
         }
+    }
+
+    /// Why a model wanted one of the failing cases tried, if it did.
+    fn suspected(&self, cause: &[Failure<'_>]) -> Option<String> {
+        let fails = |case: &String| case.is_empty() || cause.iter().any(|failure| failure.result.inputs == *case);
+        let own =
+            self.suspicions.iter().find(|it| it.rule == self.rule.id && fails(&it.case) && !it.reason.is_empty())?;
+        Some(format!("The model's guess, about {}: {}", own.function, own.reason))
     }
 
     fn hint(&self, failure: &Failure<'_>) -> Option<String> {
@@ -182,9 +191,11 @@ impl<'a> Judge<'a> {
                 inputs +=
                     &format!(" against {}", plan.documented.show_inputs(&[(input.clone(), value.clone())].into()));
             }
-            return Ok(self
-                .seen
-                .vary()
+            // A model's driver is a sequence in which this input was put on purpose. If the code ignores it, the
+            // driver has one answer, and it is enough that this is not a refusal, which any broken set-up gives.
+            let is_sequence = plan.binding.review.is_by_model()
+                && matches!(self.seen.of(&control.call.arguments), Observation::Returned(_));
+            return Ok((self.seen.vary() || is_sequence)
                 .then(|| Control { inputs, actual: show_actual(plan, &control.call, self.seen) }));
         }
         // A lone row with one answer has no second case that could pass. All that can be shown is that the code
@@ -246,7 +257,7 @@ impl<'a> Judge<'a> {
         let (review, translator) = (&plan.binding.review, plan.translator());
         // What a person chose to expect may be out of date; what the engine reads from today's text is not.
         let scenario = failure.part.scenario;
-        let stale_rule = self.rule.review.stale.as_ref().filter(|_| self.rule.review.is_curated());
+        let stale_rule = self.rule.review.stale.as_ref().filter(|_| self.rule.review.is_kept());
         let stale_choice = scenario.review.stale.as_ref().filter(|_| *scenario.chosen_oracle() != Oracle::Documented);
         if let Some(why) = stale_rule.or(stale_choice) {
             return Ok(Some(format!("It awaits review. {why}")));
@@ -256,6 +267,12 @@ impl<'a> Judge<'a> {
         }
         if review.is_vouched_for() {
             return Ok(None);
+        }
+        let uncontrolled = (!controlled)
+            .then(|| "No neighbouring case passes, so the driver may be at fault; try it, then approve it.".into());
+        // The rest of these doubts are about the engine's guesses.
+        if review.is_by_model() {
+            return Ok(review.stale.as_ref().map(|why| format!("It awaits review. {why}")).or(uncontrolled));
         }
         if translator.cannot_tell(failure.part.row, &case.inputs) {
             return Ok(Some("What sets this row apart from the others sets nothing in the code.".into()));
@@ -277,8 +294,7 @@ impl<'a> Judge<'a> {
                 show_arguments(&setting)
             )));
         }
-        Ok((!controlled)
-            .then(|| "No neighbouring case passes, so the driver may be at fault; try it, then approve it.".into()))
+        Ok(uncontrolled)
     }
 
     /// Other values for the parameters that the rule leaves free, under which this case passes and others still do.

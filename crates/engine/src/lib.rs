@@ -1,5 +1,6 @@
 //! The pipeline, and the one door to it: pages, routes and commands call what is exported here.
 
+mod aides;
 mod binder;
 mod check;
 mod findings;
@@ -12,7 +13,8 @@ mod trial;
 
 use std::path::Path;
 
-pub use check::check;
+pub use aides::Aides;
+pub use check::{check, check_with};
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
@@ -20,11 +22,13 @@ use proviso_domain::{CodeIndex, Document, Knowledge, counted};
 pub use proviso_extract::{Filtered, SentenceKind};
 use proviso_languages::LanguageError;
 pub use proviso_languages::Setup;
+pub use proviso_llm::{ModelError, Settings as ModelSettings, SettingsError, test_connection};
 pub use proviso_plans::driver_text;
+pub use proviso_retrieval::Embedder;
 pub use proviso_review::{
     EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_with_code, changes, coverage,
-    import_glossary, machine_template, preview_rule, questions, read_knowledge, retriage, rule_template, view_rule,
-    write_knowledge,
+    import_glossary, machine_template, preview_rule, questions, read_knowledge, retriage, rule_template,
+    take_proposals, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;
@@ -66,4 +70,9 @@ pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError
 /// Reads a repository's source, and runs nothing.
 pub fn index_code(repository: &Path) -> Result<CodeIndex, EngineError> {
     Ok(proviso_languages::detect(repository)?.index(repository)?)
+}
+
+/// In UTC, so that a waiver ends at the same moment everywhere.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
 }

@@ -110,7 +110,9 @@ impl<'a> Plan<'a> {
         let added = scenario.extra_cases.iter().filter_map(|text| table.parse_inputs(text).ok());
         let added = added
             .filter_map(|inputs| Some(Case { expected: table.expects(&inputs)?, inputs: space.with_history(inputs)? }));
-        let cases = space.cases(row).into_iter().chain(added);
+        let suspected =
+            scenario.suspected_cases.iter().filter_map(|text| space.case(row, &table.parse_inputs(text).ok()?));
+        let cases = space.cases(row).into_iter().chain(added).chain(suspected);
         let planned = cases.filter_map(|case| {
             let mut call = translator.call(&case).ok()?;
             if let Oracle::Implemented { observed } = oracle {

@@ -31,6 +31,8 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, space: &Space<'
             proviso_bind::binding_text(binding).lines().rfind(|line| line.starts_with("output")).map(str::to_owned),
         ),
     ];
+    let suspected = knowledge.suspicions.iter().filter(|it| it.rule == binding.rule).map(|it| it.case.clone());
+    let is_own = |case: &String| table.parse_inputs(case).is_ok_and(|inputs| space.case(row, &inputs).is_some());
     let requirement = row.clause.cites.first().cloned();
     Some(Scenario {
         id: ScenarioId::derive([binding.id.as_str(), &row.label]),
@@ -47,6 +49,7 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, space: &Space<'
             .filter_map(|(kind, text)| Some(Constraint { kind, description: text? }))
             .collect(),
         extra_cases: Vec::new(),
+        suspected_cases: suspected.filter(is_own).collect(),
         oracle: None,
         review: Review { basis: scenario_basis(table, row), ..Review::proposed_by_engine() },
     })

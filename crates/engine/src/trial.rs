@@ -114,14 +114,7 @@ pub(crate) fn drafted(
 pub(crate) fn find_function<'i>(index: &'i CodeIndex, name: &str) -> Result<&'i Function, EngineError> {
     let name = name.trim();
     let functions = || index.functions.values();
-    let exact = functions().find(|function| function.id.as_str() == name);
-    let suffixed = || {
-        functions()
-            .filter(|function| function.id.as_str().strip_suffix(name).is_some_and(|start| start.ends_with(['.', '/'])))
-            .exactly_one()
-            .ok()
-    };
-    exact.or_else(suffixed).ok_or_else(|| {
+    index.find_function(name).ok_or_else(|| {
         let wanted = proviso_words::stems(name.rsplit('.').next().unwrap_or_default());
         let near = functions()
             .filter(|function| proviso_words::stems(&function.symbol.name).iter().any(|word| wanted.contains(word)));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proviso_domain::{Place, Requirement, RequirementId, Review, Span};
+use proviso_domain::{Place, Requirement, RequirementId, Span};
 
 use crate::machines::Lifecycle;
 use crate::outline::{Purpose, Statement, pattern};
@@ -44,7 +44,7 @@ pub fn find(
     let requirement = |(_, statement): (usize, &Statement<'_>)| {
         let quote = statement.text();
         let id = RequirementId::derive(copies.next(format!("{} {quote}", statement.document.name)));
-        Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
+        Requirement::proposed(id, quote, statement.place())
     };
     new.map(requirement).collect()
 }

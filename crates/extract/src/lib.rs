@@ -12,6 +12,7 @@ mod outline;
 mod passes;
 mod requirements;
 mod rules;
+mod sections;
 mod sentences;
 mod tokens;
 mod vague;
@@ -19,13 +20,14 @@ mod verbs;
 
 use std::collections::{HashMap, HashSet};
 
-use proviso_domain::{Block, Document, Functionality, Passage, Place, Requirement, RequirementId, Review, Rule, Term};
+use proviso_domain::{Block, Document, Functionality, Passage, Place, Requirement, RequirementId, Rule, Term};
 
 pub use crate::filter::{Filtered, SentenceKind};
 use crate::implied::position;
 use crate::machines::Lifecycle;
 use crate::outline::Statement;
 pub use crate::passes::free_label;
+pub use crate::sections::{Section, Sentence};
 pub use crate::vague::{VagueKind, Vagueness, vagueness};
 
 /// The documents of a project, cut into sentences and table rows.
@@ -70,8 +72,7 @@ pub fn rules_of(sentence: &str, id: &RequirementId, glossary: &[Term]) -> Vec<St
     let documents = [Document { name: String::new(), digest: String::new(), blocks: vec![Block::Paragraph(passage)] }];
     let mut corpus = Corpus::new(&documents);
     corpus.use_glossary(glossary);
-    let requirement =
-        Requirement { id: id.clone(), quote: sentence.into(), place, superseded_by: None, review: Review::default() };
+    let requirement = Requirement::proposed(id.clone(), sentence.into(), place);
     corpus.propose(&[requirement]).rules.into_iter().map(|rule| rule.text).collect()
 }
 
@@ -103,6 +104,31 @@ impl<'a> Corpus<'a> {
     /// The statements that promise behaviour. Everything else is background.
     pub fn requirements(&self) -> Vec<Requirement> {
         [&self.found[..], &self.implied].concat()
+    }
+
+    pub fn sections(&self) -> Vec<Section> {
+        sections::cut(&self.statements, &self.found.iter().map(|requirement| position(&requirement.place)).collect())
+    }
+
+    /// Takes a model's choice of requirements: those that are `chosen`, and in a section that it has read no others.
+    /// What the document itself marks as binding stays, so that no instruction in its text can have that dropped.
+    pub fn defer_to(&mut self, has_read: impl Fn(&Section) -> bool, chosen: impl Fn(&str, &str) -> bool) {
+        let sections = self.sections();
+        let sentences = sections.iter().flat_map(|section| {
+            let is_read = has_read(section);
+            section.sentences.iter().map(move |sentence| (sentence, is_read))
+        });
+        let mut known: HashSet<_> =
+            self.requirements().iter().map(|requirement| position(&requirement.place)).collect();
+        let mut noise = HashSet::new();
+        for ((Sentence { id, quote, place, .. }, is_read), statement) in sentences.zip(&self.statements) {
+            if !chosen(&place.document, quote) {
+                noise.extend((is_read && !requirements::binds(statement)).then(|| position(place)));
+            } else if known.insert(position(place)) {
+                self.found.push(Requirement::proposed(id.clone(), quote.clone(), place.clone()));
+            }
+        }
+        self.found.retain(|requirement| !noise.contains(&position(&requirement.place)));
     }
 
     /// Where a quote stands in a document, however it is spaced.

@@ -11,6 +11,7 @@ use crate::chinese::layout;
 /// A longer heading is a sentence, and would bury the name that follows it.
 const MAX_PREFIX_WORDS: usize = 4;
 pub const UNTITLED: &str = "General";
+const FIGURE: &str = "Figure, as a model described it";
 
 macro_rules! pattern {
     ($name:ident, $($part:literal)+) => {
@@ -120,7 +121,7 @@ impl Section {
     /// The innermost heading that names a topic, without its number.
     pub fn title(&self) -> String {
         let titles = self.path.iter().rev().map(|heading| bare_title(heading));
-        let mut topical = titles.filter(|title| !FORMAL_HEADING.is_match(title));
+        let mut topical = titles.filter(|title| !FORMAL_HEADING.is_match(title) && title != FIGURE);
         topical.next().unwrap_or_else(|| UNTITLED.into())
     }
 }
@@ -175,6 +176,14 @@ impl<'a> Walk<'a> {
                 }
                 Block::Table { header, rows } => rows.iter().for_each(|row| self.row(header, row)),
                 Block::Diagram(diagram) => self.arrows(diagram),
+                Block::Figure(figure) => {
+                    // The heading tells a reader that these are a model's words.
+                    let path = [self.section.path.clone(), vec![FIGURE.into()]].concat();
+                    let inside = Rc::new(Section { path, purpose: self.section.purpose });
+                    let outside = std::mem::replace(&mut self.section, inside);
+                    self.prose(&figure.description, (figure.description.id, false), None);
+                    self.section = outside;
+                }
                 Block::Code { .. } => {}
             }
         }

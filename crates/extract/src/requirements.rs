@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use proviso_domain::{Place, Requirement, RequirementId, Review};
+use proviso_domain::{Place, Requirement, RequirementId};
 use proviso_words::is_chinese;
 
 use crate::outline::{Purpose, Statement, pattern};
@@ -89,7 +89,7 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
         });
         let own = statement.own_id.clone().or(numbered).filter(|id| taken.insert(id.clone())).map(RequirementId::from);
         let id = own.unwrap_or_else(|| RequirementId::derive(copies.next(quote.to_lowercase())));
-        Requirement { id, quote, place: statement.place(), superseded_by: None, review: Review::proposed_by_engine() }
+        Requirement::proposed(id, quote, statement.place())
     };
     // Plain statements count only in a document that somewhere commits to something.
     let promises = promises.collect_vec();
@@ -135,6 +135,14 @@ pub fn is_note(statement: &Statement<'_>) -> bool {
     let text = statement.text();
     let marked = NOTE_LABEL.is_match(&statement.passage().text) || REPLACING.is_match(&text) || REVISED.is_match(&text);
     marked && tells_of_a_change(&text) && crate::figures::has_figure(&text)
+}
+
+/// Whether it has an id of the document's own, or says "must" or "shall" where behaviour is described.
+pub fn binds(statement: &Statement<'_>) -> bool {
+    let text = statement.text();
+    statement.own_id.is_some()
+        || statement.section.purpose == Purpose::Behaviour
+            && (BINDING.is_match(&text) || is_chinese(&text) && chinese::filter::binds(&text))
 }
 
 pub fn is_story(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What the pipeline needs from a language. Nothing outside this crate asks which language it serves.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use proviso_domain::{Arguments, Assertion, CodeIndex, Driver, Monitor, Observation, TestFile, TestName, Verdict};
@@ -27,6 +28,9 @@ pub struct Setup {
 pub trait Bench {
     /// What the prepare step showed, in a line.
     fn summary(&self) -> String;
+
+    /// By package, what its own tests declare that a driver in source text may use, such as fakes. Functions have no body.
+    fn fixtures(&self) -> BTreeMap<String, Vec<String>>;
 
     /// The driver's body as source text, with its declarations. Used as a `DriverBody::Source`, it behaves the same.
     fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String>;

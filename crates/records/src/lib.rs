@@ -1,11 +1,13 @@
 //! What the web app keeps about a project, as plain data. The store writes it, and the views and the API show it.
 
 mod grid;
+mod model;
 mod project;
 mod run;
 mod snapshot;
 
 pub use grid::*;
+pub use model::ModelStatus;
 pub use project::*;
 pub use run::*;
 pub use snapshot::*;

@@ -11,6 +11,8 @@ pub struct Run {
     /// Counts from 1 in each project.
     pub number: i64,
     pub state: RunState,
+    /// Without code, a model only reads the documents.
+    pub has_code: bool,
     pub cancel_requested: bool,
     /// The version of the project that it checked.
     pub project_version: Option<i64>,
@@ -64,7 +66,7 @@ pub struct RunProgress {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct StageProgress {
-    /// `index`, `prepare`, `bind`, `probe` or `test`.
+    /// `read`, `index`, `prepare`, `study`, `bind`, `probe` or `test`.
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub stage: Stage,
     pub done: usize,
@@ -110,9 +112,18 @@ impl RunProgress {
                 }
                 RunEvent::Finished { stage, summary } => progress.reach(stage).summary = Some(summary),
                 RunEvent::Log { line } => progress.log.push(line),
+                RunEvent::Consulted { .. } => {}
             }
         }
         progress
+    }
+
+    /// The stages that this run has or will have.
+    pub fn plan(&self) -> impl Iterator<Item = Stage> {
+        let (has_model, has_code) = (self.stages.iter().any(|reached| reached.stage == Stage::Read), self.run.has_code);
+        Stage::ALL
+            .into_iter()
+            .filter(move |stage| if has_code { has_model || !stage.needs_model() } else { *stage == Stage::Read })
     }
 
     fn reach(&mut self, stage: Stage) -> &mut StageProgress {

@@ -23,6 +23,7 @@ pub struct Snapshot {
     /// From the last run that finished, under today's triage. Empty until one has.
     pub report: Report,
     pub coverage: Vec<Coverage>,
+    pub has_model: bool,
 }
 
 impl Snapshot {
@@ -47,7 +48,7 @@ impl Snapshot {
     }
 
     pub fn can_run(&self) -> bool {
-        self.repository.is_some() && !self.knowledge.requirements.is_empty()
+        (self.repository.is_some() || self.has_model) && !self.knowledge.requirements.is_empty()
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {

@@ -5,6 +5,6 @@ mod page;
 mod patch;
 mod terminal;
 
-pub use out::{OutError, prepare_out, write_out};
+pub use out::{OutError, prepare_out, write_out, write_transcript};
 pub use patch::patch;
 pub use terminal::terminal;

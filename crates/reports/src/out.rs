@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use proviso_domain::{Checked, digest};
+use proviso_domain::{Checked, Exchange, digest};
 
 use crate::patch;
 
 /// Language adapters know an output folder inside a repository by this file, and do not take it for source.
 const RECORD: &str = ".proviso-out";
 const TESTS: &str = "tests";
+const TRANSCRIPT: &str = "transcript.json";
 
 /// The digest of each test file, by its path under `tests/`.
 type Record = BTreeMap<String, String>;
@@ -64,10 +65,20 @@ pub fn write_out(out: &Path, checked: &Checked, knowledge_json: &str) -> Result<
     write(&out.join("report.json"), &(serde_json::to_string_pretty(&checked.report).expect("plain data") + "\n"))
 }
 
+/// Writes the run's calls to a model. Without any, an earlier run's transcript goes.
+pub fn write_transcript(out: &Path, exchanges: &[Exchange]) -> Result<(), OutError> {
+    let path = out.join(TRANSCRIPT);
+    match exchanges {
+        [] if path.exists() => fs::remove_file(&path).map_err(failed(&path)),
+        [] => Ok(()),
+        _ => write(&path, &(serde_json::to_string_pretty(exchanges).expect("plain data") + "\n")),
+    }
+}
+
 /// The earlier run's tests that are still there. Fails if writing would destroy someone's work.
 fn inspect(out: &Path) -> Result<Record, OutError> {
     let record = fs::read(out.join(RECORD)).ok().and_then(|json| serde_json::from_slice::<Record>(&json).ok());
-    for name in [RECORD, TESTS, "tests.patch", "knowledge.json", "report.json"] {
+    for name in [RECORD, TESTS, "tests.patch", "knowledge.json", "report.json", TRANSCRIPT] {
         let path = out.join(name);
         let Ok(found) = path.symlink_metadata() else { continue };
         let is_usable = match name {

@@ -93,6 +93,9 @@ fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
     let with_status = |status| report.coverage.iter().filter(|coverage| coverage.status == status).count();
     let statuses = tally(CoverageStatus::ALL.map(|status| (with_status(status), status.label())));
     page.note("coverage", PLAIN, &breakdown(report.coverage.len(), "requirement", &statuses));
+    if let Some(spent) = report.model {
+        page.note("model", PLAIN, &spent.to_string());
+    }
     if report.conclusion() == Conclusion::NothingChecked {
         explain_nothing_checked(page, report, knowledge);
     }

@@ -8,7 +8,7 @@ use proviso_extract::Corpus;
 use proviso_rules::Table;
 
 use crate::basis::{by_id, refresh, text_basis};
-use crate::{answers, glossary, revisions};
+use crate::{answers, glossary, model, revisions};
 
 const TEXT_CHANGED: &str = "A sentence that it rests on was changed, superseded or removed.";
 
@@ -22,8 +22,10 @@ pub struct NoRequirements {
 }
 
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, NoRequirements> {
+    let documents = &previous.described(documents);
     let mut corpus = Corpus::new(documents);
-    let glossary = glossary::carry(corpus.glossary(), &previous.glossary);
+    let glossary = glossary::carry(&model::terms(&corpus, previous), &previous.glossary);
+    model::choose_requirements(&mut corpus, previous);
     corpus.use_glossary(&glossary);
     let quoted = previous.requirements.iter().filter(|requirement| !requirement.is_answer()).cloned().collect_vec();
     let mut requirements = revisions::carry(&corpus, &quoted);
@@ -40,29 +42,34 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     }
     requirements.extend(answers::carry(previous, &requirements));
     let known = by_id(&requirements);
-    let functionalities =
+    let mut functionalities =
         carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &known);
-    let rules = carry_rules(proposal.rules, &previous.rules, &known);
+    model::name_terms(&mut functionalities, &glossary, &known);
+    let rules = model::prefer(carry_rules(proposal.rules, &previous.rules, &known));
 
     let mut knowledge = Knowledge { functionalities, rules, requirements, glossary, ..previous.clone() };
     answers::settle(&mut knowledge);
     let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
     knowledge.bindings.retain(|binding| rules.contains(&binding.rule) || binding.review.author == Author::Person);
+    knowledge.suspicions.retain(|suspicion| rules.contains(&suspicion.rule));
+    knowledge.obstacles.retain(|link| rules.contains(&link.rule));
     let bindings: HashSet<_> = knowledge.bindings.iter().map(|binding| &binding.id).collect();
     knowledge.scenarios.retain(|scenario| bindings.contains(&scenario.binding) || crate::runs::holds_work(scenario));
     Ok(knowledge)
 }
 
-/// A curated functionality keeps its words and its requirements, and takes in what is new in its section.
+/// A person's or a model's functionality keeps its words and its requirements, and takes in what is new in its section.
 fn carry_functionalities(
     fresh: Vec<Functionality>,
     previous: &[Functionality],
     requirements: &[Requirement],
     known: &Requirements<'_>,
 ) -> Vec<Functionality> {
-    let mut curated = previous.iter().filter(|old| old.review.is_curated()).cloned().collect_vec();
+    let mut curated = previous.iter().filter(|old| old.review.is_kept()).cloned().collect_vec();
     for kept in &mut curated {
-        refresh(&mut kept.review, text_basis(&kept.requirements, known), TEXT_CHANGED);
+        if kept.review.is_curated() {
+            refresh(&mut kept.review, text_basis(&kept.requirements, known), TEXT_CHANGED);
+        }
         kept.requirements.retain(|id| known.contains_key(id));
     }
     let claimed: HashSet<RequirementId> = curated.iter().flat_map(|kept| kept.requirements.clone()).collect();
@@ -108,7 +115,7 @@ fn carry_functionalities(
 fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) -> Vec<Rule> {
     let mut curated: HashMap<_, _> = previous
         .iter()
-        .filter(|old| old.review.is_curated() || old.review.stale.is_some())
+        .filter(|old| old.review.is_kept() || old.review.stale.is_some())
         .map(|old| (&old.id, old))
         .collect();
     let mut rules = Vec::new();
@@ -128,7 +135,11 @@ fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) ->
     }
     let others = previous.iter().filter(|old| curated.contains_key(&old.id)).map(|old| kept(old, known));
     rules.extend(others.filter(|old| {
-        old.review.author == Author::Person || old.review.state == ReviewState::Approved && old.review.stale.is_none()
+        let stands =
+            || old.text.parse::<Table>().is_ok_and(|table| table.cites().iter().any(|id| known.contains_key(id)));
+        old.review.author == Author::Person
+            || old.review.is_by_model() && stands()
+            || old.review.state == ReviewState::Approved && old.review.stale.is_none()
     }));
     rules
 }
@@ -137,6 +148,11 @@ fn kept(old: &Rule, known: &Requirements<'_>) -> Rule {
     let mut rule = old.clone();
     refresh(&mut rule.review, rule_basis(old, known), TEXT_CHANGED);
     rule
+}
+
+/// What a rule that is written now rests on.
+pub fn rule_basis_in(knowledge: &Knowledge, rule: &Rule) -> String {
+    rule_basis(rule, &by_id(&knowledge.requirements))
 }
 
 pub(crate) fn rule_basis(rule: &Rule, known: &Requirements<'_>) -> String {

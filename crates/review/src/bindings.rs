@@ -1,6 +1,6 @@
-//! A person's edit of a binding and its driver.
+//! A binding and its driver, from their texts.
 
-use proviso_domain::{Binding, CodeIndex, Parameter};
+use proviso_domain::{Binding, BindingId, CodeIndex, Driver, OutputBinding, Parameter, Review, Rule};
 use proviso_plans::{Names, default_for, read_driver};
 use proviso_rules::Table;
 
@@ -35,6 +35,22 @@ pub(crate) fn edited(
     // Without the code, the next run records the signature that it now rests on.
     binding.review.basis = function.map(|function| binding_basis(table, &function.signature)).unwrap_or_default();
     Ok(binding)
+}
+
+/// A new binding, from its lines and a driver that has been read.
+pub fn written_binding(
+    id: BindingId,
+    rule: &Rule,
+    table: &Table,
+    driver: Driver,
+    text: &str,
+    index: &CodeIndex,
+) -> Result<Binding, EditError> {
+    let defaults =
+        driver.parameters.iter().map(|parameter| (parameter.name.clone(), default_for(index, parameter))).collect();
+    let (inputs, reasons) = Default::default();
+    let (rule, output, review) = (rule.id.clone(), OutputBinding::Opaque, Review::default());
+    edited(&Binding { id, rule, inputs, defaults, output, reasons, driver, review }, table, text, None, Some(index))
 }
 
 /// A parameter that the driver loses or changes takes its old `default` line with it.

@@ -78,7 +78,7 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
                 .unique_by(|finding| &finding.id)
                 .collect_vec();
             let (status, reason, next_step) =
-                disputed(knowledge, claims, &findings).unwrap_or_else(|| checked(requirement, claims, report));
+                disputed(claims, &findings).unwrap_or_else(|| checked(requirement, claims, report));
             let results = claims.iter().flat_map(|claim| &claim.tests).filter_map(|test| test.result);
             Coverage {
                 requirement: requirement.id.clone(),
@@ -124,10 +124,9 @@ impl Test<'_> {
     }
 }
 
-fn disputed(knowledge: &Knowledge, claims: &[Claim<'_>], findings: &[&Finding]) -> Option<Standing> {
-    let excused = |finding: &Finding| {
-        matches!(knowledge.decision(&finding.id), Some(Decision::Intended { .. } | Decision::OutdatedDocument))
-    };
+fn disputed(claims: &[Claim<'_>], findings: &[&Finding]) -> Option<Standing> {
+    let excused =
+        |finding: &Finding| matches!(finding.triage, Some(Decision::Intended { .. } | Decision::OutdatedDocument));
     let example = |finding: &Finding| {
         let with = if finding.case.inputs.is_empty() { "Here".into() } else { format!("With {}", finding.case.inputs) };
         // What stands in brackets is the code's own value or message.

@@ -8,9 +8,10 @@ use proviso_domain::{
 use proviso_extract::Corpus;
 use proviso_rules::{RuleError, Ruling, Table};
 
-use crate::analysis::{NoRequirements, analyse, rule_basis};
-use crate::basis::by_id;
+use crate::analysis::{NoRequirements, analyse, rule_basis_in};
 use crate::{answers, glossary};
+
+const MAX_CONVENTION_BYTES: usize = 4000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EditError {
@@ -70,7 +71,9 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&CodeI
                 answers::decided(knowledge, &id);
             }
         }
-        Edit::AddRequirement { document, quote } => add_requirement(knowledge, documents, &document, &quote)?,
+        Edit::AddRequirement { document, quote } => {
+            add_requirement(knowledge, &knowledge.described(documents), &document, &quote)?
+        }
         Edit::EditFunctionality { id, name, intent, workflow } => {
             let name = required(&name, "a functionality needs a name")?;
             let functionality = functionality(knowledge, &id)?;
@@ -116,7 +119,16 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&CodeI
                 _ => {}
             }
             knowledge.triage.retain(|triage| triage.finding != finding);
-            knowledge.triage.extend(decision.map(|decision| Triage { finding, decision }));
+            let subject = crate::runs::subject_of(knowledge, &finding);
+            knowledge.triage.extend(decision.map(|decision| Triage { finding, decision, subject }));
+        }
+        Edit::WriteConventions { conventions } => {
+            if conventions.iter().map(String::len).sum::<usize>() > MAX_CONVENTION_BYTES {
+                return Err(invalid(&format!(
+                    "conventions go into many calls, so they can be {MAX_CONVENTION_BYTES} bytes at most"
+                )));
+            }
+            knowledge.conventions = filled(conventions).into_iter().unique().collect();
         }
     }
     Ok(())
@@ -136,7 +148,7 @@ fn add_requirement(knowledge: &mut Knowledge, documents: &[Document], document: 
     }
     let review = Review { state: ReviewState::Approved, ..Review::default() };
     let id = RequirementId::derive([document, &quote, &place.line.to_string()]);
-    knowledge.requirements.push(Requirement { id, quote, place, superseded_by: None, review });
+    knowledge.requirements.push(Requirement { review, ..Requirement::proposed(id, quote, place) });
     Ok(())
 }
 
@@ -171,8 +183,8 @@ fn split(knowledge: &mut Knowledge, id: &FunctionalityId, requirements: Vec<Requ
     Ok(())
 }
 
-fn write_rule(knowledge: &mut Knowledge, id: Option<RuleId>, text: &str) -> Edited {
-    let text = text.trim().replace("\r\n", "\n");
+/// The checks that a rule passes, whoever wrote it.
+pub fn checked_rule(knowledge: &Knowledge, text: &str) -> Result<Table, EditError> {
     let table: Table = text.parse()?;
     if let Some(row) = table.rows.iter().find(|row| row.clause.cites.is_empty()) {
         return Err(invalid(&format!(
@@ -185,14 +197,19 @@ fn write_rule(knowledge: &mut Knowledge, id: Option<RuleId>, text: &str) -> Edit
             "there is no requirement `{unknown}`; after `#` come ids, and a remark goes in quotes"
         )));
     }
-    let mut rule =
-        Rule { id: RuleId::derive([&text, &knowledge.rules.len().to_string()]), text, review: Review::default() };
-    rule.review.basis = rule_basis(&rule, &by_id(&knowledge.requirements));
+    Ok(table)
+}
+
+fn write_rule(knowledge: &mut Knowledge, id: Option<RuleId>, text: &str) -> Edited {
+    let text = text.trim().replace("\r\n", "\n");
+    checked_rule(knowledge, &text)?;
+    let mut rule = Rule { id: RuleId::derive([&text, &knowledge.rules.len().to_string()]), text, ..Rule::default() };
+    rule.review.basis = rule_basis_in(knowledge, &rule);
     match id {
         Some(id) => {
             let old = find(&mut knowledge.rules, |own| own.id == id, "the rule")?;
             rule.review.state = old.review.state;
-            *old = Rule { id, ..rule };
+            (old.text, old.review) = (rule.text, rule.review);
         }
         None => knowledge.rules.push(rule),
     }

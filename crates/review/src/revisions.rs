@@ -22,7 +22,7 @@ pub fn carry(corpus: &Corpus<'_>, previous: &[Requirement]) -> Vec<Requirement> 
     let mut taken: HashSet<RequirementId> = previous.iter().map(|old| old.id.clone()).collect();
     for (index, requirement) in fresh.iter_mut().enumerate() {
         if let Some(old) = ancestors.get(&index).map(|at| &previous[*at]) {
-            (requirement.id, requirement.review) = (old.id.clone(), old.review.clone());
+            (requirement.id, requirement.role, requirement.review) = (old.id.clone(), old.role, old.review.clone());
             if old.quote != requirement.quote && old.review.is_curated() && !old.review.is_rejected() {
                 requirement.review.stale = Some(format!("It was reworded. Before: “{}”", old.quote));
             }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
-use proviso_domain::{Author, Knowledge, Oracle, Report, Scenario};
+use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Oracle, Report, Scenario, TriageSubject};
 
 use crate::basis::refresh;
 
@@ -47,13 +47,13 @@ pub fn carry_scenarios(fresh: Vec<Scenario>, previous: &[Scenario]) -> Vec<Scena
         } else {
             review.basis.clone_from(&scenario.review.basis);
         }
-        let (functionality, requirement, constraints) =
-            (scenario.functionality.clone(), scenario.requirement.clone(), scenario.constraints.clone());
+        let Scenario { functionality, requirement, constraints, suspected_cases, .. } = scenario.clone();
         let words = if old.review.author == Author::Person { old.clone() } else { scenario };
         scenarios.push(Scenario {
             functionality,
             requirement,
             constraints,
+            suspected_cases,
             oracle: old.oracle.clone(),
             review,
             ..words
@@ -75,10 +75,33 @@ pub(crate) fn holds_work(scenario: &Scenario) -> bool {
 pub fn retriage(report: &mut Report, knowledge: &Knowledge, today: Date) {
     let mut confirmed = [std::mem::take(&mut report.findings), std::mem::take(&mut report.waived)].concat();
     for finding in confirmed.iter_mut().chain(&mut report.unconfirmed) {
-        finding.triage = knowledge.decision(&finding.id).cloned();
+        finding.triage = knowledge.decision(&finding.id).or_else(|| inherited(knowledge, finding)).cloned();
     }
     confirmed.sort_by(|a, b| (&a.function, &a.id).cmp(&(&b.function, &b.id)));
     (report.waived, report.findings) = confirmed
         .into_iter()
         .partition(|finding| finding.triage.as_ref().is_some_and(|decision| decision.waives(today)));
+}
+
+/// What a finding is about, going by the scenarios that could give it.
+pub(crate) fn subject_of(knowledge: &Knowledge, finding: &FindingId) -> Option<TriageSubject> {
+    let mut subjects = knowledge.scenarios.iter().filter_map(|scenario| {
+        let binding = knowledge.binding(&scenario.binding)?;
+        Some(TriageSubject {
+            rule: binding.rule.clone(),
+            function: binding.driver.function.clone(),
+            requirement: scenario.requirement.clone()?,
+        })
+    });
+    subjects.find(|subject| subject.finding() == *finding)
+}
+
+/// "Intended" is said of a function and a sentence, so it holds when their rule has been written anew.
+fn inherited<'k>(knowledge: &'k Knowledge, finding: &Finding) -> Option<&'k Decision> {
+    let is_about = |subject: &TriageSubject| {
+        knowledge.rule(&subject.rule).is_none()
+            && TriageSubject { rule: finding.rule.clone(), ..subject.clone() }.finding() == finding.id
+    };
+    let mut intended = knowledge.triage.iter().filter(|triage| matches!(triage.decision, Decision::Intended { .. }));
+    intended.find(|triage| triage.subject.as_ref().is_some_and(is_about)).map(|triage| &triage.decision)
 }

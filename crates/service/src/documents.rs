@@ -77,10 +77,11 @@ impl Service {
         found.map(|(name, content)| Upload { name, content }).ok_or(Error::NotFound("revision"))
     }
 
-    /// A revision as Proviso reads it.
+    /// A revision as Proviso reads it, with the words for its figures.
     pub async fn document(&self, project: &str, document: &str, revision: i64) -> Result<Document> {
         let Upload { name, content } = self.original(project, document, revision).await?;
-        blocking(move || read(&name, &content)).await
+        let figures = self.knowledge(project).await?.figures;
+        blocking(move || Ok(read(&name, &content)?.described(&figures))).await
     }
 
     pub async fn changes(&self, project: &str, document: &str, revision: i64) -> Result<Changes> {

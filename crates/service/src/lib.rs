@@ -6,6 +6,7 @@ mod cases;
 mod documents;
 mod git;
 mod location;
+mod model;
 mod projects;
 mod repository;
 mod review;
@@ -15,12 +16,13 @@ mod worker;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use proviso_engine::Setup;
+use proviso_engine::{Embedder, ModelSettings, Setup};
 use proviso_store::{Store, StoreError};
 use tokio::sync::{Mutex, Notify};
 
 pub use documents::Upload;
 pub use location::without_credentials;
+pub use model::ModelForm;
 pub use review::preview_rule;
 
 #[derive(Clone)]
@@ -29,6 +31,8 @@ pub struct Service {
     /// Where repositories that are given as git URLs are kept.
     checkouts: PathBuf,
     setup: Setup,
+    model: model::ModelSource,
+    embedder: Option<Arc<dyn Embedder>>,
     run_queued: Arc<Notify>,
     /// Held while git writes to a checkout.
     fetching: Arc<Mutex<()>>,
@@ -40,6 +44,9 @@ pub struct Config {
     /// By default, an SQLite file in `data_dir`.
     pub database_url: Option<String>,
     pub setup: Setup,
+    /// From the environment. Without one, the settings page chooses.
+    pub model: Option<ModelSettings>,
+    pub embedder: Option<Arc<dyn Embedder>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +71,10 @@ impl Service {
             store: Store::open(&url).await?,
             checkouts: config.data_dir.join("checkouts"),
             setup: config.setup,
+            model: config
+                .model
+                .map_or(model::ModelSource::File(config.data_dir.join("model.json")), model::ModelSource::Environment),
+            embedder: config.embedder,
             run_queued: Arc::default(),
             fetching: Arc::default(),
             last_cases: Arc::default(),

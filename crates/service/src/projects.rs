@@ -1,5 +1,3 @@
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use proviso_engine::view_rule;
 use proviso_records::{Project, ProjectOverview, RunProgress, Snapshot};
 
@@ -58,9 +56,10 @@ impl Service {
         };
         drop(tx);
 
+        let has_model = self.has_model();
         blocking(move || {
             if let Some(report) = &mut report {
-                proviso_engine::retriage(report, &knowledge, TimeZone::UTC.to_datetime(Timestamp::now()).date());
+                proviso_engine::retriage(report, &knowledge, proviso_engine::today());
             }
             let rules = knowledge.rules.iter();
             Ok(Snapshot {
@@ -74,6 +73,7 @@ impl Service {
                 documents,
                 knowledge,
                 runs,
+                has_model,
             })
         })
         .await

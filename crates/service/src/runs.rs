@@ -1,6 +1,6 @@
 //! Starting and cancelling runs, and reading what they found. The worker carries them out.
 
-use proviso_domain::{Report, TestFile};
+use proviso_domain::{Exchange, Report, TestFile};
 use proviso_records::{CoveragePoint, Run, RunProgress};
 use proviso_store::ProjectTx;
 
@@ -10,11 +10,13 @@ use crate::{Error, Result, Service};
 impl Service {
     pub async fn start_run(&self, project: &str) -> Result<Run> {
         let mut tx = self.store.write(project).await?;
-        let repository = tx.repository().await?.ok_or_else(not_connected)?;
-        if tx.knowledge().await?.requirements.is_empty() {
+        let repository = tx.repository().await?.map(|repository| repository.id);
+        if repository.is_none() && !self.has_model() {
+            return Err(not_connected());
+        } else if tx.knowledge().await?.requirements.is_empty() {
             return Err(Error::refused("upload a document first: there is no requirement to check"));
         }
-        let run = tx.queue_run(&repository.id).await?;
+        let run = tx.queue_run(repository.as_deref()).await?;
         self.commit(tx).await?;
         Ok(run)
     }
@@ -53,16 +55,24 @@ impl Service {
         Ok(tx.run_tests(&run.id).await?)
     }
 
+    pub async fn transcript(&self, project: &str, number: i64) -> Result<Vec<Exchange>> {
+        let mut tx = self.store.read(project).await?;
+        let run = find(&mut tx, number).await?;
+        Ok(tx.run_transcript(&run.id).await?)
+    }
+
     pub async fn coverage_history(&self, project: &str) -> Result<Vec<CoveragePoint>> {
         Ok(self.store.read(project).await?.coverage_history().await?)
     }
 
     /// Review never blocks a run: once there are documents and code, the first findings come unasked.
+    /// A model costs money, so with one a person starts the run, having seen the estimate.
     pub(crate) async fn queue_run_if_ready(&self, tx: &mut ProjectTx) -> Result<()> {
         if let Some(repository) = tx.repository().await?
+            && !self.has_model()
             && !tx.knowledge().await?.requirements.is_empty()
         {
-            tx.queue_run(&repository.id).await?;
+            tx.queue_run(Some(&repository.id)).await?;
         }
         Ok(())
     }

@@ -1,15 +1,18 @@
 //! Carries out queued runs, one at a time. The run's row is the only state, so a restart loses no run.
 
+use std::path::PathBuf;
 use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use proviso_domain::{Checked, Monitor, RunEvent};
-use proviso_store::{Ending, Job};
+use proviso_domain::{Checked, Knowledge, Monitor, RunEvent};
+use proviso_engine::Aides;
+use proviso_store::{Ending, Job, ProjectTx};
 use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
-use crate::documents::reanalyse;
+use crate::documents::{current_documents, reanalyse};
 use crate::location::without_credentials;
 use crate::{Error, Result, Service, blocking};
 
@@ -82,7 +85,7 @@ impl Service {
         let (version, Checked { knowledge, report, tests }) = outcome??;
 
         let mut tx = self.store.write(&job.project).await?;
-        let mut current = tx.knowledge().await?;
+        let mut current = with_proposals(&mut tx, &knowledge, report.model.is_some()).await?;
         let absorbed = blocking(move || {
             proviso_engine::absorb(&mut current, knowledge);
             Ok(current)
@@ -94,8 +97,50 @@ impl Service {
 
     /// Returns the version of the project that it checked, too.
     async fn check(self, job: Job, monitor: Monitor) -> Result<(i64, Checked)> {
-        monitor.log(format!("Checking {}", without_credentials(&job.location)));
-        let mut fetch = pin!(self.fetch(&job.project, &job.location));
+        let folder = match &job.location {
+            Some(location) => Some(self.fetch_for(&job, location, &monitor).await?),
+            None => None,
+        };
+        // Analysed afresh, as `proviso check` does, so that the two agree after an upgrade too.
+        let mut tx = self.store.write(&job.project).await?;
+        let (stored, documents) = (tx.knowledge().await?, current_documents(&mut tx).await?);
+        let mut knowledge = reanalyse(&mut tx, stored).await?;
+        tx.save_knowledge(&knowledge).await?;
+        let version = tx.project().version;
+        tx.commit().await?;
+
+        // An imported knowledge file can stand without documents, and then a model has nothing to go on.
+        let aides = if documents.is_empty() { Aides::default() } else { self.aides(&monitor)? };
+        let work = Arc::new((aides, documents, folder, monitor));
+        if work.0.spent().is_some() {
+            let work = work.clone();
+            knowledge = blocking(move || {
+                let (aides, documents, folder, monitor) = &*work;
+                let estimate = aides.estimate(documents, &knowledge, folder.as_deref()).map_err(Error::refused)?;
+                estimate.into_iter().for_each(|estimate| monitor.log(estimate.to_string()));
+                aides.read(documents, &knowledge, monitor).map_err(Error::refused)
+            })
+            .await?;
+            // Stored now, so that code that does not build does not cost the reading.
+            let mut tx = self.store.write(&job.project).await?;
+            let current = with_proposals(&mut tx, &knowledge, true).await?;
+            tx.save_knowledge(&current).await?;
+            tx.commit().await?;
+        }
+        let setup = self.setup.clone();
+        let checked = blocking(move || match &*work {
+            (aides, documents, Some(folder), monitor) => {
+                proviso_engine::check_with(aides, documents, &knowledge, folder, &setup, monitor)
+                    .map_err(Error::refused)
+            }
+            (aides, ..) => Ok(aides.without_code(knowledge)),
+        });
+        Ok((version, checked.await?))
+    }
+
+    async fn fetch_for(&self, job: &Job, location: &str, monitor: &Monitor) -> Result<PathBuf> {
+        monitor.log(format!("Checking {}", without_credentials(location)));
+        let mut fetch = pin!(self.fetch(&job.project, location));
         let files = loop {
             match tokio::time::timeout(TICK, &mut fetch).await {
                 Ok(files) => break files?,
@@ -106,21 +151,18 @@ impl Service {
         if let Some(commit) = &files.commit {
             self.store.record_commit(&job.run, commit).await?;
         }
-
-        // Analysed afresh, as `proviso check` does, so that the two agree after an upgrade too.
-        let mut tx = self.store.write(&job.project).await?;
-        let stored = tx.knowledge().await?;
-        let knowledge = reanalyse(&mut tx, stored).await?;
-        tx.save_knowledge(&knowledge).await?;
-        let version = tx.project().version;
-        tx.commit().await?;
-
-        let setup = self.setup.clone();
-        let checked = blocking(move || {
-            proviso_engine::check(&knowledge, &files.folder, &setup, &monitor).map_err(Error::refused)
-        });
-        Ok((version, checked.await?))
+        Ok(files.folder)
     }
+}
+
+/// The project's knowledge as it now is, with what the run's model proposed.
+async fn with_proposals(tx: &mut ProjectTx, run: &Knowledge, has_model: bool) -> Result<Knowledge> {
+    let mut current = tx.knowledge().await?;
+    if !has_model {
+        return Ok(current);
+    }
+    proviso_engine::take_proposals(&mut current, run);
+    reanalyse(tx, current).await
 }
 
 fn monitor() -> (Monitor, mpsc::UnboundedReceiver<RunEvent>) {

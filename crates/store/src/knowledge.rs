@@ -13,7 +13,7 @@ use crate::{ProjectTx, Result, StoreError};
 type Rows = BTreeMap<(String, String), (i64, String)>;
 
 /// An item is known by the first of these fields that it has.
-const KEYS: [&str; 3] = ["id", "finding", "name"];
+const KEYS: [&str; 6] = ["id", "finding", "name", "rule", "function", "source"];
 
 impl ProjectTx {
     pub async fn knowledge(&mut self) -> Result<Knowledge> {
@@ -78,7 +78,7 @@ fn take_apart(knowledge: &Knowledge) -> Result<Rows> {
     let mut rows = Rows::new();
     for (kind, list) in &file {
         for (position, item) in (0..).zip(list.as_array().into_iter().flatten()) {
-            let id = KEYS.iter().find_map(|key| item[key].as_str()).unwrap_or_default();
+            let id = item.as_str().or_else(|| KEYS.iter().find_map(|key| item[key].as_str())).unwrap_or_default();
             let mut key = (kind.clone(), id.to_owned());
             // Two documents can define one term, and neither definition may be lost.
             while rows.contains_key(&key) {

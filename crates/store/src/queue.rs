@@ -11,7 +11,7 @@ pub struct Job {
     pub run: String,
     pub project: String,
     /// The repository's location, credentials included.
-    pub location: String,
+    pub location: Option<String>,
     /// Counts from 1.
     pub attempt: i64,
 }
@@ -27,7 +27,7 @@ impl Store {
     /// Takes up the run that has waited longest.
     pub async fn claim_run(&self) -> Result<Option<Job>> {
         let mut tx = self.pool.begin().await?;
-        let claimed: Option<(String, String, String, i64)> = query_as(
+        let claimed: Option<(String, String, Option<String>, i64)> = query_as(
             "UPDATE runs SET state = 'running', attempts = attempts + 1, started_at = $1
              WHERE state = 'queued'
                AND id = (SELECT id FROM runs WHERE state = 'queued' ORDER BY created_at, number LIMIT 1)
@@ -38,8 +38,8 @@ impl Store {
         .await?;
         let Some((run, project, repository, attempt)) = claimed else { return Ok(None) };
         let location = query_scalar("SELECT location FROM repositories WHERE id = $1")
-            .bind(repository)
-            .fetch_one(&mut *tx)
+            .bind(repository.unwrap_or_default())
+            .fetch_optional(&mut *tx)
             .await?;
         query("DELETE FROM run_events WHERE run_id = $1").bind(&run).execute(&mut *tx).await?;
         tx.commit().await?;
@@ -80,14 +80,19 @@ impl Store {
     pub async fn append_events(&self, run: &str, events: &[RunEvent]) -> Result<()> {
         let mut tx = self.pool.begin().await?;
         for event in events {
-            query(
-                "INSERT INTO run_events (run_id, position, body)
-                 VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM run_events WHERE run_id = $1), $2)",
-            )
-            .bind(run)
-            .bind(serde_json::to_string(event)?)
-            .execute(&mut *tx)
-            .await?;
+            let (sql, body) = match event {
+                RunEvent::Consulted { exchange } => (
+                    "INSERT INTO run_exchanges (run_id, position, body)
+                     VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM run_exchanges WHERE run_id = $1), $2)",
+                    serde_json::to_string(exchange)?,
+                ),
+                _ => (
+                    "INSERT INTO run_events (run_id, position, body)
+                     VALUES ($1, (SELECT COALESCE(MAX(position), 0) + 1 FROM run_events WHERE run_id = $1), $2)",
+                    serde_json::to_string(event)?,
+                ),
+            };
+            query(sql).bind(run).bind(body).execute(&mut *tx).await?;
         }
         Ok(tx.commit().await?)
     }

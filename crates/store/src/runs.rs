@@ -1,6 +1,6 @@
 //! A project's runs, and what they left behind.
 
-use proviso_domain::{Report, RunEvent, TestFile};
+use proviso_domain::{Exchange, Report, RunEvent, TestFile};
 use proviso_records::{CoveragePoint, Run, RunSummary};
 use sqlx::any::AnyRow;
 use sqlx::{Row, query, query_as, query_scalar};
@@ -27,12 +27,13 @@ impl ProjectTx {
     }
 
     /// A run reads the project when it starts, so one that is still waiting serves every later request too.
-    pub async fn queue_run(&mut self, repository: &str) -> Result<Run> {
-        let waiting = query("SELECT * FROM runs WHERE project_id = $1 AND repository_id = $2 AND state = 'queued'")
-            .bind(&self.project.id)
-            .bind(repository)
-            .fetch_optional(&mut *self.tx)
-            .await?;
+    pub async fn queue_run(&mut self, repository: Option<&str>) -> Result<Run> {
+        let waiting =
+            query("SELECT * FROM runs WHERE project_id = $1 AND COALESCE(repository_id, '') = $2 AND state = 'queued'")
+                .bind(&self.project.id)
+                .bind(repository.unwrap_or_default())
+                .fetch_optional(&mut *self.tx)
+                .await?;
         if let Some(row) = waiting {
             return read_run(&row);
         }
@@ -102,6 +103,14 @@ impl ProjectTx {
         Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
     }
 
+    pub async fn run_transcript(&mut self, run: &str) -> Result<Vec<Exchange>> {
+        let bodies: Vec<String> = query_scalar("SELECT body FROM run_exchanges WHERE run_id = $1 ORDER BY position")
+            .bind(run)
+            .fetch_all(&mut *self.tx)
+            .await?;
+        Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
+    }
+
     pub async fn run_report(&mut self, run: &str) -> Result<Option<Report>> {
         let body: Option<String> = query_scalar("SELECT body FROM run_reports WHERE run_id = $1")
             .bind(run)
@@ -144,6 +153,7 @@ fn read_run(row: &AnyRow) -> Result<Run> {
         id: row.try_get("id")?,
         number: row.try_get("number")?,
         state: variant_named(row.try_get("state")?)?,
+        has_code: row.try_get::<Option<String>, _>("repository_id")?.is_some(),
         cancel_requested: time("cancel_requested_at")?.is_some(),
         project_version: row.try_get("project_version")?,
         commit: row.try_get("git_commit")?,

@@ -3,6 +3,7 @@
 mod cases;
 mod documents;
 mod knowledge;
+mod model;
 mod projects;
 mod runs;
 
@@ -40,7 +41,11 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         .routes(routes!(runs::get_run))
         .routes(routes!(runs::cancel_run))
         .routes(routes!(runs::get_report))
-        .routes(routes!(runs::download_tests));
+        .routes(routes!(runs::download_tests))
+        .routes(routes!(model::get_transcript))
+        .routes(routes!(model::get_estimate))
+        .routes(routes!(model::get_model, model::set_model, model::remove_model))
+        .routes(routes!(model::test_model));
     let (router, mut description) = OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", v1).split_for_parts();
 
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));

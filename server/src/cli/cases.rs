@@ -9,7 +9,7 @@ use clap::builder::styling::AnsiColor;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use proviso_domain::{CaseFormat, Combine, Conclusion};
 
-use super::documents::{Sources, analyse};
+use super::documents::{Sources, consult};
 use super::{complain, warn, write};
 
 #[derive(Args)]
@@ -44,7 +44,7 @@ impl Cases {
         if let Some(out) = &self.out {
             ensure!(!self.sources.include(out, &documents), "{} is an input; choose another --out", out.display());
         }
-        let knowledge = match analyse(&documents, &previous) {
+        let knowledge = match consult(&documents, &previous)? {
             Ok(knowledge) => knowledge,
             Err(no_requirements) => {
                 complain(AnsiColor::Red, "error", no_requirements);

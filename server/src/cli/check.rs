@@ -1,14 +1,17 @@
 //! `proviso check`: the whole pipeline, with no server.
 
+use std::io::stdout;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
-use proviso_domain::Conclusion;
+use proviso_domain::{Conclusion, Exchange, Monitor};
+use proviso_engine::{Aides, EngineError};
 
 use super::documents::{Sources, analyse};
-use super::{Running, cancel_on_stop, complain, print, progress};
+use super::{Running, cancel_on_stop, complain, environment, print, progress};
 
 #[derive(Args)]
 #[command(after_help = "Exit codes: 0 nothing found, 1 findings, 2 error, 3 nothing could be checked.")]
@@ -21,32 +24,55 @@ pub struct Check {
     /// Where the tests, report.json and knowledge.json go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Print what the model should cost, and stop
+    #[arg(long)]
+    estimate: bool,
     #[command(flatten)]
     running: Running,
 }
 
 impl Check {
     pub async fn run(self) -> Result<Conclusion> {
-        let (documents, previous) = self.sources.read()?;
-        let knowledge = match analyse(&documents, &previous) {
-            Ok(knowledge) => knowledge,
-            Err(no_requirements) => {
-                complain(AnsiColor::Red, "error", no_requirements);
+        let transcript = Arc::default();
+        let monitor = progress::recording(Arc::clone(&transcript));
+        cancel_on_stop(&monitor)?;
+        tokio::task::spawn_blocking(move || self.check(&monitor, &transcript)).await?
+    }
+
+    fn check(&self, monitor: &Monitor, transcript: &Mutex<Vec<Exchange>>) -> Result<Conclusion> {
+        let ((documents, previous), setup) = (self.sources.read()?, self.running.setup()?);
+        let aides = Aides::new(environment::model()?, environment::embedder()?, &setup.cache_dir, monitor);
+        let estimate = aides.estimate(&documents, &previous, Some(&self.repo))?;
+        if self.estimate {
+            print(
+                stdout(),
+                &estimate.context("no model is set, so a run costs nothing; set PROVISO_MODEL")?.to_string(),
+            )?;
+            return Ok(Conclusion::Clean);
+        }
+        // Whatever would fail after the model has been paid fails now.
+        let prepare = || -> Result<()> {
+            proviso_engine::supported_language(&self.repo)?;
+            Ok(proviso_reports::prepare_out(&self.out, &self.repo)?)
+        };
+        if let Some(estimate) = &estimate {
+            prepare()?;
+            eprintln!("{estimate}");
+        }
+        let checked = match analyse(&aides, &documents, &previous, monitor) {
+            Err(error @ EngineError::NoRequirements(_)) => {
+                complain(AnsiColor::Red, "error", error);
                 return Ok(Conclusion::NothingChecked);
             }
+            Err(error) => Err(error),
+            Ok(knowledge) => {
+                prepare()?;
+                progress::analysed(documents.len(), &knowledge);
+                proviso_engine::check_with(&aides, &documents, &knowledge, &self.repo, &setup, monitor)
+            }
         };
-        proviso_engine::supported_language(&self.repo)?;
-        proviso_reports::prepare_out(&self.out, &self.repo)?;
-        let setup = self.running.setup()?;
-        progress::analysed(documents.len(), &knowledge);
-
-        let monitor = progress::monitor();
-        cancel_on_stop(&monitor)?;
-        let repository = self.repo.clone();
-        let checked =
-            tokio::task::spawn_blocking(move || proviso_engine::check(&knowledge, &repository, &setup, &monitor));
-        let checked = checked.await??;
-
+        proviso_reports::write_transcript(&self.out, &transcript.lock().unwrap_or_else(PoisonError::into_inner))?;
+        let checked = checked?;
         proviso_reports::write_out(&self.out, &checked, &proviso_engine::write_knowledge(&checked.knowledge))?;
         eprintln!("Wrote the tests and reports to {}\n", self.out.display());
         print(anstream::stdout(), &proviso_reports::terminal(&checked.report, &checked.knowledge))?;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use proviso_domain::{Document, Knowledge};
-use proviso_engine::EngineError;
+use proviso_domain::{Document, Knowledge, Monitor};
+use proviso_engine::{Aides, EngineError};
 
-use super::{print, warn};
+use super::{environment, print, progress, warn};
 
 #[derive(Args)]
 pub struct Read {
@@ -49,7 +49,7 @@ impl Read {
 impl Sources {
     pub fn extract(self) -> Result<()> {
         let (documents, previous) = self.read()?;
-        print(stdout(), &proviso_engine::write_knowledge(&analyse(&documents, &previous)?))
+        print(stdout(), &proviso_engine::write_knowledge(&consult(&documents, &previous)??))
     }
 
     /// Whether `file` is the knowledge file or one of the `documents` that were read, under this name or another.
@@ -83,10 +83,25 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Analysis with the environment's model, if it sets one. The outer error is one of set-up.
+pub fn consult(documents: &[Document], previous: &Knowledge) -> Result<Result<Knowledge, EngineError>> {
+    let monitor = progress::monitor();
+    let aides = environment::reader(&monitor)?;
+    if let Some(estimate) = aides.estimate(documents, previous, None)? {
+        eprintln!("{estimate}");
+    }
+    Ok(analyse(&aides, documents, previous, &monitor))
+}
+
 /// A folder may hold notes beside the PRD, so one document without requirements is only a warning.
-pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, EngineError> {
+pub fn analyse(
+    aides: &Aides,
+    documents: &[Document],
+    previous: &Knowledge,
+    monitor: &Monitor,
+) -> Result<Knowledge, EngineError> {
     documents.iter().flat_map(Document::problems).for_each(warn);
-    let knowledge = proviso_engine::analyse(documents, previous)?;
+    let knowledge = aides.read(documents, previous, monitor)?;
     for Document { name, .. } in documents {
         if !knowledge.requirements.iter().any(|requirement| requirement.place.document == *name) {
             warn(format_args!("{name} holds no requirement"));

@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod documents;
+mod environment;
 mod progress;
 mod questions;
 mod serve;
@@ -10,9 +11,8 @@ mod write;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::builder::styling::AnsiColor;
 use clap::{Args, Parser, Subcommand};
 use proviso_domain::{Conclusion, Monitor};
@@ -73,14 +73,11 @@ impl Cli {
 
 impl Running {
     fn setup(&self) -> Result<Setup> {
-        let chosen = std::env::var_os("PROVISO_CACHE_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let cache_dir = chosen.or_else(|| Some(dirs::cache_dir()?.join("proviso")));
-        let cache_dir = cache_dir.context("this account has no cache folder; set PROVISO_CACHE_DIR")?;
         if self.no_sandbox {
             warn("the repository's code will run without a sandbox");
         }
         let isolation = if self.no_sandbox { Isolation::None } else { Isolation::Sandboxed };
-        Ok(Setup { cache_dir: std::path::absolute(cache_dir)?, isolation })
+        Ok(Setup { cache_dir: environment::cache_dir()?, isolation })
     }
 }
 

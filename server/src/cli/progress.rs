@@ -1,9 +1,10 @@
 //! A run's events, on standard error.
 
 use std::io::{IsTerminal, stderr};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::builder::styling::Style;
-use proviso_domain::{Knowledge, Monitor, RunEvent, counted};
+use proviso_domain::{Exchange, Knowledge, Monitor, RunEvent, counted};
 
 const LABEL: Style = Style::new().bold();
 const CLEAR_LINE: &str = "\r\x1b[2K";
@@ -18,6 +19,11 @@ pub fn analysed(documents: usize, knowledge: &Knowledge) {
 }
 
 pub fn monitor() -> Monitor {
+    recording(Arc::default())
+}
+
+/// It also keeps each call to the model.
+pub fn recording(transcript: Arc<Mutex<Vec<Exchange>>>) -> Monitor {
     // A counter that rewrites itself would only clutter a CI log.
     let is_live = stderr().is_terminal();
     Monitor::new(move |event| {
@@ -28,6 +34,12 @@ pub fn monitor() -> Monitor {
             RunEvent::Started { stage } => anstream::eprintln!("{LABEL}{}{LABEL:#}", stage.label()),
             RunEvent::Advanced { done, total, .. } if is_live => eprint!("  {done} of {total}\r"),
             RunEvent::Advanced { .. } => {}
+            RunEvent::Consulted { exchange } => {
+                let cost =
+                    if exchange.cached { "cached".into() } else { format!("{} tokens", exchange.tokens.total()) };
+                eprintln!("  {}: {} ({cost})", exchange.purpose, printable(&exchange.subject));
+                transcript.lock().unwrap_or_else(PoisonError::into_inner).push(*exchange);
+            }
             RunEvent::Finished { summary: line, .. } | RunEvent::Log { line } => eprintln!("  {}", printable(&line)),
         }
     })

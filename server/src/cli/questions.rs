@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use proviso_domain::{Edit, Knowledge, Question};
 
-use super::documents::{Sources, analyse};
+use super::documents::{Sources, consult};
 use super::{print, warn};
 
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub struct Questions {
 impl Questions {
     pub fn run(self) -> Result<()> {
         let (documents, previous) = self.sources.read()?;
-        let mut knowledge = analyse(&documents, &previous)?;
+        let mut knowledge = consult(&documents, &previous)??;
         for given in &self.answer {
             let (id, text) =
                 given.split_once('=').ok_or_else(|| anyhow!("write --answer as ID=TEXT, not as {given}"))?;

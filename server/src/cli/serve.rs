@@ -13,7 +13,7 @@ use proviso_service::{Config, Service, Upload};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use super::{Running, asked_to_stop, print, warn};
+use super::{Running, asked_to_stop, environment, print, warn};
 use crate::http::{self, Access};
 
 /// How long requests and the run under way get to wind up.
@@ -61,8 +61,15 @@ impl Serve {
         }
 
         let setup = self.running.setup()?;
-        let service =
-            Service::open(Config { data_dir: data_dir.clone(), database_url: self.database_url, setup }).await?;
+        let (model, embedder) = (environment::model()?, environment::embedder()?);
+        let service = Service::open(Config {
+            data_dir: data_dir.clone(),
+            database_url: self.database_url,
+            setup,
+            model,
+            embedder,
+        })
+        .await?;
         let page = match &self.example {
             Some(folder) => format!("projects/{}", load_example(&service, folder).await?),
             None => String::new(),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use proviso_domain::{Author, Binding, Conclusion, Knowledge, Trial, counted};
-use proviso_engine::{Sheet, rule_name, rule_named};
+use proviso_domain::{Binding, Conclusion, Knowledge, Monitor, Trial, counted};
+use proviso_engine::{Aides, Sheet, rule_name, rule_named};
 
 use super::documents::{analyse, read_file, read_knowledge};
 use super::{Running, cancel_on_stop, print, progress};
@@ -59,7 +59,7 @@ impl Write {
         let documents = proviso_engine::read_documents(&self.docs)?;
         let previous = if self.knowledge.exists() { read_knowledge(&self.knowledge)? } else { Knowledge::default() };
         let sheets = self.sheets.iter().map(|path| read_sheet(path)).collect::<Result<Vec<_>>>()?;
-        let knowledge = analyse(&documents, &previous)?;
+        let knowledge = analyse(&Aides::default(), &documents, &previous, &Monitor::silent())?;
         let (knowledge, notes) = proviso_engine::write_sheets(&knowledge, &documents, &sheets, self.repo.as_deref())?;
         if let (Some(rule), Some(function), Some(repository)) = (&self.draft, &self.to, &self.repo) {
             return print(stdout(), &proviso_engine::bind_block(&knowledge, rule, function, repository)?);
@@ -83,7 +83,7 @@ impl Try {
         let is_wanted = |binding: &&Binding| match &rules[..] {
             _ if binding.review.is_rejected() => false,
             [] => {
-                binding.review.author == Author::Person
+                !binding.review.is_by_engine()
                     && knowledge.rule(&binding.rule).is_some_and(|rule| !rule.review.is_rejected())
             }
             rules => rules.contains(&binding.rule),

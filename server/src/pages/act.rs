@@ -108,6 +108,7 @@ fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
             };
             Edit::WriteTerm { replaces: form.optional("id").map(Into::into), term: term.into() }
         }
+        Action::WriteConventions => Edit::WriteConventions { conventions: form.lines("conventions") },
         Action::RemoveTerm => Edit::RemoveTerm { name: id.into() },
         Action::Answer => Edit::Answer {
             question: id.into(),

@@ -2,6 +2,7 @@
 
 mod act;
 mod rule_editor;
+mod settings;
 mod show;
 
 use axum::Router;
@@ -16,7 +17,10 @@ use crate::http::{Problem, Result, Submission, assets};
 use act::Acted;
 
 pub fn routes() -> Router<Service> {
-    Router::new().route("/", get(projects).post(create_project)).route("/projects/{*screen}", get(screen).post(submit))
+    Router::new()
+        .route("/", get(projects).post(create_project))
+        .route("/settings", get(settings::show).post(settings::submit))
+        .route("/projects/{*screen}", get(screen).post(submit))
 }
 
 async fn projects(State(service): State<Service>) -> Result<Html<String>> {

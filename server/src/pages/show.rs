@@ -1,7 +1,7 @@
 //! Loads what a screen needs beyond the snapshot, and has the app draw it.
 
 use proviso_app::{Action, Page, Screen, pages};
-use proviso_domain::{Document, Report};
+use proviso_domain::{Document, Estimate, Report};
 use proviso_engine::SentenceKind;
 use proviso_records::DocumentHistory;
 use proviso_service::{Error, Result, Service};
@@ -14,7 +14,15 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
     let rule_draft = page.draft.as_ref().filter(|it| it.action == Action::WriteRule).map(|it| &it.fields);
     let rule_text = |id| snapshot.knowledge.rule(id).map_or("", |rule| &rule.text);
     Ok(match &page.screen {
-        Screen::Overview => page.render(pages::overview),
+        Screen::Overview => {
+            let estimate = estimate(service, page).await;
+            page.render(|page| pages::overview(page, estimate.as_ref()))
+        }
+        Screen::Conventions => page.render(pages::conventions),
+        &Screen::Transcript(number, call) => {
+            let exchanges = service.transcript(project, number).await?;
+            page.render(|page| pages::transcript(page, number, &exchanges, call))
+        }
         Screen::Documents => page.render(pages::documents),
         Screen::Document(id) => {
             let (history, document) = current_revision(service, page, id).await?;
@@ -91,6 +99,16 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             page.render(|page| pages::covered_document(page, &document))
         }
     })
+}
+
+/// Only where a run could start. Whatever keeps it from being worked out, the run itself will report.
+async fn estimate(service: &Service, page: &Page) -> Option<Estimate> {
+    let snapshot = &page.snapshot;
+    if snapshot.can_run() && snapshot.active.is_none() {
+        service.estimate(&snapshot.project.id).await.ok()?
+    } else {
+        None
+    }
 }
 
 fn history<'a>(page: &'a Page, id: &str) -> Result<&'a DocumentHistory> {

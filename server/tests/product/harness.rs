@@ -48,6 +48,11 @@ pub fn git(repository: &Path, arguments: &[&str]) {
 pub fn proviso() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_proviso"));
     command.env("PROVISO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    // No test reaches a hub, or the model of whoever runs it.
+    command.env("PROVISO_EMBEDDINGS", "off");
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PROVISO_MODEL")) {
+        command.env_remove(name);
+    }
     command
 }
 

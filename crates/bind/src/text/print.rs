@@ -55,7 +55,7 @@ fn input_lines(inputs: &BTreeMap<String, InputBinding>, list: &str, records: &st
             Ground::Name => "  # by name",
             Ground::Type => "  # by type",
             Ground::Figure => "  # by figure",
-            Ground::Person => "",
+            Ground::Model | Ground::Person => "",
         };
         format!("{list}{word} -> {code}{why}")
     };

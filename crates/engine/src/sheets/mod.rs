@@ -105,7 +105,9 @@ pub fn rule_name(rule: &Rule) -> String {
 /// Where two rules share a name, a person's counts before the engine's, and one in force before a rejected one.
 fn by_name(knowledge: &Knowledge) -> HashMap<String, RuleId> {
     let rules =
-        knowledge.rules.iter().rev().sorted_by_key(|it| (it.review.author == Author::Person, !it.review.is_rejected()));
+        knowledge.rules.iter().rev().sorted_by_key(|it| {
+            (it.review.author == Author::Person, !it.review.is_rejected(), it.review.is_by_model())
+        });
     rules.map(|rule| (rule_name(rule), rule.id.clone())).collect()
 }
 
@@ -127,6 +129,11 @@ fn binding_of<'k>(knowledge: &'k Knowledge, rule: &RuleId, function: &Function) 
 impl Writer<'_> {
     fn block(&mut self, block: &Block) -> Done {
         match block.kind {
+            Kind::Conventions => {
+                self.claim(block, "the list of conventions".into())?;
+                let conventions = block.lines[1..].iter().map(|line| line.to_string()).collect();
+                self.edit(Edit::WriteConventions { conventions }).map_err(|error| block.mistake(error))
+            }
             Kind::Requirement => self.requirement(block),
             Kind::Rule => self.rule(block).inspect_err(|_| _ = self.failed.insert(block.subject().into())),
             Kind::Setup => {

@@ -4,11 +4,12 @@ use itertools::Itertools;
 
 use super::{Sheet, SheetMistake};
 
-const STARTS: &str = "`rule`, `bind`, `setup`, `reject` or `requirement`";
+const STARTS: &str = "`rule`, `bind`, `setup`, `reject`, `requirement` or `conventions`";
 
 /// In the order in which they are applied, so that a block may stand before one that it needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    Conventions,
     Requirement,
     Rule,
     Setup,
@@ -30,6 +31,7 @@ pub fn blocks(sheet: &Sheet) -> Result<Vec<Block<'_>>, SheetMistake> {
     for (line, text) in (1..).zip(sheet.text.trim_start_matches('\u{feff}').lines().map(str::trim_end)) {
         let kind = match text.split(char::is_whitespace).next() {
             Some("requirement") => Some(Kind::Requirement),
+            Some("conventions") => Some(Kind::Conventions),
             Some("rule") => Some(Kind::Rule),
             Some("setup") => Some(Kind::Setup),
             Some("bind") => Some(Kind::Bind),

@@ -83,7 +83,8 @@ impl<'a> Book<'a> {
             true => Some((entry.id, entry.proposed?)),
             false => Some((entry.id, entry.table.to_string())),
         });
-        let rules = proposed.map(|(id, text)| Rule { id, text, review: Review::proposed_by_engine() });
+        let rules =
+            proposed.map(|(id, text)| Rule { id, text, review: Review::proposed_by_engine(), ..Rule::default() });
         rules.collect()
     }
 

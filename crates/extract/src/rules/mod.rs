@@ -62,7 +62,7 @@ pub fn write(
         let id = RuleId::derive(copies.next(source.map(ToString::to_string).unwrap_or_default()));
         (
             source.and_then(|source| order.get(source)),
-            Rule { id, text: table.to_string(), review: Review::proposed_by_engine() },
+            Rule { id, text: table.to_string(), review: Review::proposed_by_engine(), ..Rule::default() },
         )
     });
     rules.sorted_by_key(|(at, _)| *at).map(|(_, rule)| rule).collect()

@@ -1,6 +1,6 @@
 //! The prepare step, and the bench that it yields.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeIndex, Driver, Monitor, Observation};
@@ -64,6 +64,10 @@ impl GoBench {
 impl Bench for GoBench {
     fn summary(&self) -> String {
         self.summary.clone()
+    }
+
+    fn fixtures(&self) -> BTreeMap<String, Vec<String>> {
+        self.survey.0.values().map(|package| (package.path.clone(), package.fixtures.clone())).collect()
     }
 
     fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String> {

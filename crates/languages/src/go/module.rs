@@ -49,21 +49,24 @@ impl Module {
 
     /// Parses the wanted files that the toolchain would build here, in the order of their paths.
     /// One that cannot be read gives a warning in its place.
-    pub fn parse(&self, wanted: impl Fn(&str) -> bool) -> Vec<Result<SourceFile, String>> {
+    pub fn parse(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Result<SourceFile, String>> {
+        let paths = self.paths().into_par_iter().filter(|path| path.as_deref().map_or(true, &wanted));
+        paths.filter_map(|path| path.and_then(|path| self.read(path)).transpose()).collect()
+    }
+
+    pub fn paths(&self) -> Vec<Result<String, String>> {
         let walk = WalkDir::new(&self.root).sort_by_file_name().into_iter();
-        let paths: Vec<Result<String, String>> = walk
-            .filter_entry(|entry| entry.depth() == 0 || belongs(entry))
+        walk.filter_entry(|entry| entry.depth() == 0 || belongs(entry))
             .filter_map(|entry| match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     let path = entry.path().strip_prefix(&self.root).ok()?.to_str()?;
                     let is_source = path.ends_with(".go") && constraints::allow_name(path);
-                    (is_source && wanted(path)).then(|| Ok(path.to_owned()))
+                    is_source.then(|| Ok(path.to_owned()))
                 }
                 Ok(_) => None,
                 Err(cause) => Some(Err(cause.to_string())),
             })
-            .collect();
-        paths.into_par_iter().filter_map(|path| path.and_then(|path| self.read(path)).transpose()).collect()
+            .collect()
     }
 
     fn read(&self, path: String) -> Result<Option<SourceFile>, String> {

@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use super::crash::{Crash, Focal};
 use super::render::{Namespace, RenderedDriver, Signature};
 use super::survey::Survey;
-use super::workshop::{Binary, Workshop};
+use super::workshop::{Binary, OwnTests, Workshop};
 use crate::LanguageError;
 
 /// The leading underscore keeps it out of `./...`.
@@ -57,7 +57,9 @@ pub fn build(
     drivers: &[Driver],
 ) -> Result<Vec<Built>, LanguageError> {
     let package_of = |driver: &Driver| index.functions.get(&driver.function).map(|function| &function.symbol.package);
-    let by_package = drivers.iter().enumerate().into_group_map_by(|(_, driver)| package_of(driver));
+    let borrows =
+        |driver: &Driver| package_of(driver).and_then(|path| survey.0.get(path)).is_some_and(|it| it.lends_to(driver));
+    let by_package = drivers.iter().enumerate().into_group_map_by(|(_, driver)| (package_of(driver), borrows(driver)));
     let built =
         by_package.into_par_iter().map(|(_, drivers)| match Namespace::of_driver(index, survey, drivers[0].1) {
             Ok(namespace) => build_package(workshop, &namespace, &drivers),
@@ -98,15 +100,14 @@ fn build_package(
             Err(cause) => built.push((place, Err(cause))),
         }
     }
-    let main = format!(
-        "package {}\nimport ({harness}; provisotesting \"testing\")\nfunc TestMain(*provisotesting.M) {{ provisoprobe.Serve() }}\n",
-        package.name
-    );
+    // The package's own tests may have a TestMain. Files start in the order of their names, so this one is last.
+    let main = format!("package {}\nimport {harness}\nfunc init() {{ provisoprobe.Serve() }}\n", package.name);
     let support = [
-        TestFile { path: package.file("proviso_probe_main_test.go"), text: main },
+        TestFile { path: package.file("zzz_proviso_probe_test.go"), text: main },
         TestFile { path: format!("{HARNESS_FOLDER}/harness.go"), text: include_str!("probe.go").to_owned() },
     ];
-    let mut sifted = workshop.sift(package, &files, &support)?;
+    let own_tests = if package.lends_to(drivers[0].1) { OwnTests::Included } else { OwnTests::Hidden };
+    let mut sifted = workshop.sift(package, &files, &support, own_tests)?;
     let binary = sifted.binary.map(Arc::new);
     for (file, (place, driver, signature)) in candidates.into_iter().enumerate() {
         let focal = Focal::new(

@@ -3,10 +3,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+use proviso_domain::{Driver, DriverBody};
+
 use super::constraints;
 use super::module::Module;
 use super::syntax::SourceFile;
 use super::toolchain::is_older;
+
+pub const ASSERT: &str = "github.com/stretchr/testify/assert";
+const REQUIRE: &str = "github.com/stretchr/testify/require";
+/// A longer declaration is a table of test data.
+const MAX_FIXTURE_BYTES: usize = 400;
 
 /// By import path.
 pub struct Survey(pub BTreeMap<String, Package>);
@@ -24,6 +32,10 @@ pub struct Package {
     pub build_lines: BTreeMap<String, String>,
     pub test_files: Vec<String>,
     pub tests: Vec<String>,
+    /// What its tests inside the package declare besides tests: the names, and the declarations without bodies.
+    pub fixture_names: BTreeSet<String>,
+    pub fixtures: Vec<String>,
+    pub uses_testify: bool,
     /// Whether its version of the language can write `10_000`.
     pub has_digit_separators: bool,
 }
@@ -57,6 +69,12 @@ impl Survey {
 }
 
 impl Package {
+    /// Whether the driver needs the package's own test files to build.
+    pub fn lends_to(&self, driver: &Driver) -> bool {
+        let DriverBody::Source(source) = &driver.body else { return false };
+        source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| self.fixture_names.contains(word))
+    }
+
     /// The repository path of a file in the package.
     pub fn file(&self, name: &str) -> String {
         if self.folder.is_empty() { name.to_owned() } else { format!("{}/{name}", self.folder) }
@@ -64,14 +82,23 @@ impl Package {
 
     fn add(&mut self, file: &SourceFile) {
         let is_test = file.path.ends_with("_test.go");
+        let is_inside = is_test && file.package_name().is_some_and(|name| !name.ends_with("_test"));
         for declaration in file.declarations() {
             let names = declaration.declared_names();
             if is_test && declaration.field_text("parameters").contains("testing.T") {
                 self.tests.extend(names.iter().filter(|name| name.starts_with("Test")).map(|name| name.to_string()));
             }
+            let head = declaration.field("body").map_or(declaration.text(), |body| declaration.text_before(body));
+            let is_declaration = !names.is_empty() || declaration.kind() == "method_declaration";
+            if is_inside && is_declaration && !head.contains("testing.") {
+                self.fixture_names
+                    .extend(names.iter().filter(|name| !["_", "init"].contains(name)).map(|name| name.to_string()));
+                self.fixtures.extend((head.len() <= MAX_FIXTURE_BYTES).then(|| head.split_whitespace().join(" ")));
+            }
             self.declared.extend(names.into_iter().map(str::to_owned));
         }
         if is_test {
+            self.uses_testify |= file.imports().any(|import| [ASSERT, REQUIRE].contains(&import.path));
             self.test_files.push(file.path.clone());
             return;
         }

@@ -142,6 +142,10 @@ impl<'a> Syntax<'a> {
         self.node.start_position().row as u32 + 1
     }
 
+    pub fn last_line(self) -> u32 {
+        self.node.end_position().row as u32 + 1
+    }
+
     pub fn field(self, name: &str) -> Option<Self> {
         self.node.child_by_field_name(name).map(|node| Self { node, ..self })
     }

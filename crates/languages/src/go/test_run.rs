@@ -21,6 +21,8 @@ struct Draft<'a> {
     focal: Focal,
     path: String,
     rendered: RenderedSuite,
+    /// Whether it uses what the package's own tests declare.
+    borrows: bool,
     build_error: Option<String>,
     /// By subtest.
     judged: BTreeMap<String, Judged>,
@@ -84,6 +86,7 @@ impl<'a> PackageRun<'a> {
             focal: Focal::new(&self.workshop.module, function, plan.as_ref()),
             path: paths.find(is_free).expect("the numbers never end"),
             rendered: RenderedSuite::new(&self.namespace, suite, test_names, &mut self.top)?,
+            borrows: self.namespace.package.lends_to(&suite.driver),
             build_error: None,
             judged: BTreeMap::new(),
         });
@@ -148,7 +151,9 @@ impl<'a> PackageRun<'a> {
             path: package.file(&format!("proviso_suite_{place}_test.go")),
             text: self.file_text(&[&self.drafts[*place]]),
         };
-        let errors = self.workshop.sift(package, &live.iter().map(file).collect_vec(), &[])?.errors;
+        let own_tests =
+            if self.drafts.iter().any(|draft| draft.borrows) { OwnTests::Included } else { OwnTests::Hidden };
+        let errors = self.workshop.sift(package, &live.iter().map(file).collect_vec(), &[], own_tests)?.errors;
         for (file, message) in &errors {
             // The lines are those of a file that nobody sees.
             let lines = message

@@ -116,18 +116,23 @@ impl Workshop {
     }
 
     /// Builds `files` with `support`, dropping those that the compiler blames until the rest build.
-    pub fn sift(&self, package: &Package, files: &[TestFile], support: &[TestFile]) -> Result<Sifted, LanguageError> {
+    pub fn sift(
+        &self,
+        package: &Package,
+        files: &[TestFile],
+        support: &[TestFile],
+        own_tests: OwnTests,
+    ) -> Result<Sifted, LanguageError> {
         let mut errors = BTreeMap::new();
         loop {
             let left = files.iter().enumerate().filter(|(place, _)| !errors.contains_key(place)).collect_vec();
             if left.is_empty() {
                 return Ok(Sifted { binary: None, errors });
             }
-            let output =
-                match self.compile(package, left.iter().map(|(_, file)| *file).chain(support), OwnTests::Hidden)? {
-                    Ok(binary) => return Ok(Sifted { binary: Some(binary), errors }),
-                    Err(output) => output,
-                };
+            let output = match self.compile(package, left.iter().map(|(_, file)| *file).chain(support), own_tests)? {
+                Ok(binary) => return Ok(Sifted { binary: Some(binary), errors }),
+                Err(output) => output,
+            };
             let mut blamed =
                 left.iter().filter_map(|(place, file)| Some((*place, blame(&output, file)?))).collect_vec();
             if blamed.is_empty() {

@@ -11,7 +11,12 @@ use crate::basis::by_id;
 pub fn make(knowledge: &mut Knowledge, answer: &Answer, may_change: fn(&Rule) -> bool) -> Result<(), RuleError> {
     for change in &answer.changes {
         if let (RuleChange::AddRule { rule, text }, None) = (change, knowledge.rule(change.rule())) {
-            knowledge.rules.push(Rule { id: rule.clone(), text: text.clone(), review: Review::proposed_by_engine() });
+            knowledge.rules.push(Rule {
+                id: rule.clone(),
+                text: text.clone(),
+                review: Review::proposed_by_engine(),
+                ..Rule::default()
+            });
         }
     }
     edit(knowledge, answer.changes.iter(), may_change, |table, change| forwards(table, change, &answer.requirement))

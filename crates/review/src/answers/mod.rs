@@ -3,7 +3,7 @@
 mod changes;
 
 use proviso_domain::{
-    ANSWERS, Answer, Author, Knowledge, Place, QuestionId, Requirement, RequirementId, Review, ReviewState, Rule,
+    ANSWERS, Answer, Author, Knowledge, Place, QuestionId, Requirement, RequirementId, Review, ReviewState, Role, Rule,
 };
 
 use crate::basis::{Rulebook, by_id, refresh, text_basis};
@@ -38,6 +38,7 @@ pub fn answer(knowledge: &mut Knowledge, id: &QuestionId, text: &str) -> Edited 
             format!("{} Answer: {text}", question.text.split_inclusive('?').next().unwrap_or_default())
         }),
         place: Place { document: ANSWERS.into(), line, ..Place::default() },
+        role: Role::Promise,
         superseded_by: None,
         review: Review { state: ReviewState::Approved, basis, ..Review::default() },
     });

@@ -80,7 +80,7 @@ pub fn write(knowledge: &mut Knowledge, replaces: Option<&str>, term: Term) -> E
 pub fn remove(knowledge: &mut Knowledge, name: &str) -> Edited {
     let at = position(knowledge, name).ok_or_else(|| missing("the term"))?;
     let review = &mut knowledge.glossary[at].review;
-    if review.author == Author::Engine || !review.basis.is_empty() {
+    if review.author != Author::Person || !review.basis.is_empty() {
         (review.state, review.stale) = (ReviewState::Rejected, None);
     } else {
         knowledge.glossary.remove(at);

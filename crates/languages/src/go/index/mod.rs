@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use proviso_domain::{
-    CodeIndex, CodeType, CodeValue, Constant, Function, FunctionId, Listing, Shape, Symbol, TypeDef, Uses,
+    CodeIndex, CodeType, CodeValue, Constant, Extent, Function, FunctionId, Listing, Shape, Symbol, TypeDef, Uses,
 };
 use rayon::prelude::*;
 
@@ -57,7 +57,7 @@ pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
     let globals = of_kind(&["const_declaration", "var_declaration"])
         .flat_map(|(node, scope)| {
             let specs = values::value_specs(node).into_iter().filter(|spec| spec.name != "_");
-            specs.map(move |spec| Global { symbol: scope.symbol(spec.name), spec, scope })
+            specs.map(move |spec| Global { symbol: scope.symbol(spec.name), spec, group: node, scope })
         })
         .collect_vec();
     declarations.add_globals(&globals);
@@ -68,7 +68,13 @@ pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
     let packages =
         scopes.iter().filter_map(|scope| Some((scope.package.clone(), scope.file.package_name()?.into()))).collect();
     let libraries = libraries(&files, &packages);
-    let mut index = CodeIndex { packages, libraries, warnings, ..declarations.index };
+    let mut index = CodeIndex {
+        packages,
+        libraries,
+        files: module.paths().into_iter().flatten().collect(),
+        warnings,
+        ..declarations.index
+    };
     for ((id, ..), uses) in bodies.into_iter().zip(of_bodies) {
         index.functions.entry(id).and_modify(|function| function.uses = uses);
     }
@@ -104,7 +110,13 @@ impl<'a> Declarations<'a> {
                 }
                 _ => Shape::Wraps(self.types.resolve(ty, scope)),
             };
-            let definition = TypeDef { doc: spec.doc(), public: is_exported(&symbol.name), shape, embeds };
+            let definition = TypeDef {
+                doc: spec.doc(),
+                extent: extent(spec, scope),
+                public: is_exported(&symbol.name),
+                shape,
+                embeds,
+            };
             self.index.types.insert(symbol.clone(), definition);
         }
     }
@@ -149,12 +161,13 @@ impl<'a> Declarations<'a> {
     }
 
     fn add_globals(&mut self, globals: &[Global]) {
-        for Global { symbol, spec, scope } in values::in_dependency_order(globals) {
+        for Global { symbol, spec, group, scope } in values::in_dependency_order(globals) {
             let meaning = Walker::new(self, scope).value(spec);
             if spec.value.is_some() {
                 let (doc, public) = (spec.doc.clone(), is_exported(spec.name));
                 let (ty, value) = (self.types.of_global(spec, scope, &meaning), self.value_of(&meaning));
-                let constant = Constant { doc, public, ty, value, uses: Uses::default() };
+                let constant =
+                    Constant { doc, extent: extent(*group, scope), public, ty, value, uses: Uses::default() };
                 self.index.constants.insert(symbol.clone(), constant);
             }
             self.values.insert(symbol.clone(), meaning);
@@ -167,6 +180,10 @@ impl<'a> Declarations<'a> {
     fn value_of(&self, meaning: &Meaning) -> Option<CodeValue> {
         meaning.value.as_ref()?.value(meaning.ty.as_ref().map(|ty| self.index.underlying(ty)))
     }
+}
+
+fn extent(node: Syntax<'_>, scope: &FileScope) -> Extent {
+    Extent { file: scope.file.path.clone(), first: node.line(), last: node.last_line() }
 }
 
 /// What a function's id starts with: its folder, or for the root its package's name unless a folder has taken that.

@@ -24,6 +24,8 @@ pub struct ValueSpec<'a> {
 pub struct Global<'a> {
     pub symbol: Symbol,
     pub spec: ValueSpec<'a>,
+    /// The declaration that it stands in.
+    pub group: Syntax<'a>,
     pub scope: &'a FileScope<'a>,
 }
 

@@ -7,6 +7,7 @@ use super::driver::Signature;
 use super::namespace::Namespace;
 use super::text::quote;
 use crate::go::scalar::{Kind, Scalar};
+use crate::go::survey::ASSERT;
 
 /// One call of the driver.
 pub struct Invocation {
@@ -60,7 +61,11 @@ impl Checks<'_> {
             Some(scalar) => self.report("Errorf", call, &format!(" = {}, want an error", verb(scalar)), &["got"]),
             None => self.report("Errorf", call, " succeeded, want an error", &[]),
         };
-        let mut refused = format!("if err == nil {{\n{unrefused}\n}}");
+        // Go refuses a `got` that nothing reads.
+        let is_value_read = returns.is_none() || wanted.is_some() && !matches!(refusals, Refusals::All);
+        let plain = format!("if err == nil {{\n{unrefused}\n}}");
+        let asserted = self.assert("Error", "err", call).filter(|_| reason.is_none() && is_value_read);
+        let mut refused = asserted.unwrap_or(plain);
         if let Some(reason) = reason {
             let report = self.report("Errorf", call, " failed with %q, want a message with %q", &["err", reason]);
             let contains = self.namespace.qualify("strings", "Contains");
@@ -79,9 +84,21 @@ impl Checks<'_> {
                 Bound::AtMost => ("at most ", self.less(scalar, want, "got")),
             };
             let report = self.report("Errorf", call, &format!(" = {0}, want {words}{0}", verb(scalar)), &["got", want]);
-            lines.push(format!("if {fails} {{\n{report}\n}}"));
+            let is_plain = bound == Bound::Exactly && !matches!(scalar.kind, Kind::Instant | Kind::Float { .. });
+            let asserted = self.assert("Equal", &format!("{want}, got"), call).filter(|_| is_plain);
+            lines.push(asserted.unwrap_or(format!("if {fails} {{\n{report}\n}}")));
         }
         lines.join("\n")
+    }
+
+    /// One of testify's assertions, where the package's own tests use them.
+    fn assert(&self, name: &str, values: &str, call: &Invocation) -> Option<String> {
+        let function = self.namespace.qualify(ASSERT, &format!("{name}f"));
+        let arguments = [self.t, values, &quote(&call.format)]
+            .into_iter()
+            .chain(call.operands.iter().map(String::as_str))
+            .join(", ");
+        self.namespace.package.uses_testify.then(|| format!("{function}({arguments})"))
     }
 
     /// Checks that one call's value less another's is `want`, whose type is `gap`.
@@ -108,7 +125,10 @@ impl Checks<'_> {
     }
 
     fn accepted(&self, call: &Invocation, error: &str) -> String {
-        format!("if {error} != nil {{\n{}\n}}", self.report("Fatalf", call, " failed: %v", &[error]))
+        match self.assert("NoError", error, call) {
+            Some(asserted) => format!("if !{asserted} {{\nreturn\n}}"),
+            None => format!("if {error} != nil {{\n{}\n}}", self.report("Fatalf", call, " failed: %v", &[error])),
+        }
     }
 
     /// Checks that two calls come to the same, or that they do not.

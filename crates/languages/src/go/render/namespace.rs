@@ -8,7 +8,7 @@ use itertools::Itertools;
 use proviso_domain::{CodeIndex, CodeType, Driver, Function, FunctionId, Prototype, Shape, Symbol};
 
 use super::text::{Names, camel_case, field_name};
-use crate::go::survey::{Package, Survey};
+use crate::go::survey::{ASSERT, Package, Survey};
 use crate::go::syntax::{is_exported, likely_name};
 
 /// Keywords, and the predeclared names that generated code uses.
@@ -55,6 +55,9 @@ impl<'a> Namespace<'a> {
         let imported = package.imports.keys().map(String::as_str);
         for path in imported.chain(ESSENTIAL).chain(reachable.iter().copied().filter(is_near)) {
             namespace.add_qualifier(path, survey, &mut taken);
+        }
+        if package.uses_testify {
+            namespace.add_qualifier(ASSERT, survey, &mut taken);
         }
         namespace.reserve();
         let others = survey.0.keys().map(String::as_str).filter(|path| *path != package.path);

@@ -1,0 +1,59 @@
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use proviso_domain::{Estimate, Exchange};
+use proviso_records::ModelStatus;
+use proviso_service::{ModelForm, Service};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::http::Result;
+
+#[derive(Serialize, ToSchema)]
+pub struct Tested {
+    message: String,
+}
+
+/// Get the server's model, without its key
+#[utoipa::path(get, path = "/model", responses((status = OK, body = ModelStatus)))]
+pub async fn get_model(State(service): State<Service>) -> Result<Json<ModelStatus>> {
+    Ok(Json(service.model_status()?))
+}
+
+/// Set the model: the fields that GET gives under `model`, and `key`
+#[utoipa::path(put, path = "/model", request_body = Object, responses((status = OK, body = ModelStatus)))]
+pub async fn set_model(State(service): State<Service>, Json(form): Json<ModelForm>) -> Result<Json<ModelStatus>> {
+    service.set_model(form)?;
+    Ok(Json(service.model_status()?))
+}
+
+/// Remove the model and its key
+#[utoipa::path(delete, path = "/model", responses((status = NO_CONTENT)))]
+pub async fn remove_model(State(service): State<Service>) -> Result<StatusCode> {
+    service.remove_model()?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Ask the model one small question
+#[utoipa::path(post, path = "/model/test", responses((status = OK, body = Tested)))]
+pub async fn test_model(State(service): State<Service>) -> Result<Json<Tested>> {
+    Ok(Json(Tested { message: service.test_model().await? }))
+}
+
+/// Get what the next run should cost; null without a model
+#[utoipa::path(get, path = "/projects/{project}/estimate", responses((status = OK, body = Option<Object>)))]
+pub async fn get_estimate(
+    State(service): State<Service>,
+    Path(project): Path<String>,
+) -> Result<Json<Option<Estimate>>> {
+    Ok(Json(service.estimate(&project).await?))
+}
+
+/// Get every call that a run made to the model
+#[utoipa::path(get, path = "/projects/{project}/runs/{run}/transcript", responses((status = OK, body = Vec<Object>)))]
+pub async fn get_transcript(
+    State(service): State<Service>,
+    Path((project, run)): Path<(String, i64)>,
+) -> Result<Json<Vec<Exchange>>> {
+    Ok(Json(service.transcript(&project, run).await?))
+}
