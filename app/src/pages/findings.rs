@@ -80,7 +80,7 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
         panel("Failing test", mono(&file.path), body.into_any())
     });
     let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, it.line));
-    let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, &finding.function));
+    let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, finding.site()));
     vec![
         heading(&finding.title, details, quick_triage(page, finding)),
         finding.doubt.as_ref().map(|doubt| callout(Tone::Warn, "Unconfirmed", doubt)).into_any(),

@@ -12,8 +12,8 @@ use crate::tasks::{Step, Task};
 
 /// Tokens in and out for each token of unread text, fitted to the runs in docs/accuracy.md. Text costs more when there
 /// is code, because each of its rules needs a driver.
-const TO_READ: u64 = 10;
-const TO_BIND: u64 = 18;
+const TO_READ: u64 = 5;
+const TO_BIND: u64 = 10;
 const TO_REVIEW: u64 = 5;
 /// The instructions of one pass through every step.
 const OVERHEAD: u64 = 8000;

@@ -165,11 +165,14 @@ pub struct TriageSubject {
     pub rule: RuleId,
     pub function: FunctionId,
     pub requirement: RequirementId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspect: Option<FunctionId>,
 }
 
 impl TriageSubject {
     pub fn finding(&self) -> FindingId {
-        FindingId::derive([self.rule.as_str(), self.function.as_str(), self.requirement.as_str()])
+        let parts = [self.rule.as_str(), self.function.as_str(), self.requirement.as_str()];
+        FindingId::derive(parts.into_iter().chain(self.suspect.as_ref().map(FunctionId::as_str)))
     }
 }
 

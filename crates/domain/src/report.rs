@@ -48,13 +48,16 @@ pub struct Finding {
     /// The same from run to run.
     pub id: FindingId,
     pub function: FunctionId,
+    /// Where a model thinks that the fault is: the function, or one that it calls.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspect: Option<FunctionId>,
     pub title: String,
     pub rule: RuleId,
     /// Every scenario that fails for this cause; the first holds `case`.
     pub scenarios: Vec<ScenarioId>,
     /// The sentences that set the expectation, the decisive one first.
     pub quotes: Vec<Quote>,
-    /// The simplest failing case's test.
+    /// The test of the simplest failing case, or of the one that a model suspected.
     pub tests: Vec<TestName>,
     pub case: CaseResult,
     pub failing_cases: usize,
@@ -239,5 +242,12 @@ impl Verdict {
             Self::Crashed => "crashed",
             Self::Disagrees => "disagrees",
         }
+    }
+}
+
+impl Finding {
+    /// The function to read first.
+    pub fn site(&self) -> &FunctionId {
+        self.suspect.as_ref().unwrap_or(&self.function)
     }
 }

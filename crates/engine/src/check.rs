@@ -8,8 +8,8 @@ use itertools::Itertools;
 use proviso_author::Repository;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
-    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Document, Knowledge, Monitor, Observation,
-    REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Suspicion, Verdict, counted,
+    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Document, Finding, Knowledge, Monitor,
+    Observation, REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Suspicion, Verdict, counted,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
@@ -114,6 +114,7 @@ fn test(
     report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
     let named =
         bound.iter().map(|bound| &bound.binding.driver.function).chain(report.links.iter().map(|link| &link.function));
+    let named = named.chain(report.findings.iter().chain(&report.unconfirmed).map(Finding::site));
     report.functions = named.filter_map(|id| Some((id.clone(), index.functions.get(id)?.listing.clone()))).collect();
 
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();

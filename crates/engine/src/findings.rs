@@ -1,18 +1,17 @@
 //! Turns failing cases into findings: one for each cause, confirmed only when the driver is shown to be sound.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 use proviso_bind::{Call, Gap, other_settings, overlaid, show_arguments};
 use proviso_domain::{
-    Arguments, Assertion, Candidate, CaseResult, Control, Finding, FindingId, Observation, Oracle, Rule,
-    ScenarioResult, Suspicion, Verdict,
+    Arguments, Assertion, Candidate, Control, Finding, Observation, Oracle, Rule, ScenarioResult, Suspicion,
+    TriageSubject, Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
-use proviso_rules::{Case, Expected, Inputs, NO, OTHER, Space, Value};
+use proviso_rules::{Case, Expected, Inputs, Space};
 
+use crate::causes::{Cause, Failure};
 use crate::oracles::{FORMER_FIGURE, OTHER_EDGE, show_actual};
-use crate::plan::{Part, Plan, Planned};
+use crate::plan::{Plan, Planned};
 use crate::probing::{Observations, compared_with};
 
 /// Failing cases of one cause that are examined before it is left unconfirmed.
@@ -28,21 +27,13 @@ pub struct Judge<'a> {
     pub seen: &'a mut Observations,
 }
 
-#[derive(Clone, Copy)]
-struct Failure<'a> {
-    part: &'a Part<'a>,
-    planned: &'a Planned,
-    scenario: &'a ScenarioResult,
-    result: &'a CaseResult,
-}
-
 impl<'a> Judge<'a> {
     pub fn findings(&mut self) -> Result<Vec<Finding>, LanguageError> {
         let space = self.plan.chosen.space(&self.plan.translator().grains());
         let mut findings = Vec::new();
-        for cause in self.causes() {
+        for cause in self.causes(&space)? {
             let mut examined = Vec::new();
-            for failure in cause.iter().take(MAX_EXAMINED) {
+            for failure in cause.failures.iter().take(MAX_EXAMINED) {
                 let control = self.control(&space, failure)?;
                 let doubt = self.doubt(&space, failure, control.is_some())?;
                 let confirmed = doubt.is_none();
@@ -56,43 +47,9 @@ impl<'a> Judge<'a> {
         Ok(findings)
     }
 
-    /// Failures share a cause when one sentence decides them, or when one and the same input marks them all.
-    fn causes(&self) -> Vec<Vec<Failure<'a>>> {
-        let failures = self.plan.parts.iter().zip(self.results).flat_map(|(part, scenario)| {
-            part.cases.iter().zip(&scenario.cases).map(move |(planned, result)| Failure {
-                part,
-                planned,
-                scenario,
-                result,
-            })
-        });
-        let failures = failures.filter(|failure| failure.result.verdict.is_failure()).collect_vec();
-        let sentence = |failure: &Failure<'a>| failure.part.row.clause.cites.first();
-        let passing = self.plan.all_cases().filter(|planned| self.seen.satisfy(&planned.call)).collect_vec();
-        let marks = |group: &[Failure<'_>]| -> BTreeSet<(String, Value)> {
-            let mut shared = group[0].planned.case.inputs.clone();
-            shared.retain(|input, value| {
-                let holds = |planned: &Planned| planned.case.inputs.get(input) == Some(value);
-                group.iter().all(|failure| holds(failure.planned))
-                    && !passing.iter().any(|planned| holds(planned))
-                    && !matches!(value, Value::Choice(choice) if choice == NO || choice == OTHER)
-            });
-            shared.into_iter().collect()
-        };
-        let mut causes: Vec<Vec<Failure<'a>>> = Vec::new();
-        for cite in failures.iter().map(sentence).unique() {
-            let group = failures.iter().filter(|failure| sentence(failure) == cite).copied().collect_vec();
-            match causes.iter_mut().find(|cause| !marks(cause).is_disjoint(&marks(&group))) {
-                Some(cause) => cause.extend(group),
-                None => causes.push(group),
-            }
-        }
-        causes
-    }
-
     fn finding(
         &self,
-        cause: &[Failure<'_>],
+        cause: &Cause<'_>,
         failure: &Failure<'_>,
         control: Option<Control>,
         doubt: Option<String>,
@@ -117,31 +74,31 @@ impl<'a> Judge<'a> {
             (Expected::Accepted, _) => format!("{function} rejects what should be accepted"),
             _ => format!("{function} gives the wrong {subject}"),
         };
-        let scenarios = [failure].into_iter().chain(cause).map(|failure| failure.part.scenario.id.clone());
-        let sentence = cause[0].part.row.clause.cites.first().map_or("", |cite| cite.as_str());
+        // The engine names its rules after their output, which the title has already.
+        let title =
+            if self.rule.review.is_by_engine() { title } else { format!("{}: {title}", self.plan.documented.name) };
+        let scenarios = [failure].into_iter().chain(&cause.failures).map(|failure| failure.part.scenario.id.clone());
+        let suspect = cause.suspicion.map(|it| it.function.clone());
+        let requirement = cause.failures[0].sentence().cloned().unwrap_or_default();
+        let subject = TriageSubject { rule: self.rule.id.clone(), function: function.clone(), requirement, suspect };
+        let guess =
+            cause.suspicion.filter(|it| !it.reason.is_empty()).map(|it| format!("The model's guess: {}", it.reason));
         Finding {
-            id: FindingId::derive([self.rule.id.as_str(), function.as_str(), sentence]),
+            id: subject.finding(),
             function: function.clone(),
+            suspect: subject.suspect,
             title,
             rule: self.rule.id.clone(),
             scenarios: scenarios.unique().collect(),
             quotes: failure.part.quotes.clone(),
             tests: vec![case.test.clone()],
             case: case.clone(),
-            failing_cases: cause.len(),
+            failing_cases: cause.failures.len(),
             control,
-            hint: self.suspected(cause).or_else(|| self.hint(failure).filter(|_| case.verdict == Verdict::Disagrees)),
+            hint: guess.or_else(|| self.hint(failure).filter(|_| case.verdict == Verdict::Disagrees)),
             doubt,
             triage: None,
         }
-    }
-
-    /// Why a model wanted one of the failing cases tried, if it did.
-    fn suspected(&self, cause: &[Failure<'_>]) -> Option<String> {
-        let fails = |case: &String| case.is_empty() || cause.iter().any(|failure| failure.result.inputs == *case);
-        let own =
-            self.suspicions.iter().find(|it| it.rule == self.rule.id && fails(&it.case) && !it.reason.is_empty())?;
-        Some(format!("The model's guess, about {}: {}", own.function, own.reason))
     }
 
     fn hint(&self, failure: &Failure<'_>) -> Option<String> {
@@ -225,7 +182,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Cases that differ from the failing one in one value. For a comparison, either side may move.
-    fn neighbours(&self, space: &Space<'_>, failure: &Failure<'_>) -> Vec<Case> {
+    pub(crate) fn neighbours(&self, space: &Space<'_>, failure: &Failure<'_>) -> Vec<Case> {
         let (table, case) = (&self.plan.chosen, &failure.planned.case);
         let holds = |inputs: &Inputs| table.row(&failure.part.row.label).is_some_and(|row| row.clause.holds(inputs));
         let neighbour = |inputs: Inputs| match &case.expected {

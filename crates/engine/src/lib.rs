@@ -2,6 +2,7 @@
 
 mod aides;
 mod binder;
+mod causes;
 mod check;
 mod findings;
 mod oracles;

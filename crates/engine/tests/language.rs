@@ -190,19 +190,19 @@ fn each_planted_bug_is_one_finding() {
         )
     });
     expect_test::expect![[r#"
-        lot.Barrier.Handle accepts what should be rejected
+        Barrier: lot.Barrier.Handle accepts what should be rejected
           state = open, event = ticket, earlier events = [(event = ticket)]
           expected rejected, got open (true)
-        lot.Card.TopUp gives another credit when only “repeated” differs
+        Top-up: lot.Card.TopUp gives another credit when only “repeated” differs
           credit = $100, amount = $100, repeated = yes
           expected the same credit as with repeated = no, got $300 (30000) against $200 (20000)
-        lot.Charge gives the wrong charge
+        Charge: lot.Charge gives the wrong charge
           staff = yes, length = 20 hours
           expected $2 less than with staff = no, got $18 (1800) on both
-        lot.CheckStays accepts what should be rejected
+        Zone limit: lot.CheckStays accepts what should be rejected
           stays = [(zone = south, length = 3 hours), (zone = south, length = 3 hours)]
           expected rejected because too long, got accepted
-        lot.Due gives the wrong due
+        Due date: lot.Due gives the wrong due
           issued = 2025-03-12, closures = [(day = 2025-03-14, whole = no)]
           expected 2025-03-14, got 2025-03-17
     "#]]

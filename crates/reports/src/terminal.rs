@@ -7,14 +7,14 @@ use proviso_domain::{Conclusion, CoverageStatus, Finding, Knowledge, Listing, Re
 
 use crate::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW};
 
-const EXCERPT_LINES: usize = 12;
+const EXCERPT_LINES: usize = 25;
 const MAX_REASONS: usize = 3;
 
 /// With ANSI styles, which the printer strips where they are not wanted.
 pub fn terminal(report: &Report, knowledge: &Knowledge) -> String {
     let mut page = Page::default();
     for finding in &report.findings {
-        confirmed(&mut page, finding, report.functions.get(&finding.function));
+        confirmed(&mut page, finding, report.functions.get(finding.site()));
         page.gap();
     }
     for finding in &report.unconfirmed {
@@ -39,7 +39,7 @@ fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
         page.source(None, "");
     }
     if let Some(listing) = listing {
-        page.place(&format!("{}:{} ({})", listing.file, listing.line, finding.function));
+        page.place(&format!("{}:{} ({})", listing.file, listing.line, finding.site()));
         let mut lines = (listing.line..).zip(listing.source.lines());
         lines.by_ref().take(EXCERPT_LINES).for_each(|(number, line)| page.source(Some(number), line));
         page.source(None, if lines.next().is_some() { "…" } else { "" });
@@ -47,7 +47,7 @@ fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
     let case = &finding.case;
     match finding.failing_cases {
         0 | 1 => page.note("input", PLAIN, &case.inputs),
-        count => page.note("input", PLAIN, &format!("{} (the simplest of {count} failing cases)", case.inputs)),
+        count => page.note("input", PLAIN, &format!("{} (one of {count} failing cases)", case.inputs)),
     }
     if !case.arguments.is_empty() && case.arguments != case.inputs {
         page.note("in code", PLAIN, &case.arguments);

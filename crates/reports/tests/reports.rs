@@ -62,7 +62,7 @@ fn a_finding_reads_like_a_compiler_error() {
           10 |     return rate(minutes >= 20)
           11 | }
              |
-             = input:    length = 20 minutes (the simplest of 2 failing cases)
+             = input:    length = 20 minutes (one of 2 failing cases)
              = in code:  minutes = 20
              = expected: $0
              = actual:   $2

@@ -74,8 +74,9 @@ pub(crate) fn holds_work(scenario: &Scenario) -> bool {
 /// Sorts the confirmed findings into those that fail a build and those that are waived.
 pub fn retriage(report: &mut Report, knowledge: &Knowledge, today: Date) {
     let mut confirmed = [std::mem::take(&mut report.findings), std::mem::take(&mut report.waived)].concat();
+    let present: HashSet<_> = confirmed.iter().chain(&report.unconfirmed).map(|finding| finding.id.clone()).collect();
     for finding in confirmed.iter_mut().chain(&mut report.unconfirmed) {
-        finding.triage = knowledge.decision(&finding.id).or_else(|| inherited(knowledge, finding)).cloned();
+        finding.triage = knowledge.decision(&finding.id).or_else(|| inherited(knowledge, finding, &present)).cloned();
     }
     confirmed.sort_by(|a, b| (&a.function, &a.id).cmp(&(&b.function, &b.id)));
     (report.waived, report.findings) = confirmed
@@ -85,22 +86,29 @@ pub fn retriage(report: &mut Report, knowledge: &Knowledge, today: Date) {
 
 /// What a finding is about, going by the scenarios that could give it.
 pub(crate) fn subject_of(knowledge: &Knowledge, finding: &FindingId) -> Option<TriageSubject> {
-    let mut subjects = knowledge.scenarios.iter().filter_map(|scenario| {
-        let binding = knowledge.binding(&scenario.binding)?;
-        Some(TriageSubject {
+    let subjects = knowledge.scenarios.iter().filter_map(|scenario| {
+        let (binding, requirement) = (knowledge.binding(&scenario.binding)?, scenario.requirement.as_ref()?);
+        let suspects =
+            knowledge.suspicions.iter().filter(|it| it.rule == binding.rule).map(|it| Some(it.function.clone()));
+        Some(suspects.chain([None]).map(|suspect| TriageSubject {
             rule: binding.rule.clone(),
             function: binding.driver.function.clone(),
-            requirement: scenario.requirement.clone()?,
-        })
+            requirement: requirement.clone(),
+            suspect,
+        }))
     });
-    subjects.find(|subject| subject.finding() == *finding)
+    subjects.flatten().find(|subject| subject.finding() == *finding)
 }
 
-/// "Intended" is said of a function and a sentence, so it holds when their rule has been written anew.
-fn inherited<'k>(knowledge: &'k Knowledge, finding: &Finding) -> Option<&'k Decision> {
+/// "Intended" is said of a function and a sentence, so it holds when their rule has been written anew, and when a model
+/// has come to suspect what it did not before.
+fn inherited<'k>(knowledge: &'k Knowledge, finding: &Finding, present: &HashSet<FindingId>) -> Option<&'k Decision> {
     let is_about = |subject: &TriageSubject| {
-        knowledge.rule(&subject.rule).is_none()
-            && TriageSubject { rule: finding.rule.clone(), ..subject.clone() }.finding() == finding.id
+        let (rule, suspect) = (finding.rule.clone(), finding.suspect.clone());
+        (subject.rule == rule || knowledge.rule(&subject.rule).is_none())
+            && subject.suspect.iter().zip(&suspect).all(|(then, now)| then == now)
+            && !present.contains(&subject.finding())
+            && TriageSubject { rule, suspect, ..subject.clone() }.finding() == finding.id
     };
     let mut intended = knowledge.triage.iter().filter(|triage| matches!(triage.decision, Decision::Intended { .. }));
     intended.find(|triage| triage.subject.as_ref().is_some_and(is_about)).map(|triage| &triage.decision)

@@ -5,6 +5,7 @@ mod api;
 mod cases;
 mod cli;
 mod harness;
+mod model;
 mod pages;
 mod questions;
 mod runs;

@@ -30,6 +30,7 @@ const BINDINGS: Step = Step {
 /// What a rule's driver takes of a reply, about.
 const DRIVER_TOKENS: u64 = 250;
 const MAX_FUNCTIONS: usize = 12;
+const MAX_CALLERS: usize = 2;
 
 /// A rule that needs a binding.
 pub struct Wanted<'a> {
@@ -200,6 +201,10 @@ impl<'a> Wanted<'a> {
         let functions =
             suspected.iter().copied().chain(serving).unique().filter_map(|id| source.index.functions.get(id));
         let functions = functions.take(MAX_FUNCTIONS).collect_vec();
+        // The action often happens further out than the logic that was retrieved.
+        let callers =
+            functions.iter().flat_map(|function| source.callers(&function.id).iter().take(MAX_CALLERS).copied());
+        let shown = functions.iter().copied().chain(callers).unique_by(|function| &function.id).take(MAX_FUNCTIONS);
         let refused = knowledge
             .bindings
             .iter()
@@ -211,8 +216,7 @@ impl<'a> Wanted<'a> {
         let notes =
             notes.iter().filter(|(_, names)| !names.is_empty()).map(|(note, names)| format!("\n{note} {names}"));
         let head = head(table, &rule.action) + if rejects { " or refusal" } else { "" } + &{ notes }.join("");
-        let code =
-            functions.iter().flat_map(|function| source.to_call(function, usize::MAX)).sorted().dedup().collect();
+        let code = shown.flat_map(|function| source.to_call(function, usize::MAX)).sorted().dedup().collect();
         let signatures = functions.iter().map(|function| function.signature.as_str());
         let key = digest([rule.id.as_str(), &head].into_iter().chain(signatures));
         Self { rule, table, head, functions, code, key }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
-use proviso_domain::{CodeIndex, CodeType, Extent, Function, Shape, Symbol};
+use proviso_domain::{CodeIndex, CodeType, Extent, Function, FunctionId, Shape, Symbol};
 use proviso_llm::tokens_in;
 
 /// Calls further off than this are left to the agent's tools.
@@ -20,6 +20,7 @@ pub struct Source<'a> {
     types: HashMap<&'a str, Vec<&'a Symbol>>,
     /// The functions that return each type.
     makers: HashMap<&'a Symbol, Vec<&'a Function>>,
+    callers: HashMap<&'a FunctionId, Vec<&'a Function>>,
     files: Mutex<HashMap<String, Arc<Vec<String>>>>,
 }
 
@@ -37,7 +38,9 @@ impl<'a> Source<'a> {
         let makers =
             plain.filter_map(|function| Some((named(&function.results.first()?.ty)?, function))).into_group_map();
         let types = index.types.keys().into_group_map_by(|symbol| symbol.name.as_str());
-        Self { root, index, types, makers, files: Mutex::default() }
+        let callers =
+            index.functions.values().flat_map(|it| it.uses.calls.iter().map(move |id| (id, it))).into_group_map();
+        Self { root, index, types, makers, callers, files: Mutex::default() }
     }
 
     /// The lines of one of the index's files. No other file can be read.
@@ -94,6 +97,10 @@ impl<'a> Source<'a> {
             next += 1;
         }
         chain
+    }
+
+    pub fn callers(&self, function: &FunctionId) -> &[&'a Function] {
+        self.callers.get(function).map_or(&[], Vec::as_slice)
     }
 
     /// What it takes to judge a function: what it calls, and the constants and types of all these.

@@ -140,7 +140,7 @@ impl<'a> Tools<'a> {
             .call_chain(function, 3)
             .into_iter()
             .map(|(it, depth)| format!("{}{}", " ".repeat(depth), signature(it)));
-        let callers = self.source.index.functions.values().filter(|it| it.uses.calls.contains(&function.id));
+        let callers = self.source.callers(&function.id).iter();
         callees.chain(callers.map(|it| format!("called by {}", it.id))).join("\n")
     }
 

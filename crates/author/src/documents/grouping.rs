@@ -50,7 +50,8 @@ pub fn adopt(knowledge: &mut Knowledge, section: &Section, reading: &Reading) {
             review: Review::by_model(),
             ..Term::named(name)
         };
-        if !name.trim().is_empty() && knowledge.term(name).is_none() {
+        let is_known = |known: &Term| !known.meaning.is_empty() && quote.contains(&known.meaning);
+        if !name.trim().is_empty() && knowledge.term(name).is_none() && !knowledge.glossary.iter().any(is_known) {
             knowledge.glossary.push(term.tidied());
         }
     }

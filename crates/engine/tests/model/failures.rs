@@ -37,7 +37,9 @@ fn what_was_finished_before_a_failure_is_not_asked_again() {
     let is_down = Arc::new(AtomicBool::new(true));
     let mut project = Project::with({
         let is_down = is_down.clone();
-        move |step, _| (step == Step::Bindings && is_down.load(Ordering::Relaxed)).then(|| Answer::error(403, "no credit"))
+        move |step, _| {
+            (step == Step::Bindings && is_down.load(Ordering::Relaxed)).then(|| Answer::error(403, "no credit"))
+        }
     });
     assert_has(&project.run().report.warnings.join("\n"), "did not write a driver");
     project.model.take();
@@ -67,7 +69,8 @@ fn the_engine_goes_on_without_embeddings_and_says_so() {
     }
     let mut project = Project::new();
     plain(&mut project);
-    let checked = project.run_with(&Aides::new(None, Some(Arc::new(Missing)), project.replies.path(), &Monitor::silent()));
+    let checked =
+        project.run_with(&Aides::new(None, Some(Arc::new(Missing)), project.replies.path(), &Monitor::silent()));
     assert_eq!(findings(&checked).len(), 1);
     assert_has(&checked.report.warnings[0], "with no embeddings: the folder is empty");
 }

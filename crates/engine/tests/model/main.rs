@@ -76,7 +76,8 @@ impl Project {
         let (monitor, repository) = (Monitor::silent(), self.repository.path());
         let read = aides.read(&self.documents, &self.knowledge, &monitor).unwrap();
         let checked = check_with(aides, &self.documents, &read, repository, &setup(), &monitor).unwrap();
-        self.knowledge = proviso_engine::read_knowledge(proviso_engine::write_knowledge(&checked.knowledge).as_bytes()).unwrap();
+        self.knowledge =
+            proviso_engine::read_knowledge(proviso_engine::write_knowledge(&checked.knowledge).as_bytes()).unwrap();
         checked
     }
 
@@ -117,7 +118,10 @@ fn a_model_finds_what_needs_fakes_and_its_knowledge_finds_it_again_alone() {
     assert_eq!((&again.report.findings, &again.tests), (&first.report.findings, &first.tests));
     assert_eq!(again.knowledge, first.knowledge);
 
-    project.write("library.go", &CODE.replace(">=", ">").replace("\t\treturn err", "\t\td.wallet.Move(-1000)\n\t\treturn err"));
+    project.write(
+        "library.go",
+        &CODE.replace(">=", ">").replace("\t\treturn err", "\t\td.wallet.Move(-1000)\n\t\treturn err"),
+    );
     assert_eq!(findings(&project.run_with(&Aides::default())), [""; 0]);
 }
 
@@ -130,8 +134,12 @@ fn no_call_sees_both_the_code_and_a_chance_to_say_what_is_expected() {
     for asked in asked {
         let text = asked.message(1);
         match step(&asked) {
-            Step::Functionalities | Step::Rules => assert!(!text.contains("graceDays") && text.contains("$2"), "{text}"),
-            Step::Bindings => assert!(text.contains("graceDays") && !text.contains("$2") && !text.contains("$10"), "{text}"),
+            Step::Functionalities | Step::Rules => {
+                assert!(!text.contains("graceDays") && text.contains("$2"), "{text}")
+            }
+            Step::Bindings => {
+                assert!(text.contains("graceDays") && !text.contains("$2") && !text.contains("$10"), "{text}")
+            }
             _ => {}
         }
     }

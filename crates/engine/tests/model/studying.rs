@@ -43,7 +43,9 @@ fn a_situation_that_fits_no_rule_gets_its_expectation_from_a_call_that_sees_no_c
 #[test]
 fn a_repair_is_told_the_error_and_cannot_touch_what_is_expected() {
     let mut project = Project::with(|step, asked| match step {
-        Step::Bindings => say(bindings(asked, "rules", "driver(days: int) observes int\nsource\nreturn fine(days)", DEPOSIT_DRIVER)),
+        Step::Bindings => {
+            say(bindings(asked, "rules", "driver(days: int) observes int\nsource\nreturn fine(days)", DEPOSIT_DRIVER))
+        }
         Step::Repair => {
             let mut reply = bindings(asked, "drivers", FINE_DRIVER, "");
             reply["rules"] = json!([{"section": 1, "text": FINE.replace("days > 3", "days >= 3")}]);
@@ -109,7 +111,9 @@ fn a_driver_may_reuse_the_fakes_of_the_repositorys_tests() {
 w := &purse{}
 _ = Desk{store: shelf{full: saveFails}, wallet: w}.Lend(\"a\")
 return w.cents";
-    let mut project = Project::with(|step, asked| (step == Step::Bindings).then(|| say(bindings(asked, "rules", FINE_DRIVER, DRIVER)))?);
+    let mut project = Project::with(|step, asked| {
+        (step == Step::Bindings).then(|| say(bindings(asked, "rules", FINE_DRIVER, DRIVER)))?
+    });
     let fakes = "package library
 
 import \"errors\"
@@ -136,7 +140,8 @@ func (s shelf) Save(string) error {
 fn conventions_and_intended_findings_are_applied_to_later_runs() {
     let mut project = Project::with(|step, asked| {
         let renamed = FINE.replace("Late fine", "Late fine anew");
-        (step == Step::Rules && asked.message(1).contains("team_conventions")).then(|| say(rules(asked, &renamed, DEPOSIT)))?
+        (step == Step::Rules && asked.message(1).contains("team_conventions"))
+            .then(|| say(rules(asked, &renamed, DEPOSIT)))?
     });
     let first = project.run();
     let finding = first.report.findings.iter().find(|it| it.case.inputs == "days = 3").unwrap().id.clone();
@@ -153,4 +158,38 @@ fn conventions_and_intended_findings_are_applied_to_later_runs() {
     let review = &project.asked(Step::Suspicions)[0];
     assert_has(inside(review, "team_conventions"), "Stores never lose a write.");
     assert_has(inside(review, "accepted_as_intended"), "The day of return counts.");
+}
+
+#[test]
+fn two_faults_under_one_sentence_are_two_findings_that_are_triaged_apart() {
+    const RULE: &str = "rule Late fine
+inputs days: number, shelf: open | rare | new | other
+output fine: money in $
+a: when days > 3 then fine = $2 # FR-1
+b: when days <= 3 then fine = $0 # FR-2";
+    const DRIVER: &str = "driver(days: int, shelf: text) observes int\nobserve Fine(days, shelf)";
+    let mut project = Project::with(|step, asked| match step {
+        Step::Rules => say(json!({"rules": [{"section": number(asked, "tasks", "Fines"), "text": RULE}]})),
+        Step::Suspicions => suspecting(json!({
+            "function": "Fine", "situation": "", "rule": "Late fine", "inputs": "days = 9, shelf = new"
+        })),
+        Step::Bindings => say(bindings(asked, "rules", DRIVER, "")),
+        _ => None,
+    });
+    let code = CODE.replace("Fine(days int)", "Fine(days int, shelf string)");
+    project.write("library.go", &code.replace(">= graceDays", r#"> graceDays && shelf != "rare" && shelf != "new""#));
+    let checked = project.run();
+    let [suspected, other] =
+        [true, false].map(|is| checked.report.findings.iter().find(|it| it.suspect.is_some() == is).unwrap());
+    assert_eq!((checked.report.findings.len(), suspected.case.inputs.as_str()), (2, "days = 9, shelf = new"));
+    assert_has(&other.case.inputs, "shelf = rare");
+
+    let decision = Some(Decision::Intended { reason: "Rare books are never fined.".into() });
+    proviso_engine::apply(
+        &mut project.knowledge,
+        &project.documents,
+        Edit::Triage { finding: other.id.clone(), decision },
+    )
+    .unwrap();
+    assert_eq!(findings(&project.run()), ["library.Fine: days = 9, shelf = new"]);
 }

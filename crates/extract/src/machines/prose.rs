@@ -71,10 +71,9 @@ fn steps(sentence: &Statement<'_>) -> Vec<Step> {
     let text = sentence.text();
     let text = if is_chinese(&text) { narrowed(&text) } else { text.to_lowercase().replace(['"', '“', '”'], "") };
     let marked = CLAUSE_END.replace_all(&text, ";$1 ");
-    let things = nouns(sentence);
     let clauses = marked.split(';').map(|clause| clause.trim().trim_end_matches('.'));
     let steps = clauses.flat_map(|clause| {
-        moved(clause).or_else(|| passive(clause, &things)).or_else(|| chinese(clause)).unwrap_or_default()
+        moved(clause).or_else(|| passive(clause, sentence)).or_else(|| chinese(clause)).unwrap_or_default()
     });
     steps.map(|step| Step { places: vec![sentence.place()], ..step }).collect()
 }
@@ -87,13 +86,13 @@ fn nouns(sentence: &Statement<'_>) -> Vec<String> {
     qualified.chain(proviso_words::stems(&sentence.section.title())).collect()
 }
 
-fn passive(clause: &str, things: &[String]) -> Option<Vec<Step>> {
+fn passive(clause: &str, sentence: &Statement<'_>) -> Option<Vec<Step>> {
     let found = PASSIVE.captures(clause)?;
     let prior = WHILE_IT_IS.captures(&found["rest"]);
     let from = match (found.name("once"), &prior) {
         (Some(state), _) => vec![state.as_str().to_owned()],
         (_, Some(prior)) => LIST.split(&prior[2]).map(str::to_owned).collect(),
-        _ => states(&found["subject"], things),
+        _ => states(&found["subject"], &nouns(sentence)),
     };
     let only = found.name("only").or(found.name("solely")).or(prior.as_ref().and_then(|prior| prior.get(1))).is_some();
     let condition = CONDITION.captures(&found["rest"]).filter(|_| prior.is_none());
