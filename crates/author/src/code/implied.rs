@@ -19,8 +19,8 @@ impl Implied<'_> {
             .into_iter()
             .chain(self.output(table, driver))
             .collect_vec();
-        let written = written.lines().map(str::trim).filter(|line| !implied.iter().any(|own| own == line));
-        implied.iter().map(String::as_str).chain(written).join("\n")
+        let written = written.lines().map(|line| with_parameter(line.trim(), &implied).unwrap_or(line.trim().into()));
+        implied.iter().cloned().chain(written.filter(|line| !implied.contains(line))).join("\n")
     }
 
     fn inputs(&self, fields: &[Field], parameters: &[Parameter], [list, records]: [&str; 2]) -> Vec<String> {
@@ -88,6 +88,27 @@ impl Implied<'_> {
     }
 }
 
+/// Models often repeat the input's own name where its parameter belongs, as in `car weight -> car weight * 1000`.
+fn with_parameter(line: &str, implied: &[String]) -> Option<String> {
+    let (input, target) = line.split_once(" -> ")?;
+    let scale = target.strip_prefix(input).filter(|rest| rest.is_empty() || rest.starts_with(" *"))?;
+    let plain = implied.iter().find(|own| own.starts_with(&format!("{input} -> ")))?.split(" * ").next()?;
+    Some(format!("{plain}{scale}"))
+}
+
 fn bare(name: &str) -> String {
     words(name).concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_parameter;
+
+    #[test]
+    fn an_inputs_own_name_stands_for_its_parameter() {
+        let implied = ["car weight -> carWeight * 100".to_owned()];
+        let mended = with_parameter("car weight -> car weight * 1000", &implied);
+        assert_eq!(mended.as_deref(), Some("car weight -> carWeight * 1000"));
+        assert_eq!(with_parameter("car weight -> grams * 1000", &implied), None);
+    }
 }

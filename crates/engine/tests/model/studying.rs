@@ -193,3 +193,29 @@ b: when days <= 3 then fine = $0 # FR-2";
     .unwrap();
     assert_eq!(findings(&project.run()), ["library.Fine: days = 9, shelf = new"]);
 }
+
+#[test]
+fn tests_use_the_assertion_library_that_the_package_uses() {
+    // A stand-in with testify's signature, so that the test needs no download.
+    const ASSERT: &str = "package assert
+
+import \"testing\"
+
+func Equalf(t *testing.T, want, got any, format string, operands ...any) bool {
+	if want != got {
+		t.Errorf(format, operands...)
+	}
+	return want == got
+}
+";
+    let mut project = Project::new();
+    fs::create_dir_all(project.repository.path().join("testify/assert")).unwrap();
+    let replaced = "require github.com/stretchr/testify v1.9.0\n\nreplace github.com/stretchr/testify => ./testify";
+    project.write("go.mod", &format!("module example.com/library\n\ngo 1.22\n\n{replaced}\n"));
+    project.write("testify/go.mod", "module github.com/stretchr/testify\n\ngo 1.22\n");
+    project.write("testify/assert/assert.go", ASSERT);
+    project.write("own_test.go", "package library\n\nimport _ \"github.com/stretchr/testify/assert\"\n");
+    let checked = project.run();
+    assert_eq!(findings(&checked), BOTH_BUGS);
+    assert_has(&checked.tests[0].text, "assert.Equalf(t, tt.want, got, ");
+}

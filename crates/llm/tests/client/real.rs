@@ -9,7 +9,7 @@ fn settings() -> Settings {
 fn real() -> Model {
     let mut settings = settings();
     // A tiny model can ramble for as long as it is let.
-    settings.choice.budget = 3000;
+    settings.choice.budget = 1200;
     Model::new(settings, None, Monitor::silent())
 }
 
