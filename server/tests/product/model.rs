@@ -25,7 +25,9 @@ fn set_model(server: &Server, model: &FakeModel, key: &str) {
 fn files_holding(folder: &Path, text: &str) -> Vec<String> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let found = paths.flat_map(|path| match fs::read(&path) {
-        Ok(bytes) if String::from_utf8_lossy(&bytes).contains(text) => vec![path.file_name().unwrap().display().to_string()],
+        Ok(bytes) if String::from_utf8_lossy(&bytes).contains(text) => {
+            vec![path.file_name().unwrap().display().to_string()]
+        }
         Ok(_) => Vec::new(),
         Err(_) => files_holding(&path, text),
     });
@@ -71,7 +73,8 @@ fn a_stored_key_is_in_one_file_and_on_no_page() {
 
     let transcript = server.get(&format!("{project}/runs/1/transcript"));
     assert_has(transcript[0]["problem"].as_str().unwrap(), "Incorrect key");
-    let pages = ["/settings".into(), "/api/v1/model".into(), format!("{project}/runs/1"), format!("{project}/runs/1/calls/1")];
+    let pages =
+        ["/settings".into(), "/api/v1/model".into(), format!("{project}/runs/1"), format!("{project}/runs/1/calls/1")];
     assert!(pages.iter().all(|page| !server.page(page).contains(KEY)));
     assert_eq!(files_holding(&server.data_dir(), KEY), ["model.json"]);
     ok(server.api(Method::DELETE, "/model"));
@@ -98,7 +101,9 @@ fn a_project_without_code_has_its_rules_written_by_the_model() {
     let model = FakeModel::start(|asked| match asked.message(1).split_once("<tasks>\n") {
         Some((_, tasks)) => {
             let id = tasks.lines().next().unwrap().rsplit(' ').next().unwrap();
-            let text = format!("rule Heavy bag\ninputs mass: number of kg\noutput bag: verdict\na: when mass > 25 kg then rejected # {id}");
+            let text = format!(
+                "rule Heavy bag\ninputs mass: number of kg\noutput bag: verdict\na: when mass > 25 kg then rejected # {id}"
+            );
             Answer::text(json!({"rules": [{"section": 1, "action": "Hand in a bag.", "text": text}]}))
         }
         None => Answer::text(json!({"functionalities": [{"name": "Weigh", "requirements": ["A bag that weighs"]}]})),
@@ -109,7 +114,8 @@ fn a_project_without_code_has_its_rules_written_by_the_model() {
     ok(server.api(Method::POST, &format!("{project}/runs")));
     server.wait_for(&project, 1, "finished");
     let rules = server.get(&format!("{project}/knowledge"))["rules"].clone();
-    let by_model: Vec<_> = rules.as_array().unwrap().iter().filter(|rule| rule["review"]["author"] == "model").collect();
+    let by_model: Vec<_> =
+        rules.as_array().unwrap().iter().filter(|rule| rule["review"]["author"] == "model").collect();
     assert_eq!((by_model.len(), &by_model[0]["text"][0]), (1, &json!("rule Heavy bag")));
     assert_has(&server.get(&format!("{project}/cases")).to_string(), "26 kg");
 }

@@ -54,7 +54,7 @@ impl<'a> Tools<'a> {
             self.source
                 .index
                 .find_function(text("name")?)
-                .ok_or(format!("no single function has that name; try `search`"))
+                .ok_or("no single function has that name; try `search`".to_owned())
         };
         let result = match tool {
             "view" => text("path").and_then(|path| self.view(path, arguments["line"].as_u64().unwrap_or(1))),

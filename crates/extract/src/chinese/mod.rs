@@ -108,6 +108,7 @@ fn name_missing_actions(provisions: &mut [Provision], sections: &[String]) {
 }
 
 /// The periods that are given for one action are alternatives: it must fall in any one of them.
+#[expect(clippy::result_large_err, reason = "`coalesce` takes back the pair that it does not join")]
 fn with_periods_joined(provisions: Vec<Provision>) -> Vec<Provision> {
     let is_period = |fact: &Fact| fact.atoms().iter().all(|atom| matches!(atom, Fact::During { .. }));
     let subject = |own: &Provision| (own.action.clone(), own.scope.clone(), own.when.clone(), own.cite.clone());

@@ -197,8 +197,8 @@ impl Clause {
             words[0].word().ends_with(ending)
                 && self.predicate.first().is_some_and(|verb| verb.word().ends_with(ending))
         });
-        let another_object =
-            has_object && !is_verb && !(inflected && words.len() > 1) && !words[0].word().ends_with("ed");
+        let opens_with_verb = is_verb || inflected && words.len() > 1 || words[0].word().ends_with("ed");
+        let another_object = has_object && !opens_with_verb;
         let kept =
             if another_object && !self.predicate[0].is("is|are|has|have") { auxiliaries + 1 } else { auxiliaries };
         let kept = self.predicate[..kept].iter().filter(|word| !word.is("not") || !words[0].is("not|no"));
