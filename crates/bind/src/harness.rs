@@ -311,7 +311,10 @@ impl Builder<'_> {
         let ty = self.index.underlying(ty);
         if let (CodeType::Named(symbol), Some(Shape::Enum(members))) = (ty, self.index.shape(ty)) {
             let mentioned = |member: &String| {
-                self.reach.constants.iter().any(|used| used.name == *member && used.package == symbol.package)
+                self.reach
+                    .constants
+                    .iter()
+                    .any(|used| used.name == *member && used.package.starts_with(&symbol.package))
             };
             let blank = |member: &String| {
                 words(member)

@@ -18,6 +18,14 @@ pub struct CodeIndex {
     pub packages: BTreeMap<String, String>,
     /// The packages from outside that a driver may use, by the name that it knows them by.
     pub libraries: BTreeMap<String, String>,
+    /// The language's own names for types, where they are not a plan's.
+    pub type_words: BTreeMap<String, CodeType>,
+    /// Objects are made by constructors, errors are thrown, and a name that only one package declares needs no other.
+    pub has_classes: bool,
+    /// Anything with the right methods can stand in for a class.
+    pub is_duck_typed: bool,
+    /// What a model must know of drivers in this language, besides what holds for all.
+    pub guide: &'static str,
     /// Every source file, tests included.
     pub files: BTreeSet<String>,
     /// Files that could not be read whole, each with its cause.
@@ -27,7 +35,7 @@ pub struct CodeIndex {
 /// A name declared at the top of a package or module.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Symbol {
-    /// What other code imports it by.
+    /// What other code imports it by. It is empty for what the language has built in.
     pub package: String,
     pub name: String,
 }
@@ -65,6 +73,8 @@ pub struct Prototype {
     /// A variadic parameter is a list.
     pub parameters: Vec<CodeType>,
     pub variadic: bool,
+    /// How many at the end may be left out.
+    pub optional: usize,
     pub results: Vec<CodeType>,
 }
 
@@ -134,6 +144,8 @@ pub struct Function {
     pub parameters: Vec<Variable>,
     /// Whether the last parameter is variadic.
     pub variadic: bool,
+    /// How many at the end may be left out.
+    pub optional: usize,
     pub results: Vec<Variable>,
     pub doc: String,
     pub listing: Listing,
@@ -220,20 +232,27 @@ impl CodeIndex {
     }
 }
 
+impl Symbol {
+    /// The package of a class's static members, and of an enumeration's, where they are not its own package's.
+    pub fn inside(&self) -> String {
+        format!("{}/{}", self.package, self.name)
+    }
+}
+
 impl Function {
     pub fn can_refuse(&self) -> bool {
         self.results.iter().any(|result| result.ty == CodeType::Error)
     }
 
     pub fn prototype(&self) -> Prototype {
-        Prototype::of(&self.parameters, self.variadic, &self.results)
+        Prototype { optional: self.optional, ..Prototype::of(&self.parameters, self.variadic, &self.results) }
     }
 }
 
 impl Prototype {
     pub fn of(parameters: &[Variable], variadic: bool, results: &[Variable]) -> Self {
         let types = |variables: &[Variable]| variables.iter().map(|variable| variable.ty.clone()).collect();
-        Self { parameters: types(parameters), variadic, results: types(results) }
+        Self { parameters: types(parameters), variadic, optional: 0, results: types(results) }
     }
 }
 

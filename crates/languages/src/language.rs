@@ -9,7 +9,7 @@ use proviso_sandbox::{Isolation, SandboxError};
 pub trait Language: Sync {
     fn name(&self) -> &'static str;
 
-    fn recognises(&self, repository: &Path) -> bool;
+    fn is_source(&self, path: &str) -> bool;
 
     /// Reads the source and runs nothing. A file that does not parse is a warning.
     fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError>;
@@ -97,7 +97,7 @@ pub struct TestOutcome {
 
 #[derive(Debug, thiserror::Error)]
 pub enum LanguageError {
-    #[error("{0} holds no code that Proviso supports: it reads Go modules, and found no go.mod there")]
+    #[error("{0} holds no code that Proviso supports: it reads Go, Java, Python, TypeScript and JavaScript")]
     Unsupported(PathBuf),
     #[error("{0} holds no {1} code to check, apart from tests and generated files")]
     NoCode(PathBuf, &'static str),

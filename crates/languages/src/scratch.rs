@@ -16,13 +16,17 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Leaves out `.git`, Proviso's own folders, and links that lead out of the repository.
+    /// Leaves out `.git`, Python environments, Proviso's own folders, and links that lead out of the repository.
     pub fn copy_of(repository: &Path, cache: &Path, monitor: &Monitor) -> Result<Self, LanguageError> {
         let source = repository.canonicalize().map_err(LanguageError::io(repository))?;
         let owner = TempDir::with_prefix("proviso-").map_err(LanguageError::io(&std::env::temp_dir()))?;
         let root = owner.path().canonicalize().map_err(LanguageError::io(owner.path()))?;
         let copy = root.join("repository");
-        let is_wanted = |entry: &DirEntry| entry.file_name() != ".git" && ![&*root, cache].contains(&entry.path());
+        let is_wanted = |entry: &DirEntry| {
+            let is_environment =
+                entry.depth() > 0 && entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists();
+            entry.file_name() != ".git" && !is_environment && ![&*root, cache].contains(&entry.path())
+        };
         for entry in WalkDir::new(&source).into_iter().filter_entry(is_wanted) {
             if monitor.is_cancelled() {
                 return Err(LanguageError::Cancelled);

@@ -29,7 +29,8 @@ pub fn driver_text(driver: &Driver) -> String {
 }
 
 fn written(ty: &CodeType) -> Type {
-    spell(ty, &|symbol| Some(short_name(&symbol.package).into())).unwrap_or(Type::Named(None, "any".into()))
+    spell(ty, &|symbol| Some(short_name(&symbol.package).to_owned()).filter(|name| !name.is_empty()))
+        .unwrap_or(Type::Named(None, "any".into()))
 }
 
 /// Reads a driver and checks it against the code. `before` is the driver whose text was edited, if there is one.

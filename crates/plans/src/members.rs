@@ -40,6 +40,7 @@ impl Sort {
     pub fn of(index: &CodeIndex, ty: &CodeType) -> Option<Self> {
         let underlying = index.underlying(ty);
         Some(match (underlying, index.shape(underlying)) {
+            (_, Some(Shape::Enum(_))) if index.has_classes => Self::Text,
             (CodeType::Named(symbol), Some(Shape::Enum(members))) => {
                 let symbols = members.iter().map(|name| Symbol { name: name.clone(), ..symbol.clone() });
                 match { symbols }.find_map(|member| index.constants.get(&member)?.value.as_ref()) {
@@ -134,7 +135,13 @@ impl<'a> Names<'a> {
     pub(crate) fn is_foreign(&self, ty: &CodeType) -> bool {
         use CodeType::{Ambient, Duration, Error, Instant, Opaque};
         let is_foreign = |ty: &CodeType| matches!(ty, Opaque(_) | Instant | Duration | Error | Ambient(_));
-        matches!(self.index.underlying(ty), Opaque(_)) || is_foreign(pointee(ty))
+        let is_built_in = self.index.has_classes
+            && (Sort::of(self.index, pointee(ty)).is_some() || matches!(pointee(ty), CodeType::List(_)));
+        matches!(self.index.underlying(ty), Opaque(_)) || is_foreign(pointee(ty)) || is_built_in
+    }
+
+    pub(crate) fn is_kind_of(&self, ty: &CodeType, base: &CodeType) -> bool {
+        !matches!(ty, CodeType::Pointer(_)) && with_embedded(self.index, ty).contains(&base)
     }
 
     pub(crate) fn embeds_foreign(&self, ty: &CodeType) -> bool {

@@ -29,6 +29,9 @@ impl<'a> Names<'a> {
 
     /// What a driver writes before a symbol: nothing, its package's name, or where that is not enough its path.
     pub fn qualifier(&self, symbol: &Symbol) -> Option<String> {
+        if self.index.has_classes && (symbol.package.is_empty() || self.anywhere(&symbol.name).eq([symbol.clone()])) {
+            return None;
+        }
         let short = short_name(&symbol.package);
         let is_plain = || self.symbols(Some(short), &symbol.name).filter(|it| self.declares(it)).eq([symbol.clone()]);
         (!self.is_home(symbol)).then(|| if is_plain() { short.into() } else { symbol.package.clone() })
@@ -71,6 +74,19 @@ impl<'a> Names<'a> {
         packages.into_iter().map(|package| Symbol { package: package.clone(), name: name.into() })
     }
 
+    /// Every package's of that name. What a class holds is named with the class.
+    fn anywhere(&self, name: &str) -> impl Iterator<Item = Symbol> {
+        let modules = self.index.packages.iter().filter(|(path, own)| {
+            let package = path.strip_suffix(own.as_str()).unwrap_or(path).trim_end_matches('/');
+            !self.index.types.contains_key(&Symbol { package: package.into(), name: (*own).clone() })
+        });
+        let symbols = modules.map(move |(package, _)| Symbol { package: package.clone(), name: name.into() });
+        let (named, others): (Vec<_>, Vec<_>) =
+            symbols.partition(|it| self.index.types.contains_key(it) || self.index.constants.contains_key(it));
+        let functions = self.index.functions.values().filter(move |it| it.symbol.name == name && it.receiver.is_none());
+        named.into_iter().chain(functions.map(|it| it.symbol.clone()).filter(move |it| others.contains(it)))
+    }
+
     fn declares(&self, symbol: &Symbol) -> bool {
         self.is_public(symbol).is_some()
     }
@@ -89,6 +105,8 @@ impl<'a> Names<'a> {
     /// The type, constant or function of the repository that a name stands for.
     pub(crate) fn find(&self, qualifier: Option<&str>, name: &Name) -> Checked<Option<Symbol>> {
         let found = self.symbols(qualifier, &name.text).filter(|symbol| self.declares(symbol)).collect_vec();
+        let is_open = found.is_empty() && qualifier.is_none() && self.index.has_classes;
+        let found = if is_open { self.anywhere(&name.text).collect() } else { found };
         match &found[..] {
             [symbol] if !self.is_home(symbol) && self.is_public(symbol) == Some(false) => {
                 name.at.refuse(format!("{name} is private to its package, and the driver lives in another"))
@@ -143,6 +161,10 @@ impl<'a> Names<'a> {
         })
     }
 
+    fn is_own_type(&self, name: &str) -> bool {
+        self.anywhere(name).any(|symbol| self.index.types.contains_key(&symbol))
+    }
+
     /// The language's own types come first, so the package's `text` is written with its package.
     pub(crate) fn named_type(&self, qualifier: Option<&str>, name: &Name) -> Checked<Option<CodeType>> {
         Ok(Some(match (qualifier, name.text.as_str()) {
@@ -154,6 +176,9 @@ impl<'a> Names<'a> {
             (None, "any") => CodeType::Opaque("any".into()),
             (None, width @ ("float32" | "float64")) => CodeType::Float(width.into()),
             (None, width) if INTEGERS.split(' ').any(|known| known == width) => CodeType::Integer(width.into()),
+            (None, word) if self.index.type_words.contains_key(word) && !self.is_own_type(word) => {
+                self.index.type_words[word].clone()
+            }
             _ => {
                 return Ok(self
                     .find(qualifier, name)?
@@ -168,6 +193,11 @@ impl<'a> Names<'a> {
 pub fn short_name(path: &str) -> &str {
     let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
     path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path)
+}
+
+/// Without packages.
+pub fn show_type(ty: &CodeType) -> String {
+    spell(ty, &|_| None).map_or("any".into(), |ty| ty.to_string())
 }
 
 pub fn spell(ty: &CodeType, qualifier: &dyn Fn(&Symbol) -> Option<String>) -> Option<Type> {

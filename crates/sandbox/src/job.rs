@@ -16,6 +16,8 @@ pub struct Job {
     pub input: Vec<u8>,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// Only for fetching dependencies.
+    pub is_online: bool,
     pub limits: Limits,
 }
 
@@ -59,6 +61,7 @@ impl Job {
             input: Vec::new(),
             readable: Vec::new(),
             writable: Vec::new(),
+            is_online: false,
             limits: Limits::default(),
         }
     }

@@ -12,6 +12,7 @@ use std::process::{Command, Stdio};
 
 use proviso_domain::Monitor;
 
+use bubblewrap::Bubblewrap;
 pub use job::{Ending, Job, Limits, Outcome};
 
 /// How a repository's code is kept from the rest of the machine.
@@ -23,9 +24,9 @@ pub enum Isolation {
     None,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sandbox {
-    bubblewrap: Option<PathBuf>,
+    bubblewrap: Option<Bubblewrap>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +53,7 @@ impl Sandbox {
     }
 
     pub fn with_bubblewrap(program: PathBuf) -> Result<Self, SandboxError> {
-        let sandbox = Self { bubblewrap: Some(program) };
+        let sandbox = Self { bubblewrap: Some(Bubblewrap::new(program)?) };
         let trial = sandbox.run(&Job::new("true", Path::new("/")), &Monitor::silent())?;
         if !trial.succeeded() {
             return Err(SandboxError::Unavailable(format!(
@@ -78,7 +79,7 @@ impl Sandbox {
         let own_home = self.bubblewrap.is_none().then(tempfile::tempdir).transpose()?;
         let home = own_home.as_ref().map_or(Path::new("/tmp"), |home| home.path());
         let mut command = match &self.bubblewrap {
-            Some(program) => bubblewrap::command(program, job),
+            Some(bubblewrap) => bubblewrap.command(job),
             None => Command::new("/bin/sh"),
         };
         let mut input = tempfile::tempfile()?;

@@ -89,8 +89,13 @@ impl ModelAuthor {
         let drafted = self.in_batches(&BINDINGS, missing, |batch| {
             let packages: BTreeSet<_> =
                 batch.iter().flat_map(|own| &own.functions).map(|it| &it.symbol.package).collect();
-            let fixtures = packages.into_iter().filter_map(|package| fixtures.get(package)).flatten().join("\n");
-            self.draft(batch, &tools, tagged("in_the_repositorys_tests", &fixtures) + &conventions(&before))
+            let fixtures =
+                packages.into_iter().filter_map(|package| fixtures.get(package)).flatten().unique().join("\n");
+            self.draft(
+                batch,
+                &tools,
+                [tagged("in_the_repositorys_tests", &fixtures), conventions(&before), index.guide.into()].concat(),
+            )
         });
         for (own, attempt, is_final) in self.build_and_repair(drafted, source, bench)? {
             if is_final {

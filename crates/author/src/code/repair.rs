@@ -88,6 +88,7 @@ impl ModelAuthor {
             tagged("code", &show(&code)),
             tagged("setups", &used.map(|setup| format!("{}:\n{}", setup.name, setup.steps)).join("\n\n")),
             tagged("drivers", &{ drivers }.join("\n\n")),
+            source.index.guide.into(),
             format!("money_scale is {}. This is attempt {} of {MAX_REPAIRS}.", batch.drafts.money_scale, attempt + 1),
         ];
         self.model.ask(&Request {

@@ -67,7 +67,9 @@ impl<'a> Source<'a> {
 
     /// A type, with its members if it is an enumeration.
     pub fn definition(&self, symbol: &Symbol) -> Vec<Piece> {
-        let Some(definition) = self.index.types.get(symbol) else { return Vec::new() };
+        let Some(definition) = self.index.types.get(symbol).filter(|_| !symbol.package.is_empty()) else {
+            return Vec::new();
+        };
         let members = if let Shape::Enum(members) = &definition.shape { &members[..] } else { &[] };
         let members = members.iter().filter_map(|name| self.constant(&Symbol { name: name.clone(), ..symbol.clone() }));
         [self.extent(&definition.extent, &definition.doc)].into_iter().chain(members).dedup().collect()
@@ -82,7 +84,9 @@ impl<'a> Source<'a> {
         let words = code.split(|c: char| !c.is_alphanumeric() && c != '_').unique();
         let is_meant = |symbol: &&Symbol| {
             let qualified = |qualifier: &String| code.contains(&format!("{qualifier}.{}", symbol.name));
-            symbol.package == package || self.index.packages.get(&symbol.package).is_some_and(qualified)
+            self.index.has_classes
+                || symbol.package == package
+                || self.index.packages.get(&symbol.package).is_some_and(qualified)
         };
         words.flat_map(|word| self.types_named(word)).copied().filter(is_meant).collect()
     }
@@ -121,13 +125,16 @@ impl<'a> Source<'a> {
             let mut own = vec![self.function(function)];
             own.extend(function.uses.constants.iter().filter_map(|symbol| self.constant(symbol)));
             let mut types = self.types_in(&function.listing.source, &function.symbol.package);
+            // A method of a class does not name it.
+            types.extend(function.receiver.as_ref().and_then(|receiver| named(&receiver.ty)));
             for _ in 0..type_depth {
                 let found = types
                     .into_iter()
                     .filter(|symbol| seen.insert(*symbol))
                     .map(|it| (it, self.definition(it)))
                     .collect_vec();
-                types = found.iter().flat_map(|(symbol, own)| self.types_in(&own[0].text, &symbol.package)).collect();
+                let texts = found.iter().filter_map(|(symbol, own)| Some((symbol, &own.first()?.text)));
+                types = texts.flat_map(|(symbol, text)| self.types_in(text, &symbol.package)).collect();
                 own.extend(found.into_iter().flat_map(|(_, own)| own));
             }
             for piece in own {

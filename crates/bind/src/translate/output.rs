@@ -42,6 +42,7 @@ impl Translator<'_> {
                 Err(unbound(&output.name))
             }
             Expected::Value(Value::Text(text)) => Ok(Assertion::Returns(CodeValue::Text(text.clone()))),
+            Expected::Value(Value::Amount(base)) if self.splits_a_cent(*base) => Err(Gap::Inexpressible),
             Expected::Value(Value::Amount(base)) => result(base).map(Assertion::Returns),
             Expected::Change(by) => self.difference(*by).map(Assertion::Returns),
             Expected::AtLeast(bound) => {
@@ -52,6 +53,16 @@ impl Translator<'_> {
             }
             _ => Err(Gap::Inexpressible),
         }
+    }
+
+    /// Code that counts in decimals could hold such an amount, but is right to round it where the rule has no finer figure.
+    fn splits_a_cent(&self, amount: Decimal) -> bool {
+        let is_fine = |amount: &Decimal| amount.normalize().scale() > 2;
+        let outcomes = self.table.rows.iter().filter_map(|row| row.clause.then.expression()).flat_map(|it| it.parts());
+        let mut figures = outcomes.filter_map(|part| part.literal()).filter(|it| matches!(it.unit, Unit::Money(_)));
+        matches!(self.table.output.ty.unit(), Some(Unit::Money(_)))
+            && is_fine(&amount)
+            && !figures.any(|figure| is_fine(&figure.base))
     }
 
     /// The difference between two results, for this one between two outputs.

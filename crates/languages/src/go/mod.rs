@@ -30,8 +30,8 @@ impl Language for Go {
         "Go"
     }
 
-    fn recognises(&self, repository: &Path) -> bool {
-        repository.join("go.mod").is_file()
+    fn is_source(&self, path: &str) -> bool {
+        path.ends_with(".go")
     }
 
     fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {

@@ -31,6 +31,12 @@ impl Module {
         if file.is_symlink() {
             return Err(LanguageError::Manifest(file, "it is a symbolic link, and links are not followed".into()));
         }
+        if !file.exists() {
+            return Err(LanguageError::Toolchain {
+                language: "Go",
+                cause: "the folder has no go.mod; name the one that has".into(),
+            });
+        }
         let manifest = fs::read_to_string(&file).map_err(LanguageError::io(&file))?;
         let path = directive(&manifest, "module");
         let path = path.ok_or_else(|| LanguageError::Manifest(file, "it has no `module` line".into()))?;
@@ -75,7 +81,7 @@ impl Module {
             return Err(format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20));
         }
         let text = fs::read_to_string(file).map_err(|cause| format!("{path} was skipped: {cause}"))?;
-        Ok(constraints::allow_text(&text).then(|| SourceFile::parse(path, text)))
+        Ok(constraints::allow_text(&text).then(|| crate::go::syntax::parse(path, text)))
     }
 }
 

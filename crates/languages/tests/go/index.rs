@@ -47,7 +47,7 @@ fn ty(code: &CodeType) -> String {
     }
 }
 
-fn prototype(Prototype { parameters, variadic, results }: &Prototype) -> String {
+fn prototype(Prototype { parameters, variadic, results, .. }: &Prototype) -> String {
     let [parameters, results] = [parameters, results].map(|types| types.iter().map(ty).join(", "));
     format!("({parameters}{}) ({results})", if *variadic { "..." } else { "" })
 }

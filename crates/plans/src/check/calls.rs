@@ -1,7 +1,7 @@
 //! Checks calls: of the code, of conversions and of the few functions that the language has itself.
 
 use itertools::Itertools;
-use proviso_domain::{CodeType, Prototype};
+use proviso_domain::{CodeType, CodeValue, Prototype, Shape};
 
 use super::values::Hint;
 use super::{Checker, Role, int};
@@ -83,7 +83,13 @@ impl Checker<'_> {
             // A library's results are not known, so they are taken to be what the plan asks of them.
             let mut assumed = vec![UNKNOWN; count.saturating_sub(is_tried.into())];
             assumed.extend(prefix.map(|_| CodeType::Error));
-            let mut call = checker.call(callee, arguments, assumed)?;
+            let function = checker.function(callee)?;
+            // A record's accessor and a property are fields, with brackets or without.
+            let is_callable = matches!(checker.underlying(&function.ty), CodeType::Function(_) | CodeType::Opaque(_));
+            if checker.index.has_classes && arguments.is_empty() && !is_callable && !is_tried {
+                return Ok(function);
+            }
+            let mut call = checker.call(function, at, arguments, assumed)?;
             call.refusal = match (call.can_refuse(), &checker.frame) {
                 (false, _) if is_tried => return never_refused(),
                 (true, _) if is_tried => Refusal::Kept,
@@ -103,22 +109,25 @@ impl Checker<'_> {
         })
     }
 
-    fn call(&mut self, written: &Expr, arguments: &[Expr], assumed: Vec<CodeType>) -> Checked<Call> {
-        let function = match &written.form {
+    fn function(&mut self, written: &Expr) -> Checked<Value> {
+        match &written.form {
             Form::Name(text) if self.callable_local(text).is_none() => {
-                self.global(None, &Name { text: text.clone(), at: written.at }, None)?
+                self.global(None, &Name { text: text.clone(), at: written.at }, None)
             }
-            _ => self.value(written, None)?,
-        };
+            _ => self.value(written, None),
+        }
+    }
+
+    fn call(&mut self, function: Value, at: Place, arguments: &[Expr], assumed: Vec<CodeType>) -> Checked<Call> {
         let prototype = match self.underlying(&function.ty) {
             CodeType::Function(prototype) => prototype,
             CodeType::Opaque(_) => {
-                Prototype { parameters: vec![UNKNOWN; arguments.len()], variadic: false, results: assumed }
+                Prototype { parameters: vec![UNKNOWN; arguments.len()], results: assumed, ..Prototype::default() }
             }
-            _ => return written.at.refuse(format!("this is {}, which cannot be called", self.show(&function.ty))),
+            _ => return at.refuse(format!("this is {}, which cannot be called", self.show(&function.ty))),
         };
-        let (callee, reenters) = self.callee(function, written.at)?;
-        let (arguments, spreads) = self.arguments(&prototype, arguments, written.at)?;
+        let (callee, reenters) = self.callee(function, at)?;
+        let (arguments, spreads) = self.arguments(&prototype, arguments, at)?;
         let Prototype { mut parameters, results, .. } = prototype;
         if let Some(CodeType::List(item)) = parameters.pop_if(|_| prototype.variadic && !spreads) {
             parameters.resize(arguments.len(), *item);
@@ -152,7 +161,7 @@ impl Checker<'_> {
         let is_supplied = |ty: &&CodeType| matches!(ty, CodeType::Ambient(_));
         let needed = fixed.iter().filter(|ty| !is_supplied(ty)).count();
         let gives_all = rest.is_empty() && written.len() == fixed.len();
-        if !gives_all && (written.len() < needed || rest.is_empty() && written.len() > needed) {
+        if !gives_all && (written.len() + prototype.optional < needed || rest.is_empty() && written.len() > needed) {
             let types = prototype.parameters.iter().filter(|ty| !is_supplied(ty)).map(|ty| self.show(ty)).join(", ");
             return at.refuse(format!("this takes ({types}), and is given {}", written.len()));
         }
@@ -206,6 +215,22 @@ impl Checker<'_> {
         };
         Ok(Some(match (ty, self.built_in(callee), arguments) {
             (None, None, _) => return Ok(None),
+            (Some(ty), ..)
+                if let (Some(Shape::Struct(fields)), true) = (self.index.shape(&ty), self.index.has_classes) =>
+            {
+                if let Some(extra) = arguments.get(fields.len()) {
+                    return extra.at.refuse(format!(
+                        "{} takes ({})",
+                        self.show(&ty),
+                        fields.iter().map(|it| &it.name).join(", ")
+                    ));
+                }
+                let given = fields
+                    .iter()
+                    .zip(arguments)
+                    .map(|(field, it)| Ok((field.name.clone(), self.expect(it, &field.ty)?)));
+                Value::new(ty, Kind::Struct(given.collect::<Checked<_>>()?))
+            }
             (Some(ty), _, [argument]) => self.conversion(ty, argument)?,
             (None, Some("has"), _) => {
                 let (map, key) = self.map_and_key("has", arguments, at)?;
@@ -232,6 +257,12 @@ impl Checker<'_> {
         let is_plain = self.sort(&ty).is_some();
         let value = self.value(argument, (!is_plain || matches!(argument.form, Form::Literal(_))).then_some(&ty))?;
         let value = if is_plain { self.followed(value) } else { value };
+        // `Decimal("2.50")`, as the code would write it.
+        if let (Kind::Literal(CodeValue::Text(text)), Some(Sort::Float)) = (&value.kind, self.sort(&ty))
+            && let Ok(number) = text.parse()
+        {
+            return Ok(Value::new(ty, Kind::Literal(CodeValue::Number(number))));
+        }
         if !self.can_convert(&value.ty, &ty) {
             let is_time = [&value.ty, &ty].iter().any(|ty| self.sort(ty) == Some(Sort::Duration));
             return self.fit(value, &ty, argument.at).map_err(|mut mistake| {

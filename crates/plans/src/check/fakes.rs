@@ -6,13 +6,20 @@ use proviso_domain::{CodeType, Prototype};
 use super::{Checker, Role};
 use crate::members::interface_methods;
 use crate::mistake::{Checked, Place, listed};
+use crate::names::UNKNOWN;
 use crate::syntax::{self, Name};
 use crate::typed::{Kind, Routine, Value};
 
 impl Checker<'_> {
     pub(super) fn fake(&mut self, ty: CodeType, written: &[(Name, syntax::Routine)], at: Place) -> Checked<Value> {
         let shown = self.show(&ty);
+        if let (CodeType::Pointer(target), true) = (&ty, self.index.has_classes) {
+            return self.fake((**target).clone(), written, at);
+        }
         let Some(methods) = interface_methods(self.index, &ty, &self.names.focal.symbol.package) else {
+            if self.index.is_duck_typed && self.sort(&ty).is_none() {
+                return self.duck(ty, written);
+            }
             return at.refuse(match self.underlying(&ty) {
                 CodeType::Function(_) => format!("the type wanted is {shown}; write `fake (…) {{…}}`"),
                 _ => format!("{shown} is not one of the repository's interfaces, so it cannot be faked"),
@@ -30,6 +37,24 @@ impl Checker<'_> {
             routines.push((name.text.clone(), self.routine(&method.prototype, routine, name.at)?));
         }
         routines.retain(|(_, routine)| !routine.steps.is_empty());
+        Ok(Value::new(ty, Kind::Fake(routines)))
+    }
+
+    /// A stand-in for a class, or for something of no known type. It has only the methods that are given.
+    fn duck(&mut self, ty: CodeType, written: &[(Name, syntax::Routine)]) -> Checked<Value> {
+        let routines = written.iter().map(|(name, routine)| {
+            let own = self.field(Value::new(ty.clone(), Kind::Empty), name).map(|method| self.underlying(&method.ty));
+            let prototype = match own {
+                Ok(CodeType::Function(prototype)) => prototype,
+                _ => Prototype {
+                    parameters: vec![UNKNOWN; routine.parameters.len()],
+                    results: vec![UNKNOWN, CodeType::Error],
+                    ..Prototype::default()
+                },
+            };
+            Ok((name.text.clone(), self.routine(&prototype, routine, name.at)?))
+        });
+        let routines = routines.collect::<Checked<_>>()?;
         Ok(Value::new(ty, Kind::Fake(routines)))
     }
 

@@ -1,7 +1,7 @@
 //! Makes a value fit the type that its place wants, where that loses nothing.
 
 use itertools::Itertools;
-use proviso_domain::{CodeType, CodeValue, Decimal};
+use proviso_domain::{CodeType, CodeValue, Decimal, Shape};
 
 use super::Checker;
 use crate::members::{Role, Sort, interface_methods};
@@ -15,6 +15,14 @@ impl Checker<'_> {
             return Ok(value);
         }
         let (from, to) = (self.underlying(&value.ty), self.underlying(wanted));
+        let is_kind_of = |ty| {
+            self.index.has_classes
+                && matches!(self.index.shape(&to), Some(Shape::Struct(_)))
+                && self.names.is_kind_of(ty, &to)
+        };
+        if is_kind_of(&from) {
+            return Ok(value);
+        }
         if let Some(methods) = interface_methods(self.index, wanted, &self.names.focal.symbol.package) {
             return self.implement(value, &methods.known.iter().map(|it| it.name.as_str()).collect_vec(), wanted, at);
         }
@@ -25,7 +33,9 @@ impl Checker<'_> {
             (_, CodeType::Error) => self.implement(value, &["Error"], wanted, at),
             (CodeType::Pointer(_), CodeType::Pointer(_)) => self.converted(value, wanted, at),
             (_, CodeType::Pointer(target)) => Ok(self.fit(value, target, at)?.within(to.clone(), Kind::PointerTo)),
-            (CodeType::Pointer(target), _) if **target == *wanted || self.sort(target).is_some() => {
+            (CodeType::Pointer(target), _)
+                if **target == *wanted || self.sort(target).is_some() || self.index.has_classes =>
+            {
                 self.fit(self.followed(value), wanted, at)
             }
             (CodeType::Opaque(_), _) | (_, CodeType::Opaque(_)) => Ok(value),
@@ -60,6 +70,9 @@ impl Checker<'_> {
         let is_lossless = match (&from, &to) {
             (CodeType::Integer(narrow), CodeType::Integer(wide)) => holds(wide, narrow),
             (CodeType::Float(_), CodeType::Float(wide)) if wide == "float64" => true,
+            // JavaScript has one kind of number.
+            (CodeType::Float(width), CodeType::Integer(_)) => width == "number",
+            (CodeType::Integer(_) | CodeType::Float(_), CodeType::Float(_)) if self.index.has_classes => true,
             _ => from == to || sorts == (Some(Sort::Text), Some(Sort::Text)),
         };
         if has_plain_side && is_lossless {

@@ -75,8 +75,12 @@ impl Checker<'_> {
                 result(CodeType::Text, self.as_text(left), self.as_text(right))
             }
             _ => {
+                let is_narrowed = self.index.has_classes
+                    && (self.sort(&left.ty), self.sort(&right.ty)) == (Some(Integer), Some(Float));
                 let (left, right) = match self.fit(right.clone(), &left.ty, at) {
-                    Ok(fitted) if !matches!(left.kind, Kind::Literal(_) | Kind::Untyped(_)) => (left, fitted),
+                    Ok(fitted) if !matches!(left.kind, Kind::Literal(_) | Kind::Untyped(_)) && !is_narrowed => {
+                        (left, fitted)
+                    }
                     fitted => match self.fit(left.clone(), &right.ty, at) {
                         Ok(left) => (left, right),
                         Err(_) => (left, fitted.map_err(|_| misfit("; convert one side, as in `int64(…)`"))?),

@@ -20,10 +20,11 @@ impl Checker<'_> {
 
     pub(super) fn value(&mut self, expr: &Expr, hint: Hint<'_>) -> Checked<Value> {
         let (at, hint) = (expr.at, hint.filter(|ty| **ty != UNKNOWN));
-        let inner_hint = hint.map(pointee);
+        let (inner_hint, unknown) = (hint.map(pointee), UNKNOWN);
+        let untyped = self.index.is_duck_typed.then_some(&unknown);
         match &expr.form {
             Form::Literal(value) => Ok(Value::new(self.literal_type(value, inner_hint), Kind::Literal(value.clone()))),
-            Form::Empty => Ok(Value::new(typed(hint, at)?.clone(), Kind::Empty)),
+            Form::Empty => Ok(Value::new(typed(hint.or(untyped), at)?.clone(), Kind::Empty)),
             Form::Name(text) => self.name(&Name { text: text.clone(), at }, inner_hint),
             Form::Member(owner, name) => match self.package_of(owner, name) {
                 Some(package) => self.global(Some(package), name, inner_hint),
@@ -32,7 +33,7 @@ impl Checker<'_> {
             Form::Item(owner, key) => self.item(owner, key),
             Form::Call(callee, arguments) => self.call_value(callee, arguments),
             Form::Composite(ty, entries) => {
-                let ty = self.stated(ty.as_ref(), inner_hint, at)?;
+                let ty = self.stated(ty.as_ref(), inner_hint.or(untyped), at)?;
                 self.composite(ty, entries, at)
             }
             Form::List(items) => self.list(items, inner_hint, at),
@@ -40,7 +41,7 @@ impl Checker<'_> {
             Form::Prefixed(prefix, operand) => self.prefixed(*prefix, operand, hint),
             Form::Binary(operator, left, right) => self.binary(*operator, [left, right], inner_hint, at),
             Form::Choose(parts) => self.choice(parts, hint),
-            Form::Fake(ty, methods) => self.fake(self.stated(ty.as_ref(), hint, at)?, methods, at),
+            Form::Fake(ty, methods) => self.fake(self.stated(ty.as_ref(), hint.or(untyped), at)?, methods, at),
             Form::FakeFunction(ty, routine) => self.fake_function(self.stated(ty.as_ref(), hint, at)?, routine, at),
         }
     }
@@ -225,7 +226,7 @@ impl Checker<'_> {
     /// A value whose type is the one wanted, or else one that can be written down.
     fn element(&mut self, expr: &Expr, wanted: Hint<'_>) -> Checked<Value> {
         let value = self.expect(expr, wanted.unwrap_or(&UNKNOWN))?;
-        typed(wanted.or(Some(&value.ty)).filter(|ty| **ty != UNKNOWN), expr.at)?;
+        typed(wanted.or(Some(&value.ty)).filter(|ty| **ty != UNKNOWN || self.index.is_duck_typed), expr.at)?;
         Ok(value)
     }
 

@@ -148,6 +148,7 @@ impl<'a> Declarations<'a> {
             receiver: node.field("receiver").and_then(|list| self.types.variables(list, scope).pop()),
             parameters,
             variadic,
+            optional: 0,
             results,
             public: is_exported(name),
             doc: node.comment_above(),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::namespace::{Namespace, Qualifier};
 use super::text::quote;
-use crate::go::syntax::{SourceFile, Syntax};
+use crate::go::syntax::Syntax;
 
 impl Namespace<'_> {
     /// The import declaration for some functions: the standard library first, as goimports has it.
@@ -34,7 +34,7 @@ impl Namespace<'_> {
     }
 
     fn needed_by(&self, code: &str) -> Vec<(&&str, &Qualifier<'_>)> {
-        let file = SourceFile::parse(String::new(), code.to_owned());
+        let file = crate::go::syntax::parse(String::new(), code.to_owned());
         let mut used = BTreeSet::new();
         file.declarations().for_each(|declaration| find_qualifiers(declaration, &mut Vec::new(), &mut used));
         self.qualifiers.iter().filter(|(_, qualifier)| used.contains(qualifier.name.as_str())).collect()

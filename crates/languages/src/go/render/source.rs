@@ -14,14 +14,14 @@ const OPENING: &str = "func _() {\n";
 pub fn split(source: &str, top: &mut Names) -> (String, String) {
     let mut lines = source.lines();
     let body = lines.by_ref().take_while(|line| line.trim() != DriverBody::DECLARATIONS).join("\n");
-    let declarations = SourceFile::parse(String::new(), lines.join("\n"));
+    let declarations = crate::go::syntax::parse(String::new(), lines.join("\n"));
     let declared =
         declarations.declarations().flat_map(Syntax::declared_names).filter(|name| !["_", "init"].contains(name));
     let names: BTreeMap<&str, String> = declared.unique().map(|name| (name, top.claim(name))).collect();
     if names.iter().all(|(old, new)| old == new) {
         return (body, declarations.text.trim_end().to_owned());
     }
-    let body = renamed(&SourceFile::parse(String::new(), format!("{OPENING}{body}\n}}\n")), &names);
+    let body = renamed(&crate::go::syntax::parse(String::new(), format!("{OPENING}{body}\n}}\n")), &names);
     (body[OPENING.len()..body.len() - "\n}".len()].to_owned(), renamed(&declarations, &names))
 }
 

@@ -1,0 +1,68 @@
+//! Finds a repository's source files, and outlines them on all cores.
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use super::Outline;
+use crate::syntax::SourceFile;
+
+/// Only generated files are larger.
+const MAX_FILE_BYTES: u64 = 2 << 20;
+const DEPENDENCIES: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "vendor", "bower_components"];
+/// Beside a manifest these hold what a build wrote. Elsewhere they may be the names of packages.
+const OUTPUTS: [&str; 5] = ["build", "dist", "target", "out", "coverage"];
+const MANIFESTS: [&str; 6] =
+    ["package.json", "pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py"];
+/// A folder that holds one of these is an environment, or the output of an earlier run.
+const FOREIGN_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", ".proviso-out"];
+
+/// In order, relative to the root, and without following links.
+pub fn files_under(root: &Path) -> Vec<String> {
+    let entries =
+        WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| entry.depth() == 0 || belongs(entry));
+    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+    files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.to_owned())).collect()
+}
+
+fn belongs(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_output =
+        || OUTPUTS.contains(&&*name) && MANIFESTS.iter().any(|manifest| entry.path().with_file_name(manifest).exists());
+    let is_foreign =
+        || DEPENDENCIES.contains(&&*name) || FOREIGN_MARKS.iter().any(|mark| entry.path().join(mark).exists());
+    !(entry.file_type().is_dir() && (name.starts_with('.') || is_output() || is_foreign()))
+}
+
+pub fn is_in_tests(path: &str) -> bool {
+    path.split('/')
+        .rev()
+        .skip(1)
+        .any(|folder| ["test", "tests", "spec", "__tests__", "__mocks__", "e2e"].contains(&folder))
+}
+
+/// The outlines, and a warning for each file that could not be read whole.
+pub fn read_sources<'p>(
+    root: &Path,
+    paths: impl Iterator<Item = &'p String>,
+    parse: impl Fn(String, String) -> SourceFile + Sync,
+    outline: impl Fn(&SourceFile) -> Outline + Sync,
+) -> (Vec<Outline>, Vec<String>) {
+    let read = |path: &String| {
+        let file = root.join(path);
+        if fs::metadata(&file).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+            return (None, vec![format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20)]);
+        }
+        match fs::read_to_string(file) {
+            Ok(text) => {
+                let file = parse(path.clone(), text.trim_start_matches('\u{feff}').into());
+                (Some(outline(&file)), file.warnings)
+            }
+            Err(cause) => (None, vec![format!("{path} was skipped: {cause}")]),
+        }
+    };
+    let (outlines, warnings): (Vec<_>, Vec<_>) = Vec::from_iter(paths).into_par_iter().map(read).unzip();
+    (outlines.into_iter().flatten().collect(), warnings.concat())
+}

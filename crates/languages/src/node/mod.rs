@@ -1,0 +1,102 @@
+//! The adapter for TypeScript and JavaScript.
+
+mod dialect;
+mod kit;
+mod outline;
+mod package;
+mod testing;
+mod types;
+
+use std::path::Path;
+
+use proviso_domain::{CodeIndex, CodeType, Monitor};
+
+use crate::common::{Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_in_tests, read_sources};
+use crate::syntax::SourceFile;
+use crate::{Bench, Language, LanguageError, Setup};
+
+pub struct Node;
+
+const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+
+impl Language for Node {
+    fn name(&self) -> &'static str {
+        "TypeScript or JavaScript"
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        let (stem, extension) = split(path);
+        let is_tooling = [".d", ".min", ".config", "rc"]
+            .iter()
+            .any(|end| stem.ends_with(end) && (*end != "rc" || stem.starts_with('.')));
+        EXTENSIONS.contains(&extension) && !is_tooling
+    }
+
+    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
+        Ok(Sources::read(repository)?.catalog.index)
+    }
+
+    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
+        let (sources, mut workshop) = (Sources::read(repository)?, Workshop::open(repository, setup, monitor)?);
+        let (kit, summary) = kit::NodeKit::prepare(&mut workshop, &sources)?;
+        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
+    }
+}
+
+struct Sources {
+    files: Vec<String>,
+    outlines: Vec<Outline>,
+    catalog: Catalog,
+}
+
+impl Sources {
+    fn read(root: &Path) -> Result<Self, LanguageError> {
+        use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+        let files = files_under(root);
+        // JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
+        let parse = |path: String, text| {
+            let grammar = if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX };
+            let name = if is_typed(&path) { "TypeScript" } else { "JavaScript" };
+            SourceFile::parse(path, text, grammar.into(), name)
+        };
+        let outline = |file: &SourceFile| {
+            outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))
+        };
+        let (outlines, warnings) = read_sources(root, files.iter().filter(|file| Node.is_source(file)), parse, outline);
+        if outlines.iter().all(|outline| outline.is_test) {
+            return Err(LanguageError::NoCode(root.into(), Node.name()));
+        }
+        Ok(Self { catalog: Catalog::build(&outlines, warnings, &vocabulary()), outlines, files })
+    }
+}
+
+/// The path without its extension, and the extension.
+fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('.').unwrap_or((path, ""))
+}
+
+fn is_typed(path: &str) -> bool {
+    split(path).1.contains("ts")
+}
+
+/// Whether its name says that it holds tests.
+fn is_case(path: &str) -> bool {
+    let stem = split(path).0;
+    [".test", ".spec", "_test", "-test", "/test"].iter().any(|end| stem.ends_with(end)) || stem == "test"
+}
+
+fn vocabulary() -> Vocabulary {
+    Vocabulary {
+        plain: vec![
+            ("number", CodeType::Float("number".into())),
+            ("bigint", CodeType::Integer("bigint".into())),
+            ("string", CodeType::Text),
+            ("boolean", CodeType::Bool),
+            ("Date", CodeType::Instant),
+        ],
+        special: Vec::new(),
+        libraries: vec![("Math", "Math"), ("JSON", "JSON"), ("Number", "Number")],
+        is_duck_typed: true,
+        guide: include_str!("guide.md"),
+    }
+}

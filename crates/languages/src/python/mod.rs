@@ -1,0 +1,110 @@
+//! The Python adapter.
+
+mod dialect;
+mod environment;
+mod kit;
+mod outline;
+mod testing;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use proviso_domain::{CodeIndex, CodeType, Monitor};
+
+use crate::common::{Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_in_tests, read_sources};
+use crate::syntax::{SourceFile, folder_of};
+use crate::{Bench, Language, LanguageError, Setup};
+
+pub struct Python;
+
+/// Scripts that run a build or a framework, and are no part of the product.
+const TOOLING: [&str; 6] = ["setup.py", "conftest.py", "manage.py", "noxfile.py", "conf.py", "__main__.py"];
+
+impl Language for Python {
+    fn name(&self) -> &'static str {
+        "Python"
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        path.ends_with(".py")
+    }
+
+    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
+        Ok(Sources::read(repository)?.catalog.index)
+    }
+
+    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
+        let (sources, mut workshop) = (Sources::read(repository)?, Workshop::open(repository, setup, monitor)?);
+        let (kit, summary) = kit::PythonKit::prepare(&mut workshop, &sources)?;
+        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
+    }
+}
+
+struct Sources {
+    files: Vec<String>,
+    outlines: Vec<Outline>,
+    catalog: Catalog,
+}
+
+impl Sources {
+    fn read(root: &Path) -> Result<Self, LanguageError> {
+        let files = files_under(root);
+        let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
+        let wanted = files.iter().filter(|file| {
+            Python.is_source(file) && !TOOLING.contains(&name_of(file)) && !file.contains("/migrations/")
+        });
+        let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
+        let (outlines, warnings) = read_sources(root, wanted, parse, |file| {
+            outline::read(file, module_of(&file.path, &packages), is_test(&file.path))
+        });
+        if outlines.iter().all(|outline| outline.is_test) {
+            return Err(LanguageError::NoCode(root.into(), "Python"));
+        }
+        Ok(Self { catalog: Catalog::build(&outlines, warnings, &vocabulary()), outlines, files })
+    }
+}
+
+fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_test(path: &str) -> bool {
+    is_in_tests(path) || name_of(path).starts_with("test_") || path.ends_with("_test.py") || name_of(path) == "tests.py"
+}
+
+/// Its dotted name, with slashes. It starts below `src`, or at its outermost package, or else at the file itself if
+/// that is a test, or at the root.
+fn module_of(path: &str, packages: &HashSet<&str>) -> String {
+    let folders =
+        std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)));
+    let outermost = folders.clone().filter(|folder| packages.contains(folder)).last();
+    let below_src = folders.clone().find(|folder| name_of(folder) == "src" && !packages.contains(folder));
+    let is_importable =
+        |folder: &&str| folder.split('/').all(|part| part.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    let plain = if is_test(path) || !is_importable(&folder_of(path)) { folder_of(path) } else { "" };
+    let root = below_src.or(outermost.map(folder_of)).unwrap_or(plain);
+    path[root.len()..].trim_start_matches('/').trim_end_matches(".py").trim_end_matches("/__init__").into()
+}
+
+fn vocabulary() -> Vocabulary {
+    let (int, float) = (CodeType::Integer("int".into()), CodeType::Float("float64".into()));
+    Vocabulary {
+        plain: vec![
+            ("int", int),
+            ("float", float.clone()),
+            ("number", float),
+            ("str", CodeType::Text),
+            ("bool", CodeType::Bool),
+            ("datetime", CodeType::Instant),
+            ("timedelta", CodeType::Duration),
+        ],
+        special: vec![
+            ("Decimal", CodeType::Float("decimal".into())),
+            ("date", CodeType::Instant),
+            ("time", CodeType::Duration),
+        ],
+        libraries: vec![("math", "math"), ("uuid", "uuid"), ("timezone", "datetime.timezone")],
+        is_duck_typed: true,
+        guide: include_str!("guide.md"),
+    }
+}
