@@ -93,6 +93,14 @@ need_node_modules() {
     (cd "$root/end2end" && npm ci --no-audit --no-fund >&2)
 }
 
+# For the tests of the adapters. Debian's Gradle is too old for its own JDK.
+need_toolchains() {
+  python3 -c 'import ensurepip' 2>/dev/null || from_apt python3-venv || from_conda python3 python || die "install Python 3.9 or later, with venv"
+  have javac || from_apt default-jdk-headless || from_conda jdk openjdk=17 || die "install a JDK, 17 or later"
+  have mvn || from_apt maven || from_conda maven --no-deps maven || die "install Maven"
+  have gradle || from_conda gradle --no-deps gradle || die "install Gradle 8 or later, from https://gradle.org/install"
+}
+
 need_chromium() {
   [[ -n ${CHROMIUM:-} ]] && return
   local name

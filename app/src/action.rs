@@ -9,6 +9,7 @@ use crate::Screen;
 pub enum Action {
     CreateProject,
     Connect,
+    Diagnose,
     Upload,
     RemoveDocument,
     Analyse,
@@ -66,7 +67,7 @@ impl Action {
     /// What to say afterwards, where the next page does not speak for itself.
     pub fn confirmation(self) -> Option<&'static str> {
         Some(match self {
-            Self::CreateProject | Self::StartRun | Self::CancelRun | Self::Decide => return None,
+            Self::CreateProject | Self::StartRun | Self::CancelRun | Self::Decide | Self::Diagnose => return None,
             Self::SetModel | Self::TestModel | Self::RemoveModel => return None,
             Self::WriteConventions => "Conventions saved",
             Self::Connect => "Repository connected",

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::prelude::*;
-use proviso_domain::Trial;
+use proviso_domain::{Diagnosis, Trial};
 use proviso_records::Snapshot;
 
 use crate::ui::form::Form;
@@ -30,6 +30,7 @@ pub enum Outcome {
     Refused(String),
     Previewed,
     Tried(Trial),
+    Diagnosed(Diagnosis),
 }
 
 /// What the form before this page did.
@@ -59,7 +60,7 @@ impl Draft {
     pub fn cause(&self) -> Option<&str> {
         match &self.outcome {
             Outcome::Refused(cause) => Some(cause),
-            Outcome::Previewed | Outcome::Tried(_) => None,
+            Outcome::Previewed | Outcome::Tried(_) | Outcome::Diagnosed(_) => None,
         }
     }
 }

@@ -12,6 +12,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 #[derive(Clone, Debug, PartialEq)]
 pub enum Screen {
     Overview,
+    Doctor,
     Documents,
     Document(String),
     Changes(String, i64),
@@ -47,6 +48,7 @@ impl Screen {
         }
         let rest = match self {
             Self::Overview => String::new(),
+            Self::Doctor => "/doctor".into(),
             Self::Documents => "/documents".into(),
             Self::Document(id) => at("documents", Some(id)),
             Self::Changes(id, revision) => format!("{}/revisions/{revision}", at("documents", Some(id))),
@@ -86,6 +88,7 @@ impl Screen {
         let item = segments.get(2).copied();
         let screen = match segments[1..] {
             [] => Self::Overview,
+            ["doctor"] => Self::Doctor,
             ["documents"] => Self::Documents,
             ["documents", id] => Self::Document(id.into()),
             ["documents", id, "revisions", number] => Self::Changes(id.into(), number.parse().ok()?),

@@ -17,6 +17,7 @@ mod rules;
 mod runs;
 mod scenarios;
 mod search;
+mod doctor;
 mod settings;
 mod transcript;
 
@@ -37,5 +38,6 @@ pub use rules::rules;
 pub use runs::runs;
 pub use scenarios::scenarios;
 pub use search::search;
+pub use doctor::doctor;
 pub use settings::settings;
 pub use transcript::transcript;

@@ -200,7 +200,8 @@ fn repository(page: &Page) -> AnyView {
     let body = view! {
         {repository.map(|repository| view! { <p>{mono(&repository.location)}</p> })}
         {form.inline(field, if repository.is_some() { "Replace" } else { "Connect" })}
-        {note("Proviso never writes to it. A git URL is fetched again for each run.")}
+        {note("Proviso never writes to it. A git URL is fetched again for each run; add #branch:folder for a part of it.")}
+        {repository.map(|_| view! { <p>{page.link(Screen::Doctor, "Check the set-up")}</p> })}
     };
     panel("Repository", repository.map(|it| it.language.clone()).into_any(), padded(body.into_any()))
 }

@@ -118,6 +118,7 @@ fn tab_of(screen: &Screen) -> Screen {
         Screen::Scenarios(_) => Screen::Scenarios(None),
         Screen::Bindings(_) => Screen::Bindings(None),
         Screen::Oracles(_) => Screen::Oracles(None),
+        Screen::Doctor => Screen::Overview,
         Screen::Runs(_) | Screen::Transcript(..) => Screen::Runs(None),
         Screen::Findings(_) => Screen::Findings(None),
         other => other.clone(),

@@ -112,6 +112,15 @@ impl<'a> Harness<'a> {
         self.finish(output, self.plain_steps(output), None)
     }
 
+    /// Builds the receiver and the arguments, and calls nothing.
+    pub fn set_up(&self) -> Driver {
+        self.finish(&Output { slot: None, result: 0, field: None }, self.building_steps(), None)
+    }
+
+    pub fn plain_arguments(&self) -> Arguments {
+        defaults(&self.slots)
+    }
+
     pub(crate) fn contrasting_driver(&self, output: &Output, contrast: &Contrast) -> Driver {
         self.finish(output, self.contrasting_steps(output, contrast), Some(&contrast.parameter))
     }

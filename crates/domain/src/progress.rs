@@ -81,6 +81,11 @@ impl Monitor {
         Self { listener: Arc::new(listener), cancelled: Arc::default() }
     }
 
+    /// Another listener to the same run, which is cancelled with it.
+    pub fn with_listener(&self, listener: impl Fn(RunEvent) + Send + Sync + 'static) -> Self {
+        Self { cancelled: self.cancelled.clone(), ..Self::new(listener) }
+    }
+
     pub fn silent() -> Self {
         Self::new(|_| {})
     }

@@ -4,6 +4,7 @@ mod aides;
 mod binder;
 mod causes;
 mod check;
+mod doctor;
 mod findings;
 mod oracles;
 mod plan;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 pub use aides::Aides;
 pub use check::{check, check_with};
+pub use doctor::{SAMPLE, diagnose};
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use proviso_domain::{Arguments, Assertion, CodeIndex, Driver, Monitor, Observation, TestFile, TestName, Verdict};
 use proviso_sandbox::{Isolation, SandboxError};
 
+/// Ends a bench's summary, after the name of an existing test.
+pub(crate) const PASSES: &str = "passes";
+
 pub trait Language: Sync {
     fn name(&self) -> &'static str;
 
@@ -28,6 +31,11 @@ pub struct Setup {
 pub trait Bench {
     /// What the prepare step showed, in a line.
     fn summary(&self) -> String;
+
+    /// Whether one of the repository's own tests passed in the sandbox.
+    fn is_proven(&self) -> bool {
+        self.summary().ends_with(PASSES)
+    }
 
     /// By package, what its own tests declare that a driver in source text may use, such as fakes. Functions have no body.
     fn fixtures(&self) -> BTreeMap<String, Vec<String>>;

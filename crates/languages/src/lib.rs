@@ -16,7 +16,7 @@ pub use language::*;
 
 /// Each with the files that mark the top of one of its projects.
 const LANGUAGES: [(&dyn Language, &[&str]); 4] = [
-    (&go::Go, &["go.mod"]),
+    (&go::Go, &["go.mod", "go.work"]),
     (&java::Java, &["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"]),
     (&python::Python, &["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"]),
     (&node::Node, &["package.json"]),

@@ -16,6 +16,8 @@ pub(crate) struct Remote {
     pub url: String,
     /// The branch or tag after `#`, or `HEAD`.
     pub reference: String,
+    /// The part of it that is checked, after a colon. It is empty for the whole.
+    pub folder: String,
 }
 
 impl Location {
@@ -39,11 +41,13 @@ impl Location {
             Some((url, reference)) if !reference.contains('@') => (url, reference),
             _ => (text, "HEAD"),
         };
+        let (reference, folder) = reference.split_once(':').unwrap_or((reference, ""));
+        let reference = if reference.is_empty() && !folder.is_empty() { "HEAD" } else { reference };
         let plain = |c: char| c.is_alphanumeric() || "._/+-".contains(c);
         if !reference.starts_with(char::is_alphanumeric) || !reference.chars().all(plain) {
             return Err("what follows # must be the name of a branch or tag".into());
         }
-        Ok(Self::Git(Remote { url: url.to_owned(), reference: reference.to_owned() }))
+        Ok(Self::Git(Remote { url: url.to_owned(), reference: reference.to_owned(), folder: folder.trim_matches('/').to_owned() }))
     }
 }
 
@@ -77,7 +81,7 @@ mod tests {
     use super::*;
 
     fn remote(url: &str, reference: &str) -> Result<Location, String> {
-        Ok(Location::Git(Remote { url: url.into(), reference: reference.into() }))
+        Ok(Location::Git(Remote { url: url.into(), reference: reference.into(), folder: String::new() }))
     }
 
     #[test]
@@ -98,7 +102,7 @@ mod tests {
     fn hides_credentials() {
         assert_eq!(without_credentials("https://ci:p@ss/word@example.com/b"), "https://example.com/b");
         assert_eq!(without_credentials("git@example.com:a/b.git"), "git@example.com:a/b.git");
-        let remote = Remote { url: "https://ci:hunter2@example.com/b".into(), reference: "HEAD".into() };
+        let remote = Remote { url: "https://ci:hunter2@example.com/b".into(), reference: "HEAD".into(), folder: String::new() };
         assert_eq!(remote.redact("https://ci:hunter2@example.com/b: bad hunter2"), "https://example.com/b: bad ***");
     }
 }

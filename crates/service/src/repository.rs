@@ -6,7 +6,7 @@ use proviso_domain::digest;
 use proviso_records::Repository;
 
 use crate::git::Checkout;
-use crate::location::{Location, without_credentials};
+use crate::location::{Location, Remote, without_credentials};
 use crate::{Error, Result, Service, blocking};
 
 /// A repository's files on this machine.
@@ -55,7 +55,7 @@ impl Service {
                 let commit = checkout.refresh(&remote).await.map_err(|cause| {
                     Error::refused(format!("{} could not be fetched\n{cause}", without_credentials(location)))
                 })?;
-                Ok(Files { folder: checkout.tree(), commit: Some(commit) })
+                Ok(Files { folder: within(&checkout, &remote)?, commit: Some(commit) })
             }
         }
     }
@@ -63,8 +63,10 @@ impl Service {
     /// The files as the last run saw them, without waiting for the network.
     pub(crate) async fn folder(&self, project: &str) -> Result<PathBuf> {
         let repository = self.store.read(project).await?.repository().await?.ok_or_else(not_connected)?;
-        let tree = self.checkout(project, &repository.location).tree();
-        if tree.is_dir() { Ok(tree) } else { Ok(self.fetch(project, &repository.location).await?.folder) }
+        match (parse(&repository.location)?, self.checkout(project, &repository.location)) {
+            (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote),
+            _ => Ok(self.fetch(project, &repository.location).await?.folder),
+        }
     }
 
     async fn language_at(&self, project: &str, location: &str) -> Result<&'static str> {
@@ -93,6 +95,13 @@ pub(crate) fn not_connected() -> Error {
 
 fn parse(location: &str) -> Result<Location> {
     Location::parse(location).map_err(Error::Refused)
+}
+
+/// The remote's folder. Neither `..` nor a link in the repository can lead out of the checkout.
+fn within(checkout: &Checkout, remote: &Remote) -> Result<PathBuf> {
+    let tree = checkout.tree().canonicalize().map_err(Error::refused)?;
+    let folder = tree.join(&remote.folder).canonicalize().ok().filter(|it| it.starts_with(&tree) && it.is_dir());
+    folder.ok_or_else(|| Error::refused(format!("the repository has no folder {}", remote.folder)))
 }
 
 fn absolute(folder: &Path) -> Result<PathBuf> {

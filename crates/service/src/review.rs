@@ -1,6 +1,6 @@
 //! People's changes to the knowledge.
 
-use proviso_domain::{BindingId, CodeIndex, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
+use proviso_domain::{BindingId, CodeIndex, Diagnosis, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
 use proviso_store::ProjectTx;
 
 use crate::documents::{current_documents, reanalyse};
@@ -69,6 +69,13 @@ impl Service {
             proviso_engine::try_binding(&knowledge, &binding, &folder, &setup, &monitor).map_err(Error::refused)
         })
         .await
+    }
+
+    /// Whether the project's repository can be checked on this server.
+    pub async fn diagnose(&self, project: &str) -> Result<Diagnosis> {
+        let (folder, setup, monitor) = (self.folder(project).await?, self.setup.clone(), Monitor::silent());
+        let _abandoned = CancelOnDrop(monitor.clone());
+        blocking(move || Ok(proviso_engine::diagnose(&folder, &setup, proviso_engine::SAMPLE, &monitor))).await
     }
 
     /// The repository's index, if an edit changes a driver. It is read before any transaction starts.

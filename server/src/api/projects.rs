@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
+use proviso_domain::Diagnosis;
 use proviso_records::{Project, ProjectOverview, Repository};
 use proviso_service::Service;
 use serde::Deserialize;
@@ -15,7 +16,7 @@ pub struct NewProject {
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewRepository {
-    /// A folder on the server, or a git URL with an optional `#branch`.
+    /// A folder on the server, or a git URL with an optional `#branch` or `#branch:folder`.
     location: String,
 }
 
@@ -50,4 +51,10 @@ pub async fn connect_repository(
     Json(new): Json<NewRepository>,
 ) -> Result<Json<Repository>> {
     Ok(Json(service.connect_repository(&project, &new.location).await?))
+}
+
+/// Prepare the repository, and say what stands in the way of a run
+#[utoipa::path(post, path = "/projects/{project}/diagnoses", responses((status = OK, body = Object)))]
+pub async fn diagnose(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<Diagnosis>> {
+    Ok(Json(service.diagnose(&project).await?))
 }

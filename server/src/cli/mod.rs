@@ -2,6 +2,7 @@
 
 mod cases;
 mod check;
+mod doctor;
 mod documents;
 mod environment;
 mod progress;
@@ -33,6 +34,8 @@ enum Command {
     Serve(serve::Serve),
     /// Test a repository against its documents
     Check(check::Check),
+    /// Say whether a repository can be checked here, and what to do if not
+    Doctor(doctor::Doctor),
     /// Write acceptance cases from the documents alone
     Cases(cases::Cases),
     /// Print a document as Proviso understood it, in Markdown
@@ -60,6 +63,7 @@ impl Cli {
         match self.command {
             Command::Serve(serve) => serve.run().await?,
             Command::Check(check) => return check.run().await,
+            Command::Doctor(doctor) => return doctor.run().await,
             Command::Cases(cases) => return cases.run(),
             Command::Read(read) => read.run()?,
             Command::Extract(sources) => sources.extract()?,

@@ -46,6 +46,6 @@ pub fn recording(transcript: Arc<Mutex<Vec<Exchange>>>) -> Monitor {
 }
 
 /// The text can come from the repository, which must not get to drive the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{fffd}")
 }

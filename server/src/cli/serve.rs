@@ -36,9 +36,9 @@ pub struct Serve {
     /// An SQLite database to use, as sqlite:PATH?mode=rwc [default: proviso.db in the data folder]
     #[arg(long, value_name = "URL")]
     database_url: Option<String>,
-    /// Load DIR/docs and DIR/repo as a project named after DIR
+    /// Load DIR/docs and DIR/repo as a project named after DIR; may repeat, and the link opens the first
     #[arg(long, value_name = "DIR")]
-    example: Option<PathBuf>,
+    example: Vec<PathBuf>,
     #[command(flatten)]
     running: Running,
 }
@@ -70,10 +70,11 @@ impl Serve {
             embedder,
         })
         .await?;
-        let page = match &self.example {
-            Some(folder) => format!("projects/{}", load_example(&service, folder).await?),
-            None => String::new(),
-        };
+        let mut pages = Vec::new();
+        for folder in &self.example {
+            pages.push(format!("projects/{}", load_example(&service, folder).await?));
+        }
+        let page = pages.first().map_or("", String::as_str);
 
         let (stop, mut stopping) = watch::channel(false);
         let asked_to_stop = asked_to_stop()?;

@@ -36,6 +36,7 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
         }
         (Action::ImportGlossary, _) => service.edit(project, vec![glossary_import(files)?]).await.map(|_| stay)?,
         (Action::WriteRule, intent) if !intent.is_empty() => Acted::Unsaved(Outcome::Previewed),
+        (Action::Diagnose, _) => Acted::Unsaved(Outcome::Diagnosed(service.diagnose(project).await?)),
         (Action::EditBinding, "try") => {
             Acted::Unsaved(Outcome::Tried(service.try_binding(project, id.into(), edits(action, form)?).await?))
         }

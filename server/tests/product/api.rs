@@ -123,7 +123,7 @@ fn a_bad_repository_is_refused_and_the_good_one_stays() {
     let folder = server.folder.path().display();
 
     assert_has(&refusal(&format!("{folder}/missing")), "cannot be opened");
-    assert_has(&refusal(&folder.to_string()), "go.mod");
+    assert_has(&refusal(&folder.to_string()), "no code that Proviso supports");
     assert_has(&refusal(&format!("file://{folder}/missing")), "could not be fetched");
     assert_has(&refusal("ext::true"), "a git URL starts with");
     assert_has(&refusal("--version"), "neither");

@@ -70,7 +70,7 @@ fn bad_input_exits_with_2_and_names_its_cause() {
         assert_has(&complaint(proviso().current_dir(&folder).args(["read", name])), name);
         assert_has(&complaint(check(&folder, &prd, &repository).args(["--knowledge", name])), name);
     }
-    assert_has(&complaint(&mut check(&folder, &prd, folder.path())), "go.mod");
+    assert_has(&complaint(&mut check(&folder, &prd, folder.path())), "no code that Proviso supports");
     assert_has(&complaint(check(&folder, &prd, &repository).env("PATH", folder.path())).to_lowercase(), "install");
     let broken = repository_with(folder.path(), "return 500", "return undeclaredFee");
     assert_has(&complaint(&mut check(&folder, &prd, &broken)), "undeclaredFee");
@@ -87,4 +87,25 @@ fn read_and_extract_print_only_their_result() {
     assert_has(&knowledge["requirements"].to_string(), "A bag that weighs more than 25 kg must be rejected.");
     assert!(!knowledge["requirements"].to_string().contains("Travellers"), "background is set aside");
     assert_eq!(extract(), extract());
+}
+
+#[test]
+fn the_doctor_stops_at_what_stands_in_the_way_and_says_what_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let repository = repository_with(folder.path(), "return 400", "return four");
+    let (stdout, _) = exits(2, proviso().args(["doctor", "--repo"]).arg(&repository));
+    assert_has(&stdout, "Language: Go");
+    assert_has(&stdout, "undefined: four");
+    assert!(!stdout.contains("Drivers"), "{stdout}");
+}
+
+#[test]
+fn each_small_example_gives_its_one_finding() {
+    let examples = [("launderette", "14 kg"), ("cinema", "12"), ("plant-nursery", "15 km"), ("car-wash", "230")];
+    for (name, limit) in examples {
+        let (folder, example) = (tempfile::tempdir().unwrap(), fixture("../../examples").join(name));
+        let (stdout, _) = exits(1, &mut check(&folder, &example.join("docs"), &example.join("repo")));
+        assert_has(&stdout, "result: 1 finding\n");
+        assert_has(stdout.lines().find(|line| line.contains("= input:")).unwrap(), limit);
+    }
 }

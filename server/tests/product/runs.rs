@@ -102,3 +102,21 @@ fn a_repository_that_does_not_build_fails_its_run_with_the_compilers_message() {
     assert_has(&server.page(&project), "undeclaredFee");
     assert_eq!(server.get(&format!("{project}/knowledge")), before);
 }
+
+#[test]
+fn a_folder_of_a_remote_is_checked_and_none_outside_it() {
+    let server = Server::start();
+    let (project, remote) = (server.analysed_project(), server.folder.path().join("remote"));
+    repository_with(&remote, "", "");
+    std::os::unix::fs::symlink(fixture("repo"), remote.join("elsewhere")).unwrap();
+    git(&remote, &["init"]);
+    git(&remote, &["add", "."]);
+    git(&remote, &["commit", "--message", "Add the lockers"]);
+    for folder in ["elsewhere", "..", "missing"] {
+        assert_has(&refused(server.connect(&project, format!("file://{}#:{folder}", remote.display())), 422), "has no folder");
+    }
+    ok(server.connect(&project, format!("file://{}#:repo", remote.display())));
+    assert_eq!(server.wait_for(&project, 1, "finished")["summary"]["findings"], 1);
+    let diagnosis = ok(server.api(Method::POST, &format!("{project}/diagnoses")));
+    assert_has(diagnosis["checks"][4]["finding"].as_str().unwrap(), "3 of 3 public functions");
+}

@@ -132,7 +132,7 @@ impl Workshop {
         if !outcome.succeeded() {
             self.complaint(outcome).lines().for_each(|line| self.monitor.log(line));
         }
-        format!("the existing test {test} {}", if outcome.succeeded() { "passes" } else { "fails" })
+        format!("the existing test {test} {}", if outcome.succeeded() { crate::PASSES } else { "fails" })
     }
 
     /// The end of what a failed program said.

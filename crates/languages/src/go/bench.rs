@@ -103,16 +103,17 @@ impl Bench for GoBench {
 /// The import paths of the packages that compile. It is an error when none does.
 fn build_packages(workshop: &Workshop) -> Result<BTreeSet<String>, LanguageError> {
     workshop.monitor.log("Compiling; with an empty cache this includes Go's standard library");
-    let outcome = workshop.go(&["list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors", "./..."])?;
+    let list = |member| workshop.run(&workshop.go(member).arguments(["list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors", "./..."]));
+    let outcomes: Vec<_> = workshop.module.members.iter().map(list).try_collect()?;
     let listed: Vec<Listed> =
-        serde_json::Deserializer::from_str(&outcome.stdout).into_iter().map_while(Result::ok).collect();
+        outcomes.iter().flat_map(|it| serde_json::Deserializer::from_str(&it.stdout).into_iter().map_while(Result::ok)).collect();
     let errors = listed.iter().flat_map(|package| package.error.iter().chain(&package.deps_errors));
     let errors = errors.map(|error| [&error.pos, error.err.trim()].iter().filter(|part| !part.is_empty()).join(": "));
     let errors = workshop.excerpt(&errors.unique().join("\n"));
     let built: BTreeSet<String> =
         listed.into_iter().filter_map(|package| package.export.and(Some(package.import_path))).collect();
     if built.is_empty() {
-        let message = if errors.is_empty() { workshop.excerpt(&outcome.complaint()) } else { errors };
+        let message = if errors.is_empty() { workshop.excerpt(&outcomes[0].complaint()) } else { errors };
         return Err(LanguageError::DoesNotBuild(message));
     }
     errors.lines().for_each(|line| workshop.monitor.log(line));
@@ -127,7 +128,7 @@ fn run_one_test(workshop: &Workshop, survey: &Survey, built: &BTreeSet<String>) 
     };
     let (result, output) = match workshop.compile(package, [], OwnTests::Included)? {
         Ok(binary) => match workshop.run(&workshop.job(&binary).arguments([format!("-test.run=^{test}$")]))? {
-            outcome if outcome.succeeded() => ("passes", String::new()),
+            outcome if outcome.succeeded() => (crate::PASSES, String::new()),
             outcome => ("fails", outcome.stdout.clone() + &outcome.complaint()),
         },
         Err(output) => ("does not build", output),

@@ -34,7 +34,7 @@ impl Focal {
             _ => false,
         };
         Self {
-            file: format!("{}/{}:", module.path, function.listing.file),
+            file: format!("{}:", module.import_path(&function.listing.file)),
             lines: first..first + function.listing.source.lines().count(),
             is_only_call: plan.is_some_and(|plan| !nodes(&plan.steps).any(is_other_call)),
         }

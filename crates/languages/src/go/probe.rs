@@ -15,6 +15,7 @@ use super::render::{Namespace, RenderedDriver, Signature};
 use super::survey::Survey;
 use super::workshop::{Binary, OwnTests, Workshop};
 use crate::LanguageError;
+use crate::text::in_folder;
 
 /// The leading underscore keeps it out of `./...`.
 const HARNESS_FOLDER: &str = "_provisoprobe";
@@ -75,7 +76,8 @@ fn build_package(
     namespace: &Namespace,
     drivers: &[(usize, &Driver)],
 ) -> Result<Vec<(usize, Built)>, LanguageError> {
-    let harness = format!("provisoprobe \"{}\"", workshop.module.import_path(HARNESS_FOLDER));
+    let home = in_folder(&workshop.module.member_of(&namespace.package.folder).folder, HARNESS_FOLDER);
+    let harness = format!("provisoprobe \"{}\"", workshop.module.import_path(&home));
     let package = namespace.package;
     let (mut built, mut files, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
     let mut top = namespace.top_names();
@@ -104,7 +106,7 @@ fn build_package(
     let main = format!("package {}\nimport {harness}\nfunc init() {{ provisoprobe.Serve() }}\n", package.name);
     let support = [
         TestFile { path: package.file("zzz_proviso_probe_test.go"), text: main },
-        TestFile { path: format!("{HARNESS_FOLDER}/harness.go"), text: include_str!("probe.go").to_owned() },
+        TestFile { path: format!("{home}/harness.go"), text: include_str!("probe.go").to_owned() },
     ];
     let own_tests = if package.lends_to(drivers[0].1) { OwnTests::Included } else { OwnTests::Hidden };
     let mut sifted = workshop.sift(package, &files, &support, own_tests)?;

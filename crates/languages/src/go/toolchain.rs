@@ -7,7 +7,7 @@ use proviso_domain::Monitor;
 use proviso_sandbox::{Job, Limits, Sandbox};
 use serde::Deserialize;
 
-use super::module::Module;
+use super::module::{Member, Module};
 use crate::LanguageError;
 
 /// The first whose test binaries report each subtest as it ends.
@@ -41,7 +41,7 @@ impl Toolchain {
         if is_older(toolchain.version(), OLDEST_GO) {
             return Err(unusable(format!("Proviso needs Go {OLDEST_GO} or later, and found {installed}")));
         }
-        match &module.go_version {
+        match &module.members[0].go_version {
             Some(wanted) if is_older(toolchain.version(), wanted) => {
                 Err(LanguageError::ToolchainTooOld { wanted: format!("Go {wanted}"), installed })
             }
@@ -58,12 +58,13 @@ impl Toolchain {
     }
 
     /// Downloading runs none of the repository's code.
-    pub fn download(&self, module: &Module, monitor: &Monitor) -> Result<(), LanguageError> {
-        if !module.has_requirements || module.root.join("vendor/modules.txt").is_file() {
+    pub fn download(&self, module: &Module, member: &Member, monitor: &Monitor) -> Result<(), LanguageError> {
+        let folder = module.root.join(&member.folder);
+        if !member.has_requirements || folder.join("vendor/modules.txt").is_file() {
             return Ok(());
         }
         monitor.log("Fetching dependencies with `go mod download`");
-        let job = as_user(self.program("go"), &module.root).arguments(["mod", "download"]);
+        let job = as_user(self.program("go"), &folder).variable("GOWORK", module.work_file(member)).arguments(["mod", "download"]);
         let outcome = Sandbox::limits_only().run(&job, monitor)?;
         if outcome.succeeded() { Ok(()) } else { Err(LanguageError::Dependencies(outcome.complaint())) }
     }

@@ -12,7 +12,7 @@ use proviso_domain::{Monitor, TestFile};
 use proviso_sandbox::{Job, Limits, Outcome, Sandbox};
 use tempfile::TempDir;
 
-use super::module::Module;
+use super::module::{Member, Module};
 use super::survey::Package;
 use super::toolchain::Toolchain;
 use crate::scratch::Scratch;
@@ -62,7 +62,13 @@ impl Workshop {
         let scratch = Scratch::copy_of(&module.root, &cache, monitor)?;
         let original = module.root.clone();
         let module = Module { root: scratch.repository.clone(), ..module.clone() };
-        toolchain.download(&module, monitor)?;
+        for (at, member) in module.members.iter().enumerate() {
+            // One of tools or examples must not cost the outermost its check.
+            match toolchain.download(&module, member, monitor) {
+                Err(LanguageError::Dependencies(cause)) if at > 0 => monitor.log(format!("{}: {cause}", member.folder)),
+                other => other?,
+            }
+        }
         Ok(Self {
             module,
             original,
@@ -74,8 +80,8 @@ impl Workshop {
         })
     }
 
-    pub fn go(&self, arguments: &[&str]) -> Result<Outcome, LanguageError> {
-        self.run(&self.tool("go").arguments(arguments))
+    pub fn go(&self, member: &Member) -> Job {
+        Job { folder: self.module.root.join(&member.folder), ..self.tool("go") }.variable("GOWORK", self.module.work_file(member))
     }
 
     /// The text as gofmt leaves it, or gofmt's complaint.
@@ -106,10 +112,10 @@ impl Workshop {
 
         let binary = Binary { home, package_folder: self.module.root.join(&package.folder) };
         let mut job = self
-            .tool("go")
+            .go(self.module.member_of(&package.folder))
             .arguments(["test", "-c", "-vet=off", "-gcflags=-e", "-ldflags=-s -w"])
             .arguments(["-overlay".into(), overlay_file, "-o".into(), binary.path()])
-            .arguments([format!("./{}", package.folder)]);
+            .arguments([&binary.package_folder]);
         job.writable.push(binary.home.path().to_owned());
         let outcome = self.run(&job)?;
         Ok(if outcome.succeeded() { Ok(binary) } else { Err(outcome.complaint()) })

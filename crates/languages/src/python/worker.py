@@ -1,5 +1,7 @@
 """The other half of a worker: loads probes and unittest files, and calls them."""
 
+from __future__ import annotations
+
 import base64
 import datetime
 import decimal
@@ -29,7 +31,7 @@ def spelled(value: object) -> str:
     return str(value)
 
 
-def run_test(module: "dict[str, Any]", name: str) -> "list[str]":
+def run_test(module: dict[str, Any], name: str) -> list[str]:
     case = next(it for it in module.values() if isinstance(it, type) and name in vars(it))
     result = unittest.TestResult()
     case(name).run(result)
@@ -37,7 +39,7 @@ def run_test(module: "dict[str, Any]", name: str) -> "list[str]":
     return ["failed", failures[0]] if failures else ["passed"]
 
 
-def answer(modules: "dict[str, dict[str, Any]]", request: "list[str]") -> "list[str]":
+def answer(modules: dict[str, dict[str, Any]], request: list[str]) -> list[str]:
     verb, path, *given = request
     try:
         if verb == "load":

@@ -43,7 +43,7 @@ impl Library {
 #[track_caller]
 fn conforms(fixtures: &[&str], file: &str, words: &str) {
     let mut library = Library::of(fixtures);
-    assert!(library.bench.summary().ends_with("passes"), "{}", library.bench.summary());
+    assert!(library.bench.is_proven(), "{}", library.bench.summary());
     scenarios::the_index_has_what_a_function_uses(&library);
     let files = scenarios::every_case_gets_its_verdict(&mut library);
     let written = files
@@ -129,4 +129,11 @@ fn java_with_junit_4_in_two_gradle_projects() {
         "desk/src/test/java/library/LibraryPrdTest.java",
         "import org.junit.Test;",
     );
+}
+
+#[test]
+fn go_in_a_workspace_of_two_modules() {
+    let library = include_str!("go.txt").replace("-- ", "-- desk/").replace("import (", "import (\n\t_ \"example.com/shared\"");
+    let rest = "-- go.work\ngo 1.22\n\nuse (\n\t./desk\n\t./shared\n)\n-- shared/go.mod\nmodule example.com/shared\n-- shared/a.go\npackage shared\n";
+    conforms(&[&library, rest], "desk/library_prd_test.go", "t.Run(");
 }

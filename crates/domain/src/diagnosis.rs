@@ -1,0 +1,39 @@
+//! Whether a repository can be checked on this machine, step by step.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Diagnosis {
+    /// They stop at the first that fails, since each needs those before it.
+    pub checks: Vec<Checkup>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Checkup {
+    pub subject: &'static str,
+    pub health: Health,
+    /// What was found, and for a failure what to do about it.
+    pub finding: String,
+    /// What the tools said.
+    pub details: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    Warning,
+    Failure,
+}
+
+impl Diagnosis {
+    pub fn has_failed(&self) -> bool {
+        self.checks.iter().any(|check| check.health == Health::Failure)
+    }
+}
+
+impl Health {
+    pub fn label(self) -> &'static str {
+        ["ok", "warning", "failure"][self as usize]
+    }
+}
