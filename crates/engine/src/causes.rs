@@ -71,7 +71,7 @@ impl<'a> Judge<'a> {
     /// One sentence can be broken in several places. Each function whose suspected case fails is a cause, with the
     /// failures that are like that case, and the rest are one more.
     fn by_suspect(&mut self, space: &Space<'_>, failures: Vec<Failure<'a>>) -> Result<Vec<Cause<'a>>, LanguageError> {
-        let suspicions = self.suspicions.iter().filter(|it| it.rule == self.rule.id).collect_vec();
+        let suspicions = self.knowledge.suspicions.iter().filter(|it| it.rule == self.rule.id).collect_vec();
         let suspicion_of =
             |failure: &Failure<'_>| suspicions.iter().copied().find(|it| it.case == failure.result.inputs);
         let mut suspects = Vec::new();

@@ -9,7 +9,7 @@ use proviso_author::Repository;
 use proviso_bind::{Translator, show_arguments};
 use proviso_domain::{
     Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Document, Finding, Knowledge, Monitor,
-    Observation, REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Suspicion, Verdict, counted,
+    Observation, REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
 use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
@@ -104,7 +104,7 @@ fn test(
     let tests = stage(monitor, Stage::Test, || {
         let run = bench.run_tests(index, &probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
         for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
-            judge(probed, outcomes, &book, &knowledge.suspicions, bench.as_ref(), &mut report)?;
+            judge(probed, outcomes, &book, knowledge, bench.as_ref(), &mut report)?;
         }
         let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
         Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
@@ -194,7 +194,7 @@ fn judge(
     probed: &mut Probed<'_>,
     outcomes: Vec<TestOutcome>,
     book: &Rulebook<'_>,
-    suspicions: &[Suspicion],
+    knowledge: &Knowledge,
     bench: &dyn Bench,
     report: &mut Report,
 ) -> Result<(), LanguageError> {
@@ -234,7 +234,7 @@ fn judge(
         });
     }
     if let Some((rule, _)) = book.get(&plan.binding.rule) {
-        for finding in (Judge { plan, rule, suspicions, results: &results, bench, seen }).findings()? {
+        for finding in (Judge { plan, rule, knowledge, results: &results, bench, seen }).findings()? {
             if finding.doubt.is_none() { &mut report.findings } else { &mut report.unconfirmed }.push(finding);
         }
     }

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use proviso_bind::{Call, Gap, other_settings, overlaid, show_arguments};
 use proviso_domain::{
-    Arguments, Assertion, Candidate, Control, Finding, Observation, Oracle, Rule, ScenarioResult, Suspicion,
-    TriageSubject, Verdict,
+    Arguments, Assertion, Candidate, Control, Finding, Knowledge, Observation, Oracle, RequirementId, Rule,
+    ScenarioResult, TriageSubject, Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
-use proviso_rules::{Case, Expected, Inputs, Space};
+use proviso_rules::{Case, Expected, Inputs, Space, Table};
 
 use crate::causes::{Cause, Failure};
 use crate::oracles::{FORMER_FIGURE, OTHER_EDGE, show_actual};
@@ -20,7 +20,7 @@ const MAX_EXAMINED: usize = 6;
 pub struct Judge<'a> {
     pub plan: &'a Plan<'a>,
     pub rule: &'a Rule,
-    pub suspicions: &'a [Suspicion],
+    pub knowledge: &'a Knowledge,
     /// One for each of the plan's parts.
     pub results: &'a [ScenarioResult],
     pub bench: &'a dyn Bench,
@@ -231,6 +231,11 @@ impl<'a> Judge<'a> {
         if review.is_by_model() {
             return Ok(review.stale.as_ref().map(|why| format!("It awaits review. {why}")).or(uncontrolled));
         }
+        if self.is_passed_over() {
+            return Ok(Some(
+                "A model wrote this section's rules, and none from this sentence; review the engine's.".into(),
+            ));
+        }
         if translator.cannot_tell(failure.part.row, &case.inputs) {
             return Ok(Some("What sets this row apart from the others sets nothing in the code.".into()));
         }
@@ -252,6 +257,16 @@ impl<'a> Judge<'a> {
             )));
         }
         Ok(uncontrolled)
+    }
+
+    /// Whether the rule is the engine's, unreviewed, in a section that a model has written rules for.
+    fn is_passed_over(&self) -> bool {
+        let place =
+            |id: &RequirementId| self.knowledge.requirement(id).map(|it| (&it.place.document, &it.place.section));
+        let own = self.plan.documented.cites().first().and_then(place);
+        let by_model = self.knowledge.rules.iter().filter(|rule| rule.review.is_by_model());
+        let mut cited = by_model.filter_map(|rule| rule.text.parse::<Table>().ok()?.cites().first().and_then(place));
+        !self.rule.review.is_kept() && !self.plan.documented.is_machine && cited.any(|theirs| Some(theirs) == own)
     }
 
     /// Other values for the parameters that the rule leaves free, under which this case passes and others still do.

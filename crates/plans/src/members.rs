@@ -140,6 +140,13 @@ impl<'a> Names<'a> {
         matches!(self.index.underlying(ty), Opaque(_)) || is_foreign(pointee(ty)) || is_built_in
     }
 
+    pub(crate) fn method(&self, ty: &CodeType, name: &str) -> Option<Prototype> {
+        self.members(ty).into_iter().find_map(|member| match member.role {
+            Role::Method(function) if member.name == name => Some(function.prototype()),
+            _ => None,
+        })
+    }
+
     pub(crate) fn is_kind_of(&self, ty: &CodeType, base: &CodeType) -> bool {
         !matches!(ty, CodeType::Pointer(_)) && with_embedded(self.index, ty).contains(&base)
     }

@@ -105,8 +105,11 @@ impl<'a> Names<'a> {
     /// The type, constant or function of the repository that a name stands for.
     pub(crate) fn find(&self, qualifier: Option<&str>, name: &Name) -> Checked<Option<Symbol>> {
         let found = self.symbols(qualifier, &name.text).filter(|symbol| self.declares(symbol)).collect_vec();
-        let is_open = found.is_empty() && qualifier.is_none() && self.index.has_classes;
-        let found = if is_open { self.anywhere(&name.text).collect() } else { found };
+        // A nested class is declared in its package, and may be written with the class round it.
+        let is_meant =
+            |it: &Symbol| qualifier.is_none_or(|outer| self.packages(outer).any(|own| own.starts_with(&it.package)));
+        let is_open = found.is_empty() && self.index.has_classes;
+        let found = if is_open { self.anywhere(&name.text).filter(is_meant).collect() } else { found };
         match &found[..] {
             [symbol] if !self.is_home(symbol) && self.is_public(symbol) == Some(false) => {
                 name.at.refuse(format!("{name} is private to its package, and the driver lives in another"))

@@ -28,7 +28,7 @@ pub struct Local {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Let(LocalId, Value),
-    /// `let _ = name`, which keeps a variable that nothing else reads.
+    /// `let _ = name`, which keeps a variable that nothing else reads, or a property that is only read.
     Keep(Value),
     /// With a name for each value that it gives and is kept. Errors are not counted.
     Call(Call, Vec<Option<LocalId>>),

@@ -47,7 +47,11 @@ impl Location {
         if !reference.starts_with(char::is_alphanumeric) || !reference.chars().all(plain) {
             return Err("what follows # must be the name of a branch or tag".into());
         }
-        Ok(Self::Git(Remote { url: url.to_owned(), reference: reference.to_owned(), folder: folder.trim_matches('/').to_owned() }))
+        Ok(Self::Git(Remote {
+            url: url.to_owned(),
+            reference: reference.to_owned(),
+            folder: folder.trim_matches('/').to_owned(),
+        }))
     }
 }
 
@@ -102,7 +106,8 @@ mod tests {
     fn hides_credentials() {
         assert_eq!(without_credentials("https://ci:p@ss/word@example.com/b"), "https://example.com/b");
         assert_eq!(without_credentials("git@example.com:a/b.git"), "git@example.com:a/b.git");
-        let remote = Remote { url: "https://ci:hunter2@example.com/b".into(), reference: "HEAD".into(), folder: String::new() };
+        let remote =
+            Remote { url: "https://ci:hunter2@example.com/b".into(), reference: "HEAD".into(), folder: String::new() };
         assert_eq!(remote.redact("https://ci:hunter2@example.com/b: bad hunter2"), "https://example.com/b: bad ***");
     }
 }

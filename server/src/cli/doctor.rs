@@ -27,7 +27,9 @@ impl Doctor {
     pub async fn run(self) -> Result<Conclusion> {
         let (setup, monitor) = (self.running.setup()?, Monitor::silent());
         cancel_on_stop(&monitor)?;
-        let diagnosis = tokio::task::spawn_blocking(move || proviso_engine::diagnose(&self.repo, &setup, self.sample, &monitor)).await?;
+        let diagnosis =
+            tokio::task::spawn_blocking(move || proviso_engine::diagnose(&self.repo, &setup, self.sample, &monitor))
+                .await?;
         print(anstream::stdout(), &diagnosis.checks.iter().map(shown).collect::<String>())?;
         Ok(if diagnosis.has_failed() { Conclusion::Error } else { Conclusion::Clean })
     }

@@ -113,7 +113,10 @@ fn a_folder_of_a_remote_is_checked_and_none_outside_it() {
     git(&remote, &["add", "."]);
     git(&remote, &["commit", "--message", "Add the lockers"]);
     for folder in ["elsewhere", "..", "missing"] {
-        assert_has(&refused(server.connect(&project, format!("file://{}#:{folder}", remote.display())), 422), "has no folder");
+        assert_has(
+            &refused(server.connect(&project, format!("file://{}#:{folder}", remote.display())), 422),
+            "has no folder",
+        );
     }
     ok(server.connect(&project, format!("file://{}#:repo", remote.display())));
     assert_eq!(server.wait_for(&project, 1, "finished")["summary"]["findings"], 1);

@@ -22,7 +22,8 @@ impl Builder<'_> {
         let given = names.iter().zip(&prototype.parameters).filter(|(_, ty)| !matches!(ty, CodeType::Ambient(_)));
         let parameters = given.map(|(name, _)| if name.is_empty() { "_" } else { name }.into()).collect();
         let is_lone = prototype.results.iter().filter(|ty| **ty != CodeType::Error).count() == 1;
- let is_clock = is_lone && prototype.parameters.is_empty() && prototype.results.first() == Some(&CodeType::Instant);
+        let is_clock =
+            is_lone && prototype.parameters.is_empty() && prototype.results.first() == Some(&CodeType::Instant);
         let now = Variable { name: "now".into(), ty: CodeType::Instant, doc: String::new(), public: true };
         let slot = self.slot(&now, &now.ty, "clock").filter(|_| is_clock);
         let body = slot.map(|slot| Action::Return(vec![self.add(slot).into()]).into());

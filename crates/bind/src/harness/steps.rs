@@ -20,10 +20,12 @@ impl Harness<'_> {
     }
 
     pub(super) fn building_steps(&self) -> DriverBody {
-        let objects = self.receiver.iter().chain(&self.arguments).filter(|it| matches!(it.form, Form::Composite(Some(_), _)));
+        let objects =
+            self.receiver.iter().chain(&self.arguments).filter(|it| matches!(it.form, Form::Composite(Some(_), _)));
         let steps = objects.enumerate().flat_map(|(at, object)| {
             let name = self.free_name(&format!("built {at}"));
-            [(name.as_str(), object.clone()), ("_", Expr::name(&name))].map(|(name, value)| Action::Let(vec![name.into()], None, Some(value)).into())
+            [(name.as_str(), object.clone()), ("_", Expr::name(&name))]
+                .map(|(name, value)| Action::Let(vec![name.into()], None, Some(value)).into())
         });
         DriverBody::Plan(print_steps(&Vec::from_iter(steps)))
     }

@@ -219,3 +219,17 @@ func Equalf(t *testing.T, want, got any, format string, operands ...any) bool {
     assert_eq!(findings(&checked), BOTH_BUGS);
     assert_has(&checked.tests[0].text, "assert.Equalf(t, tt.want, got, ");
 }
+
+#[test]
+fn the_engines_rule_on_a_sentence_that_the_model_passed_over_fails_no_build() {
+    let mut project = Project::with(|step, asked| {
+        let only_deposits = json!({"rules": [{"section": 1, "text": DEPOSIT}]});
+        (step == Step::Rules && inside(asked, "tasks").contains("Desk")).then(|| say(only_deposits))?
+    });
+    let fines =
+        "If the delay is more than 3 days, the fine must be $2. If the delay is 3 days or less, the fine must be $0.";
+    project.upload(&format!("# Library\n\n## Desk\n\n{fines}\n{}", PRD.split_once("## Deposits").unwrap().1));
+    let checked = project.run();
+    assert_eq!(findings(&checked), BOTH_BUGS[..1]);
+    assert_has(checked.report.unconfirmed[0].doubt.as_ref().unwrap(), "none from this sentence");
+}

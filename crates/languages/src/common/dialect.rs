@@ -3,7 +3,7 @@
 use proviso_domain::{CodeType, CodeValue, Symbol};
 use proviso_plans::typed::{LocalId, Loop, Operator, Value};
 
-use super::{Check, Class, Member, Routine, Test, Writer};
+use super::{Check, Class, Form, Member, Routine, Setting, Test, Writer};
 
 /// A value that is already spelled, with its type.
 pub type Spelled<'s> = (&'s str, &'s CodeType);
@@ -46,6 +46,11 @@ pub trait Dialect {
         false
     }
 
+    /// Whether `empty` is null for a type that does not say it is optional.
+    fn is_nullable(&self, _: Form) -> bool {
+        false
+    }
+
     fn null(&self, w: &mut Writer, ty: &CodeType) -> String;
 
     fn literal(&self, w: &mut Writer, value: &CodeValue, ty: &CodeType) -> String;
@@ -58,7 +63,8 @@ pub trait Dialect {
 
     /// The value of a member that a plan leaves out, if it must be given one.
     fn omitted(&self, w: &mut Writer, member: &Member, ty: &CodeType) -> Option<String> {
-        (!member.has_default && member.setting == super::Setting::Constructor).then(|| w.filler(ty))
+        let is_needed = !member.has_default && member.setting == Setting::Constructor;
+        is_needed.then(|| if member.is_checked { w.plausible(&member.name, ty) } else { w.filler(ty) })
     }
 
     fn construct(&self, w: &mut Writer, symbol: &Symbol, class: &Class, values: Vec<(&Member, String)>) -> String;
@@ -85,6 +91,9 @@ pub trait Dialect {
         routine: Option<&Routine>,
         arguments: Vec<Option<String>>,
     ) -> String;
+
+    /// A list as any number of arguments.
+    fn spread(&self, w: &mut Writer, list: Spelled) -> String;
 
     /// Hands a call, unmade, to one of the helpers `must`, `attempt` and `refusal`.
     fn guarded(&self, w: &mut Writer, helper: &str, call: &str, has_result: bool) -> String;

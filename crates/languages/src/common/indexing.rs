@@ -245,7 +245,7 @@ impl<'a> Indexer<'a> {
             doc: routine.doc.clone(),
             listing: routine.listing.clone(),
             signature: routine.signature.clone(),
-            public: routine.is_public,
+            public: routine.is_public && hidden.is_none(),
             uncallable: routine.uncallable.or(hidden).map(str::to_owned),
             uses: Uses::default(),
         };

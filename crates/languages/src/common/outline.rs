@@ -105,6 +105,8 @@ pub struct Routine {
     pub spelled_result: String,
     pub is_async: bool,
     pub is_static: bool,
+    /// It is called by naming it.
+    pub is_property: bool,
     pub is_abstract: bool,
     pub is_public: bool,
     pub uncallable: Option<&'static str>,
@@ -253,4 +255,14 @@ impl Written {
         });
         merged.map_or(Self::Nothing, |merged| if is_optional { merged.optional() } else { merged })
     }
+}
+
+/// Whether a constructor's body does more with a parameter than keep it.
+pub fn is_checked(body: &str, name: &str) -> bool {
+    let is_kept = |line: &&str| {
+        line.trim_start().starts_with(['t', 's'])
+            && line.trim_end().trim_end_matches(';').ends_with(&format!("= {name}"))
+    };
+    let lines = body.lines().filter(|line| !is_kept(line) && !line.trim_start().starts_with([':', '#', '/', '"']));
+    lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).any(|word| word == name)
 }

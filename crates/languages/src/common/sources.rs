@@ -36,6 +36,12 @@ fn belongs(entry: &DirEntry) -> bool {
     !(entry.file_type().is_dir() && (name.starts_with('.') || is_output() || is_foreign()))
 }
 
+/// Examples and tools beside a product are no part of it.
+pub fn is_aside(path: &str) -> bool {
+    path.split_once('/')
+        .is_some_and(|(top, _)| ["example", "examples", "benchmark", "benchmarks", "docs"].contains(&top))
+}
+
 pub fn is_in_tests(path: &str) -> bool {
     path.split('/')
         .rev()

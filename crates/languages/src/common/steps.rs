@@ -115,7 +115,12 @@ impl Writer<'_> {
                     let text = self.value(value);
                     self.declare(*id, text);
                 }
-                Step::Keep(_) => {}
+                Step::Keep(Value { kind: Kind::Local(_), .. }) => {}
+                Step::Keep(property) => {
+                    let (name, text) = (self.fresh("read"), self.value(property));
+                    let line = self.dialect.declare(self, &name, &property.ty, text, false);
+                    self.statement(&line);
+                }
                 Step::Call(call, kept) => self.called(call, kept),
                 Step::Assign(place, value) => {
                     let text = self.value(value);

@@ -6,7 +6,7 @@ use proviso_plans::typed::{self, Call, Callee, Kind, Operator, Refusal, Value};
 use proviso_plans::{PLAIN_INSTANT, Sort, interface_methods};
 
 use super::types::UNKNOWN;
-use super::{Form, Setting, Writer, grouped};
+use super::{Form, Setting, Writer, grouped, literal_text};
 
 /// How deep objects that nobody gave a value are filled in.
 const MAX_FILLING: usize = 4;
@@ -18,12 +18,18 @@ impl Writer<'_> {
             Kind::Local(id) if self.boxed.contains(id) => format!("{}.get()", self.locals[*id].0),
             Kind::Local(id) => self.locals[*id].0.clone(),
             Kind::Literal(literal) => self.literal(literal, ty),
-            Kind::Empty if matches!(catalog.form(ty), Form::Object(..)) && dialect.boxes() => dialect.null(self, ty),
+            Kind::Empty if dialect.is_nullable(catalog.form(ty)) => dialect.null(self, ty),
             Kind::Empty => self.filler(ty),
             Kind::Global(symbol) | Kind::Untyped(symbol) => self.named(symbol, ty),
             Kind::Field(owner, name) => {
                 let text = self.operand(owner);
-                dialect.field(self, (&text, &owner.ty), name)
+                match catalog
+                    .method(&owner.ty, name)
+                    .filter(|it| !it.is_property && it.parameters.iter().all(|it| it.has_default))
+                {
+                    Some(method) => format!("{text}.{}()", method.name),
+                    None => dialect.field(self, (&text, &owner.ty), name),
+                }
             }
             Kind::Struct(fields) => {
                 let fields = fields.iter().map(|(name, value)| (name.as_str(), self.value(value))).collect();
@@ -128,6 +134,16 @@ impl Writer<'_> {
         self.literal(&plain, ty)
     }
 
+    /// For what a constructor looks at, and would refuse if it were zero or blank.
+    pub fn plausible(&mut self, name: &str, ty: &CodeType) -> String {
+        match self.catalog.form(ty) {
+            Form::Unknown("") if self.catalog.index.is_duck_typed => literal_text(name),
+            Form::Text => literal_text(name),
+            Form::Whole(_) | Form::Real(_) => self.literal(&CodeValue::Number(Decimal::ONE), ty),
+            _ => self.filler(ty),
+        }
+    }
+
     fn named(&mut self, symbol: &Symbol, ty: &CodeType) -> String {
         let catalog = self.catalog;
         match catalog.form(ty) {
@@ -173,7 +189,10 @@ impl Writer<'_> {
 
     fn binary(&mut self, left: &Value, operator: Operator, right: &Value) -> String {
         let form = self.catalog.form(&left.ty);
-        if right.kind == Kind::Empty && matches!(operator, Operator::Equal | Operator::Unequal) && !form.is_plain() {
+        if right.kind == Kind::Empty
+            && matches!(operator, Operator::Equal | Operator::Unequal)
+            && (!form.is_plain() || self.dialect.is_nullable(form))
+        {
             if let Form::List(..) | Form::Map(..) | Form::Records(_) = form {
                 let count = CodeType::Integer("int".into());
                 let length = self.value(&Value { ty: count.clone(), kind: Kind::Length(left.clone().into()) });
@@ -228,8 +247,8 @@ impl Writer<'_> {
                 (format!("{text}.{}", routine.map_or(name, |it| &it.name)), &UNKNOWN, routine)
             }
         };
-        if call.spreads {
-            return self.cannot("spread a list over a call's arguments");
+        if routine.is_some_and(|it| it.is_property) {
+            return callee;
         }
         let has_default = |at: usize| routine.and_then(|it| it.parameters.get(at)).is_some_and(|it| it.has_default);
         let arguments = call
@@ -237,7 +256,10 @@ impl Writer<'_> {
             .iter()
             .enumerate()
             .map(|(at, it)| (it.kind != Kind::Empty || !has_default(at)).then(|| self.value(it)));
-        let arguments = arguments.collect();
+        let mut arguments = arguments.collect_vec();
+        if let (true, Some(Some(list)), Some(last)) = (call.spreads, arguments.last_mut(), call.arguments.last()) {
+            *list = self.dialect.spread(self, (&grouped(list), &last.ty));
+        }
         self.dialect.call(self, (&callee, ty), routine, arguments)
     }
 

@@ -135,10 +135,15 @@ impl Workshop {
         format!("the existing test {test} {}", if outcome.succeeded() { crate::PASSES } else { "fails" })
     }
 
-    /// The end of what a failed program said.
+    /// The end of what a failed program said, without its stack.
     pub fn complaint(&self, outcome: &Outcome) -> String {
         let said = self.tidied(&format!("{}\n{}", outcome.stdout, outcome.complaint()));
-        said.lines().filter(|line| !line.trim().is_empty()).collect_vec().into_iter().tail(MAX_EXCERPT_LINES).join("\n")
+        said.lines()
+            .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "))
+            .collect_vec()
+            .into_iter()
+            .tail(MAX_EXCERPT_LINES)
+            .join("\n")
     }
 
     /// Without colours and the scratch folder's name, which differs on every run.

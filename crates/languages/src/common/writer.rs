@@ -129,7 +129,7 @@ impl<'c> Writer<'c> {
     pub fn apart(&mut self, write: impl FnOnce(&mut Self)) -> String {
         let outer = std::mem::take(&mut self.lines);
         write(self);
-        std::mem::replace(&mut self.lines, outer).join("\n")
+        std::mem::replace(&mut self.lines, outer).join("\n").replace("\n\n\n", "\n\n").trim_matches('\n').into()
     }
 
     pub fn block(&self, head: &str, body: &str) -> String {
@@ -138,6 +138,12 @@ impl<'c> Writer<'c> {
             (true, false) => format!("{head} {{\n{}\n}}", indented(self.dialect, body)),
             (false, is_empty) => format!("{head}:\n{}", indented(self.dialect, if is_empty { "pass" } else { body })),
         }
+    }
+
+    /// Without those of whatever was begun and could not be written.
+    pub fn imports_of(&self, code: &str) -> Vec<(&Home, &Imported)> {
+        let words = words_in(code);
+        self.imports.iter().filter(|(_, imported)| words.contains(&imported.local)).collect()
     }
 
     /// The helpers that the code needs, and the standard names that it and they use, each with its module.

@@ -103,10 +103,20 @@ impl Bench for GoBench {
 /// The import paths of the packages that compile. It is an error when none does.
 fn build_packages(workshop: &Workshop) -> Result<BTreeSet<String>, LanguageError> {
     workshop.monitor.log("Compiling; with an empty cache this includes Go's standard library");
-    let list = |member| workshop.run(&workshop.go(member).arguments(["list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors", "./..."]));
+    let list = |member| {
+        workshop.run(&workshop.go(member).arguments([
+            "list",
+            "-e",
+            "-export",
+            "-json=ImportPath,Export,Error,DepsErrors",
+            "./...",
+        ]))
+    };
     let outcomes: Vec<_> = workshop.module.members.iter().map(list).try_collect()?;
-    let listed: Vec<Listed> =
-        outcomes.iter().flat_map(|it| serde_json::Deserializer::from_str(&it.stdout).into_iter().map_while(Result::ok)).collect();
+    let listed: Vec<Listed> = outcomes
+        .iter()
+        .flat_map(|it| serde_json::Deserializer::from_str(&it.stdout).into_iter().map_while(Result::ok))
+        .collect();
     let errors = listed.iter().flat_map(|package| package.error.iter().chain(&package.deps_errors));
     let errors = errors.map(|error| [&error.pos, error.err.trim()].iter().filter(|part| !part.is_empty()).join(": "));
     let errors = workshop.excerpt(&errors.unique().join("\n"));

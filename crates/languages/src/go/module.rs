@@ -38,16 +38,31 @@ pub struct Member {
 impl Module {
     pub fn open(root: &Path) -> Result<Self, LanguageError> {
         if root.join("go.mod").is_symlink() {
-            return Err(LanguageError::Manifest(root.join("go.mod"), "it is a symbolic link, and links are not followed".into()));
+            return Err(LanguageError::Manifest(
+                root.join("go.mod"),
+                "it is a symbolic link, and links are not followed".into(),
+            ));
         }
-        let work = Some(root.join("go.work")).filter(|it| !it.is_symlink()).and_then(|it| fs::read_to_string(it).ok()).unwrap_or_default();
-        let used = work.lines().filter(|line| !line.contains("=>")).flat_map(|line| line.split("//").next().unwrap_or(line).split_whitespace());
-        let workspace = used.filter(|word| !["use", "(", ")"].contains(word)).map(|it| it.trim_matches(['"', '.', '/']).to_owned()).collect();
+        let work = Some(root.join("go.work"))
+            .filter(|it| !it.is_symlink())
+            .and_then(|it| fs::read_to_string(it).ok())
+            .unwrap_or_default();
+        let used = work
+            .lines()
+            .filter(|line| !line.contains("=>"))
+            .flat_map(|line| line.split("//").next().unwrap_or(line).split_whitespace());
+        let workspace = used
+            .filter(|word| !["use", "(", ")"].contains(word))
+            .map(|it| it.trim_matches(['"', '.', '/']).to_owned())
+            .collect();
         let mut module = Self { root: root.to_owned(), members: Vec::new(), workspace };
-        for manifest in module.files().flatten().filter(|path| path.rsplit('/').next() == Some("go.mod")).collect::<Vec<_>>() {
+        for manifest in
+            module.files().flatten().filter(|path| path.rsplit('/').next() == Some("go.mod")).collect::<Vec<_>>()
+        {
             let file = root.join(&manifest);
             let text = fs::read_to_string(&file).map_err(LanguageError::io(&file))?;
-            let path = directive(&text, "module").ok_or_else(|| LanguageError::Manifest(file, "it has no `module` line".into()))?;
+            let path = directive(&text, "module")
+                .ok_or_else(|| LanguageError::Manifest(file, "it has no `module` line".into()))?;
             module.members.push(Member {
                 folder: folder_of(&manifest).into(),
                 path: path.to_owned(),
@@ -57,14 +72,20 @@ impl Module {
         }
         module.members.sort_by_key(|member| member.folder.len());
         if module.members.is_empty() {
-            return Err(LanguageError::Toolchain { language: "Go", cause: "there is no go.mod; run `go mod init`".into() });
+            return Err(LanguageError::Toolchain {
+                language: "Go",
+                cause: "there is no go.mod; run `go mod init`".into(),
+            });
         }
         Ok(module)
     }
 
     /// The innermost module round a folder, and the rest of the way.
     fn find<'f>(&self, folder: &'f str) -> Option<(&Member, &'f str)> {
-        self.members.iter().rev().find_map(|member| Some((member, Path::new(folder).strip_prefix(&member.folder).ok()?.to_str()?)))
+        self.members
+            .iter()
+            .rev()
+            .find_map(|member| Some((member, Path::new(folder).strip_prefix(&member.folder).ok()?.to_str()?)))
     }
 
     pub fn member_of(&self, folder: &str) -> &Member {
@@ -90,14 +111,18 @@ impl Module {
     }
 
     pub fn paths(&self) -> Vec<Result<String, String>> {
-        let is_source = |path: &String| path.ends_with(".go") && constraints::allow_name(path) && self.find(folder_of(path)).is_some();
+        let is_source = |path: &String| {
+            path.ends_with(".go") && constraints::allow_name(path) && self.find(folder_of(path)).is_some()
+        };
         self.files().filter(|path| path.as_ref().map_or(true, is_source)).collect()
     }
 
     fn files(&self) -> impl Iterator<Item = Result<String, String>> {
         let walk = WalkDir::new(&self.root).sort_by_file_name().into_iter();
         walk.filter_entry(|entry| entry.depth() == 0 || belongs(entry)).filter_map(|entry| match entry {
-            Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned())),
+            Ok(entry) if entry.file_type().is_file() => {
+                Some(Ok(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()))
+            }
             Ok(_) => None,
             Err(cause) => Some(Err(cause.to_string())),
         })

@@ -45,7 +45,8 @@ impl Survey {
         let mut packages = BTreeMap::<String, Package>::new();
         for file in module.parse(|_| true).into_iter().flatten() {
             let (path, folder) = (module.import_path(file.folder()), file.folder().to_owned());
-            let has_digit_separators = module.member_of(&folder).go_version.as_deref().is_none_or(|it| !is_older(it, "1.13"));
+            let has_digit_separators =
+                module.member_of(&folder).go_version.as_deref().is_none_or(|it| !is_older(it, "1.13"));
             packages
                 .entry(path.clone())
                 .or_insert_with(|| Package { path, folder, has_digit_separators, ..Package::default() })

@@ -64,7 +64,9 @@ impl Toolchain {
             return Ok(());
         }
         monitor.log("Fetching dependencies with `go mod download`");
-        let job = as_user(self.program("go"), &folder).variable("GOWORK", module.work_file(member)).arguments(["mod", "download"]);
+        let job = as_user(self.program("go"), &folder)
+            .variable("GOWORK", module.work_file(member))
+            .arguments(["mod", "download"]);
         let outcome = Sandbox::limits_only().run(&job, monitor)?;
         if outcome.succeeded() { Ok(()) } else { Err(LanguageError::Dependencies(outcome.complaint())) }
     }

@@ -81,7 +81,8 @@ impl Workshop {
     }
 
     pub fn go(&self, member: &Member) -> Job {
-        Job { folder: self.module.root.join(&member.folder), ..self.tool("go") }.variable("GOWORK", self.module.work_file(member))
+        Job { folder: self.module.root.join(&member.folder), ..self.tool("go") }
+            .variable("GOWORK", self.module.work_file(member))
     }
 
     /// The text as gofmt leaves it, or gofmt's complaint.

@@ -140,15 +140,17 @@ impl Dialect for JavaDialect {
     }
 
     /// Null often means something, such as that a thing has not happened yet.
-    fn omitted(&self, w: &mut Writer, member: &Member, ty: &CodeType) -> Option<String> {
-        let is_reference = match w.catalog.form(ty) {
-            Form::Text | Form::Instant | Form::Object(..) | Form::Enum(..) => true,
+    fn is_nullable(&self, form: Form) -> bool {
+        match form {
             Form::Special(name, _) => !["BigDecimal", "Clock"].contains(&name),
-            _ => false,
-        };
+            _ => matches!(form, Form::Text | Form::Instant | Form::Object(..) | Form::Enum(..)),
+        }
+    }
+
+    fn omitted(&self, w: &mut Writer, member: &Member, ty: &CodeType) -> Option<String> {
         (!member.has_default && member.setting == Setting::Constructor).then(|| match w.catalog.form(ty) {
-            Form::Text if member.is_checked => common::literal_text(&member.name),
-            _ if is_reference && !member.is_checked => "null".into(),
+            form if self.is_nullable(form) && !member.is_checked => "null".into(),
+            Form::Text => w.plausible(&member.name, ty),
             _ => w.filler(ty),
         })
     }
@@ -268,6 +270,11 @@ impl Dialect for JavaDialect {
             return w.cannot("call a lambda");
         }
         applied(self, &format!("{callee}("), &arguments.into_iter().flatten().collect_vec(), ")")
+    }
+
+    fn spread(&self, w: &mut Writer, (list, ty): Spelled) -> String {
+        let Form::List(item, _) = w.catalog.form(ty) else { return list.into() };
+        spelling::array(w, list, item)
     }
 
     fn guarded(&self, _: &mut Writer, helper: &str, call: &str, has_result: bool) -> String {

@@ -64,7 +64,8 @@ impl JavaKit {
         let sources = outlines.iter().filter(|it| !it.is_test).map(|it| kit.unit_of(&it.file)).unique().collect_vec();
         let built = sources.iter().filter(|unit| kit.classpaths.contains_key(**unit)).count();
         if built == 0 {
-            return Err(LanguageError::DoesNotBuild(complaint));
+            let advice = format!("{tool} used the JDK in {}. If it needs another, set JAVA_HOME.", kit.home.display());
+            return Err(LanguageError::DoesNotBuild(format!("{complaint}\n{advice}")));
         }
         complaint.lines().for_each(|line| workshop.monitor.log(line));
         let worker = TestFile { path: WORKER.into(), text: include_str!("ProvisoWorker.java").into() };
@@ -119,6 +120,14 @@ impl JavaKit {
             "ProvisoWorker",
         ])
     }
+}
+
+fn without_boilerplate(said: &str) -> String {
+    let is_idle = |line: &&str| {
+        line.trim() == "[ERROR]"
+            || ["-run Maven", "[Help 1] http", "For more information", "Picked up"].iter().any(|it| line.contains(it))
+    };
+    said.lines().filter(|line| !is_idle(line)).join("\n")
 }
 
 fn unusable(cause: &str) -> LanguageError {
@@ -185,7 +194,7 @@ fn build(workshop: &mut Workshop) -> Result<(&'static str, String), LanguageErro
         complaint = if outcome.succeeded() {
             Ok(String::new())
         } else {
-            complaint.or_else(|_| Ok(workshop.complaint(&outcome)))
+            complaint.or_else(|_| Ok(without_boilerplate(&workshop.complaint(&outcome))))
         };
         if outcome.succeeded() {
             break;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use proviso_words::capitalised;
 
-use crate::common::{Class, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written};
+use crate::common::{Class, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written, is_checked};
 use crate::syntax::{SourceFile, Syntax};
 
 pub fn read(file: &SourceFile) -> Outline {
@@ -203,11 +203,6 @@ impl Reader {
         });
         qualified.collect()
     }
-}
-
-/// Whether a constructor does more with a parameter than keep it.
-fn is_checked(body: &str, name: &str) -> bool {
-    body.replace(&format!("this.{name} = {name};"), "").split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
 }
 
 fn written(node: Syntax) -> Written {

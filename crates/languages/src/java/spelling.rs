@@ -119,13 +119,15 @@ pub fn literal(w: &mut Writer, value: &CodeValue, ty: &CodeType) -> String {
 pub fn held(w: &mut Writer, list: String, ty: &CodeType) -> String {
     match w.catalog.form(ty) {
         Form::List(_, Holder::Set) => format!("new LinkedHashSet<>({list})"),
-        Form::List(item, Holder::Array) => match type_name(w, item).as_str() {
-            name @ ("int" | "long" | "double") => {
-                format!("{list}.stream().mapTo{}(it -> it).toArray()", capitalised(name))
-            }
-            _ => format!("{list}.toArray(new {}[0])", boxed(w, item)),
-        },
+        Form::List(item, Holder::Array) => array(w, &list, item),
         _ => list,
+    }
+}
+
+pub fn array(w: &mut Writer, list: &str, item: &CodeType) -> String {
+    match type_name(w, item).as_str() {
+        name @ ("int" | "long" | "double") => format!("{list}.stream().mapTo{}(it -> it).toArray()", capitalised(name)),
+        _ => format!("{list}.toArray(new {}[0])", boxed(w, item)),
     }
 }
 

@@ -349,6 +349,10 @@ impl Dialect for NodeDialect {
         }
     }
 
+    fn spread(&self, _: &mut Writer, (list, _): Spelled) -> String {
+        format!("...{list}")
+    }
+
     fn guarded(&self, w: &mut Writer, helper: &str, call: &str, _: bool) -> String {
         if !w.can_await {
             return w.cannot("try a call inside a list or a method that is not async");

@@ -76,10 +76,15 @@ impl NodeKit {
             .unwrap_or("");
         let kit = Self { node, packages, tests, modules, extension };
 
-        let baseline = match kit.tests.first() {
-            Some(test) => workshop.baseline(test, &workshop.run(&kit.job(workshop, kit.package_of(test), &[test])?)?),
-            None => "there is no existing test to run".into(),
-        };
+        let mut baseline = "there is no existing test to run".to_owned();
+        // One may test a bundle that only a build writes.
+        for test in kit.tests.iter().take(2) {
+            let outcome = workshop.run(&kit.job(workshop, kit.package_of(test), &[test])?)?;
+            baseline = workshop.baseline(test, &outcome);
+            if outcome.succeeded() {
+                break;
+            }
+        }
         let runners = kit.packages.iter().filter_map(|it| it.runner).map(Runner::name).unique().join(" and ");
         Ok((
             kit,

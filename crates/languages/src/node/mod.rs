@@ -11,7 +11,9 @@ use std::path::Path;
 
 use proviso_domain::{CodeIndex, CodeType, Monitor};
 
-use crate::common::{Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_in_tests, read_sources};
+use crate::common::{
+    Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_aside, is_in_tests, read_sources,
+};
 use crate::syntax::SourceFile;
 use crate::{Bench, Language, LanguageError, Setup};
 
@@ -62,7 +64,8 @@ impl Sources {
         let outline = |file: &SourceFile| {
             outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))
         };
-        let (outlines, warnings) = read_sources(root, files.iter().filter(|file| Node.is_source(file)), parse, outline);
+        let (outlines, warnings) =
+            read_sources(root, files.iter().filter(|file| Node.is_source(file) && !is_aside(file)), parse, outline);
         if outlines.iter().all(|outline| outline.is_test) {
             return Err(LanguageError::NoCode(root.into(), Node.name()));
         }

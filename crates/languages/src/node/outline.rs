@@ -8,7 +8,7 @@ use proviso_domain::CodeType;
 use super::types::{counted, property, tags, written};
 use crate::common::{
     Class, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written, guess_parameters, guess_result,
-    member_of, string_in, type_of,
+    is_checked, member_of, string_in, type_of,
 };
 use crate::syntax::{SourceFile, Syntax};
 
@@ -228,12 +228,15 @@ impl Reader {
         class.bases =
             heritage.filter_map(|it| it.field("value")).map(|base| Written::Name(base.text().into())).collect();
         let items = node.list("body").into_iter().sorted_by_key(|it| it.field_text("name") != "constructor");
-        for item in items.filter(|it| it.field("name").is_some() && it.kind() != "method_signature") {
+        for item in items.filter(|it| {
+            it.field("name").is_some_and(|name| name.kind().ends_with("identifier")) && it.kind() != "method_signature"
+        }) {
             let (name, value) = (item.field_text("name"), item.field("value"));
             let is_private = name.starts_with('#')
                 || item.children().any(|it| it.kind() == "accessibility_modifier" && it.text() != "public");
             if name == "constructor" {
                 (class.members, class.has_constructor) = (self.routine(name, item, item).parameters, true);
+                class.members.iter_mut().for_each(|it| it.is_checked = is_checked(item.field_text("body"), &it.name));
                 for assignment in item.descendants().filter(|it| it.kind() == "assignment_expression") {
                     let Some((_, name)) =
                         assignment.field("left").and_then(member_of).filter(|(owner, _)| owner.text() == "this")
@@ -246,12 +249,13 @@ impl Reader {
                 }
             } else if item.kind().contains("method") || value.is_some_and(is_function) {
                 let method = self.routine(name, value.unwrap_or(item), item);
-                if item.has_token("get") {
+                if item.has_token("get") && !item.has_token("static") {
                     class.add(Member { setting: Setting::Never, ..Member::new(name, method.result.clone()) });
                 }
                 let method = Routine {
                     is_static: item.has_token("static"),
-                    is_public: !is_private,
+                    is_property: item.has_token("get"),
+                    is_public: !is_private && !name.starts_with('_'),
                     uncallable: is_private.then_some("it is private to its class"),
                     ..method
                 };

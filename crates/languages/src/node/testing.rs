@@ -111,7 +111,7 @@ pub fn module(dialect: &NodeDialect, w: &Writer, about: &str, parts: &[String]) 
             [("assert", from)] => line(if dialect.is_typed { "* as assert" } else { "assert" }, from),
             _ => line(&format!("{{ {} }}", names.iter().map(|it| it.0).join(", ")), names[0].1),
         });
-    let own = w.imports.iter().chunk_by(|(home, _)| &home.file);
+    let own = w.imports_of(&parts.join("\n")).into_iter().chunk_by(|(home, _)| &home.file);
     let own = own.into_iter().flat_map(|(file, names)| {
         let from = specifier(w.path, file, dialect.extension);
         let (whole, named): (Vec<_>, Vec<_>) = names.partition(|(home, _)| home.is_default);

@@ -276,6 +276,10 @@ impl Dialect for PythonDialect {
         if routine.is_some_and(|it| it.is_async) { format!("asyncio.run({call})") } else { call }
     }
 
+    fn spread(&self, _: &mut Writer, (list, _): Spelled) -> String {
+        format!("*{list}")
+    }
+
     fn guarded(&self, _: &mut Writer, helper: &str, call: &str, _: bool) -> String {
         format!("{helper}(lambda: {call})")
     }
@@ -285,7 +289,7 @@ impl Dialect for PythonDialect {
         let own = w.catalog.lineage(ty).first().map(|symbol| pascal_case(&symbol.name)).unwrap_or_default();
         let name = w.names.claim(&format!("Fake{own}"));
         let define = |method: &Closure| {
-            let is_property = w.catalog.method(ty, &method.name).is_some_and(|it| it.signature.contains("property"));
+            let is_property = w.catalog.method(ty, &method.name).is_some_and(|it| it.is_property);
             // The code may pass them by name, and may leave some out.
             let declared = w.catalog.method(ty, &method.name).map_or(&[][..], |it| &it.parameters);
             let pairs = method.signature.parameters.iter().enumerate().map(|(at, (own, _))| (own, declared.get(at)));
@@ -318,7 +322,7 @@ impl Dialect for PythonDialect {
             )
         };
         let text = w.block(&format!("class {name}"), &methods.iter().map(define).join("\n\n"));
-        w.line(format!("{text}\n\n"));
+        w.line(format!("\n{text}\n"));
         format!("{name}()")
     }
 
@@ -330,7 +334,7 @@ impl Dialect for PythonDialect {
             ),
             None => {
                 let name = w.fresh(&closure.name);
-                w.line(self.define(w, &name, &[], &closure) + "\n\n");
+                w.line(format!("\n{}\n", self.define(w, &name, &[], &closure)));
                 name
             }
         }
@@ -356,9 +360,12 @@ impl Dialect for PythonDialect {
         let text = w.operand(over);
         let [key_name, item] = [key, item].map(|id| id.map_or("_", |id| &w.locals[id].0));
         let head = match w.catalog.form(&over.ty) {
-            Form::Map(..) => format!(
-                "for {key_name}, {item} in sorted({text}.items(), key=lambda entry: getattr(entry[0], \"name\", entry[0]))"
-            ),
+            Form::Map(key, ..) if !matches!(w.catalog.form(key), Form::Enum(..)) => {
+                format!("for {key_name}, {item} in sorted({text}.items())")
+            }
+            Form::Map(..) => {
+                format!("for {key_name}, {item} in sorted({text}.items(), key=lambda entry: entry[0].name)")
+            }
             Form::Whole(_) => format!("for {item} in range({text})"),
             _ if key.is_some() => format!("for {key_name}, {item} in enumerate({text})"),
             _ => format!("for {item} in {text}"),

@@ -11,7 +11,9 @@ use std::path::Path;
 
 use proviso_domain::{CodeIndex, CodeType, Monitor};
 
-use crate::common::{Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_in_tests, read_sources};
+use crate::common::{
+    Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_aside, is_in_tests, read_sources,
+};
 use crate::syntax::{SourceFile, folder_of};
 use crate::{Bench, Language, LanguageError, Setup};
 
@@ -51,11 +53,18 @@ impl Sources {
         let files = files_under(root);
         let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
         let wanted = files.iter().filter(|file| {
-            Python.is_source(file) && !TOOLING.contains(&name_of(file)) && !file.contains("/migrations/")
+            Python.is_source(file)
+                && !is_aside(file)
+                && !TOOLING.contains(&name_of(file))
+                && !file.contains("/migrations/")
         });
         let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
         let (outlines, warnings) = read_sources(root, wanted, parse, |file| {
-            outline::read(file, module_of(&file.path, &packages), is_test(&file.path))
+            outline::read(
+                file,
+                module_of(&file.path, &packages),
+                is_test(&file.path) || name_of(&file.path) == "tests.py" && file.text.contains("TestCase"),
+            )
         });
         if outlines.iter().all(|outline| outline.is_test) {
             return Err(LanguageError::NoCode(root.into(), "Python"));
@@ -69,7 +78,7 @@ fn name_of(path: &str) -> &str {
 }
 
 fn is_test(path: &str) -> bool {
-    is_in_tests(path) || name_of(path).starts_with("test_") || path.ends_with("_test.py") || name_of(path) == "tests.py"
+    is_in_tests(path) || name_of(path).starts_with("test_") || path.ends_with("_test.py")
 }
 
 /// Its dotted name, with slashes. It starts below `src`, or at its outermost package, or else at the file itself if

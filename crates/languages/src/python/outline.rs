@@ -5,7 +5,7 @@ use proviso_domain::CodeType;
 
 use crate::common::{
     Class, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written, guess_parameters, guess_result,
-    member_of, string_in, type_of,
+    is_checked, member_of, string_in, type_of,
 };
 use crate::syntax::{SourceFile, Syntax};
 
@@ -127,7 +127,7 @@ impl Reader {
                 ("function_definition", _) => {
                     let Some(mut method) = self.routine(item, true) else { continue };
                     method.is_abstract = class.kind == Kind::Interface || decorators.contains("abstractmethod");
-                    if decorators.contains("property") {
+                    if method.is_property {
                         class.add(Member {
                             setting: Setting::Never,
                             ..Member::new(&method.name, method.result.clone())
@@ -173,9 +173,12 @@ impl Reader {
     /// Its parameters come first, and then the attributes that it sets besides.
     fn constructor(&self, class: &mut Class, whole: Syntax) {
         let (node, _) = undecorated(whole);
-        let (parameters, _) = parameters(node, true);
+        let (mut parameters, is_variadic) = parameters(node, true);
+        parameters.pop_if(|_| is_variadic);
+        parameters.iter_mut().for_each(|it| it.is_checked = is_checked(node.field_text("body"), &it.name));
+        // One that takes only `*args` hands them to its base.
+        class.has_constructor = !is_variadic || !parameters.is_empty();
         let declared = std::mem::replace(&mut class.members, parameters);
-        class.has_constructor = true;
         declared.into_iter().for_each(|member| class.add(Member { setting: Setting::Assignment, ..member }));
         for assignment in node.descendants().filter(|it| it.kind() == "assignment") {
             if let Some((_, name)) =
@@ -203,6 +206,7 @@ impl Reader {
             result: node.field("return_type").map_or_else(|| guess_result(body, &parameters), written),
             is_async: node.has_token("async"),
             is_static: decorators.contains("staticmethod") || decorators.contains("classmethod"),
+            is_property: decorators.contains("property"),
             is_public: !name.starts_with('_'),
             uncallable: (is_method && name.starts_with("__")).then_some("it is private to its class"),
             mentions: self.values.mentions(body),

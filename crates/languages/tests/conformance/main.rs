@@ -133,7 +133,8 @@ fn java_with_junit_4_in_two_gradle_projects() {
 
 #[test]
 fn go_in_a_workspace_of_two_modules() {
-    let library = include_str!("go.txt").replace("-- ", "-- desk/").replace("import (", "import (\n\t_ \"example.com/shared\"");
+    let library =
+        include_str!("go.txt").replace("-- ", "-- desk/").replace("import (", "import (\n\t_ \"example.com/shared\"");
     let rest = "-- go.work\ngo 1.22\n\nuse (\n\t./desk\n\t./shared\n)\n-- shared/go.mod\nmodule example.com/shared\n-- shared/a.go\npackage shared\n";
     conforms(&[&library, rest], "desk/library_prd_test.go", "t.Run(");
 }

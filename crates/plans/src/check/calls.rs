@@ -23,8 +23,11 @@ impl Checker<'_> {
             self.note_change(&map, expr.at)?;
             return Ok(Step::Delete(map, key));
         }
-        match self.results(expr, 0)?.kind {
-            Kind::Call(call) => Ok(Step::Call(*call, Vec::new())),
+        match self.results(expr, 0)? {
+            Value { kind: Kind::Call(call), .. } => Ok(Step::Call(*call, Vec::new())),
+            property @ Value { kind: Kind::Field(..), .. } if matches!(expr.form, Form::Call(..)) => {
+                Ok(Step::Keep(property))
+            }
             _ => expr
                 .at
                 .refuse("this value is not used; a step is a call, an assignment, or starts with a word such as `let`"),
@@ -83,7 +86,7 @@ impl Checker<'_> {
             // A library's results are not known, so they are taken to be what the plan asks of them.
             let mut assumed = vec![UNKNOWN; count.saturating_sub(is_tried.into())];
             assumed.extend(prefix.map(|_| CodeType::Error));
-            let function = checker.function(callee)?;
+            let function = checker.function(callee, !arguments.is_empty())?;
             // A record's accessor and a property are fields, with brackets or without.
             let is_callable = matches!(checker.underlying(&function.ty), CodeType::Function(_) | CodeType::Opaque(_));
             if checker.index.has_classes && arguments.is_empty() && !is_callable && !is_tried {
@@ -109,12 +112,20 @@ impl Checker<'_> {
         })
     }
 
-    fn function(&mut self, written: &Expr) -> Checked<Value> {
+    fn function(&mut self, written: &Expr, has_arguments: bool) -> Checked<Value> {
         match &written.form {
             Form::Name(text) if self.callable_local(text).is_none() => {
                 self.global(None, &Name { text: text.clone(), at: written.at }, None)
             }
-            _ => self.value(written, None),
+            _ => self.value(written, None).map(|mut value| {
+                // A class can have a method and a field of one name.
+                if let (Kind::Field(owner, name), true) = (&value.kind, has_arguments)
+                    && let Some(method) = self.names.method(&owner.ty, name).filter(|_| self.index.has_classes)
+                {
+                    value.ty = CodeType::Function(method);
+                }
+                value
+            }),
         }
     }
 
@@ -143,6 +154,9 @@ impl Checker<'_> {
         };
         let members = self.names.members(&owner.ty);
         let reenters = match members.iter().find(|member| member.name == name).map(|member| &member.role) {
+            Some(members::Role::Field(_)) if self.index.has_classes && self.names.method(&owner.ty, name).is_some() => {
+                true
+            }
             Some(members::Role::Field(_)) => return Ok((Callee::Function(function.clone()), true)),
             Some(members::Role::Method(method)) => {
                 if let Some(why) = &method.uncallable {

@@ -133,6 +133,7 @@ impl Checker<'_> {
             && let Kind::Item(map, _) = &owner.kind
             && matches!(self.underlying(&map.ty), CodeType::Map(..))
             && !matches!(owner.ty, CodeType::Pointer(_))
+            && !self.index.has_classes
         {
             return at.refuse("a map holds copies: take the item out with `let`, change it and put it back");
         }

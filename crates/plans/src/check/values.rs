@@ -101,6 +101,14 @@ impl Checker<'_> {
 
     /// The package before a dot. A variable of that name comes first, if it has such a member.
     pub(super) fn package_of<'e>(&self, owner: &'e Expr, member: &Name) -> Option<&'e str> {
+        // A class with its package before it, as in `rooms.Tariff.rate`.
+        if let Form::Member(package, class) = &owner.form
+            && self.index.has_classes
+            && self.package_of(package, class).is_some()
+            && matches!(self.names.find(Some(&class.text), member), Ok(Some(_)))
+        {
+            return Some(&class.text);
+        }
         let name = owner.as_package()?;
         let is_bare = matches!(owner.form, Form::Name(_));
         let is_variable = match self.local(name).filter(|_| is_bare).map(|id| &self.locals[id].ty) {
