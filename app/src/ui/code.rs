@@ -10,7 +10,9 @@ use crate::Page;
 use crate::parts::{count, mono};
 
 const KEYWORDS: &str = "break case const continue default defer else false for func go if import interface map nil \
-                        package range return select struct switch true type var";
+                        package range return select struct switch true type var and assert async await catch class def elif \
+                        enum except export final from function in is let new None not null or private public raise \
+                        static this throw try void while";
 /// How many lines are shown on each side of the one that matters.
 const CONTEXT: usize = 4;
 
@@ -51,6 +53,12 @@ pub fn test_case(file: &TestFile, name: &str) -> AnyView {
 /// Runners rewrite spaces and punctuation, so only letters and digits are compared.
 fn case_line(source: &str, name: &str) -> Option<usize> {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let is_named =
+        |line| tokens(line).iter().any(|(kind, text)| *kind != Token::Comment && letters(text) == letters(name));
+    if let Some(own) = source.lines().position(is_named) {
+        return Some(own);
+    }
+    // Otherwise it is a row of a table, inside its test.
     let (test, case) = name.split_once('/')?;
     let names_case =
         |line| tokens(line).iter().any(|(kind, text)| *kind == Token::Text && letters(text) == letters(case));
@@ -84,7 +92,7 @@ fn tokens(mut line: &str) -> Vec<(Token, &str)> {
     while let Some(first) = line.chars().next() {
         let run = |within: &dyn Fn(char) -> bool| line.find(|c| !within(c)).unwrap_or(line.len());
         let (kind, length) = match first {
-            '/' if line.starts_with("//") => (Token::Comment, line.len()),
+            '/' | '#' if line.starts_with("//") || line.starts_with("# ") => (Token::Comment, line.len()),
             '"' | '\'' | '`' => (Token::Text, quoted_length(line, first)),
             '0'..='9' => (Token::Number, run(&|c| is_word(c) || c == '.')),
             _ if is_word(first) => match line.split_at(run(&is_word)) {
@@ -92,7 +100,7 @@ fn tokens(mut line: &str) -> Vec<(Token, &str)> {
                 (word, rest) if rest.starts_with('(') => (Token::Call, word.len()),
                 (word, _) => (Token::Plain, word.len()),
             },
-            _ => (Token::Plain, run(&|c| !is_word(c) && !"/\"'`".contains(c)).max(first.len_utf8())),
+            _ => (Token::Plain, run(&|c| !is_word(c) && !"/#\"'`".contains(c)).max(first.len_utf8())),
         };
         let (token, rest) = line.split_at(length);
         tokens.push((kind, token));

@@ -114,6 +114,11 @@ pub trait Dialect {
 
     fn declare(&self, w: &mut Writer, name: &str, ty: &CodeType, value: String, is_changed: bool) -> String;
 
+    /// What keeps a compiler or a linter from refusing a variable that nothing reads.
+    fn keep(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// Whether a variable that closures see can only be changed through a box, with `get` and `set`.
     fn boxes(&self) -> bool {
         false

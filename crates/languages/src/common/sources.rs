@@ -6,8 +6,9 @@ use std::path::Path;
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Outline;
+use super::{Catalog, Outline, Vocabulary};
 use crate::syntax::SourceFile;
+use crate::{Language, LanguageError};
 
 /// Only generated files are larger.
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -37,7 +38,7 @@ fn belongs(entry: &DirEntry) -> bool {
 }
 
 /// Examples and tools beside a product are no part of it.
-pub fn is_aside(path: &str) -> bool {
+fn is_aside(path: &str) -> bool {
     path.split_once('/')
         .is_some_and(|(top, _)| ["example", "examples", "benchmark", "benchmarks", "docs"].contains(&top))
 }
@@ -49,26 +50,43 @@ pub fn is_in_tests(path: &str) -> bool {
         .any(|folder| ["test", "tests", "spec", "__tests__", "__mocks__", "e2e"].contains(&folder))
 }
 
-/// The outlines, and a warning for each file that could not be read whole.
-pub fn read_sources<'p>(
-    root: &Path,
-    paths: impl Iterator<Item = &'p String>,
-    parse: impl Fn(String, String) -> SourceFile + Sync,
-    outline: impl Fn(&SourceFile) -> Outline + Sync,
-) -> (Vec<Outline>, Vec<String>) {
-    let read = |path: &String| {
-        let file = root.join(path);
-        if fs::metadata(&file).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-            return (None, vec![format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20)]);
-        }
-        match fs::read_to_string(file) {
-            Ok(text) => {
-                let file = parse(path.clone(), text.trim_start_matches('\u{feff}').into());
-                (Some(outline(&file)), file.warnings)
+/// A repository as one language sees it.
+pub struct Sources {
+    /// In any language.
+    pub files: Vec<String>,
+    pub outlines: Vec<Outline>,
+    pub catalog: Catalog,
+}
+
+impl Sources {
+    /// Each of the `files` that is the language's is parsed and outlined. One that cannot be is a warning.
+    pub fn read(
+        root: &Path,
+        files: Vec<String>,
+        language: &dyn Language,
+        vocabulary: &Vocabulary,
+        parse: impl Fn(String, String) -> SourceFile + Sync,
+        outline: impl Fn(&SourceFile) -> Outline + Sync,
+    ) -> Result<Self, LanguageError> {
+        let read = |path: &String| {
+            let file = root.join(path);
+            if fs::metadata(&file).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+                return (None, vec![format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20)]);
             }
-            Err(cause) => (None, vec![format!("{path} was skipped: {cause}")]),
+            match fs::read_to_string(file) {
+                Ok(text) => {
+                    let file = parse(path.clone(), text.trim_start_matches('\u{feff}').into());
+                    (Some(outline(&file)), file.warnings)
+                }
+                Err(cause) => (None, vec![format!("{path} was skipped: {cause}")]),
+            }
+        };
+        let wanted = files.par_iter().filter(|path| language.is_source(path) && !is_aside(path));
+        let (outlines, warnings): (Vec<_>, Vec<_>) = wanted.map(read).unzip();
+        let outlines = Vec::from_iter(outlines.into_iter().flatten());
+        if outlines.iter().all(|outline| outline.is_test) {
+            return Err(LanguageError::NoCode(root.into(), language.name()));
         }
-    };
-    let (outlines, warnings): (Vec<_>, Vec<_>) = Vec::from_iter(paths).into_par_iter().map(read).unzip();
-    (outlines.into_iter().flatten().collect(), warnings.concat())
+        Ok(Self { catalog: Catalog::build(&outlines, warnings.concat(), vocabulary), outlines, files })
+    }
 }

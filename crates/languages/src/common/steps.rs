@@ -115,13 +115,18 @@ impl Writer<'_> {
                     let text = self.value(value);
                     self.declare(*id, text);
                 }
-                Step::Keep(Value { kind: Kind::Local(_), .. }) => {}
+                Step::Keep(Value { kind: Kind::Local(id), .. }) => {
+                    self.lines.extend(self.dialect.keep(&self.locals[*id].0))
+                }
                 Step::Keep(property) => {
                     let (name, text) = (self.fresh("read"), self.value(property));
                     let line = self.dialect.declare(self, &name, &property.ty, text, false);
                     self.statement(&line);
                 }
-                Step::Call(call, kept) => self.called(call, kept),
+                Step::Call(call, kept) => {
+                    let is_used = |id: &LocalId| self.locals[*id].1.is_read || self.locals[*id].1.is_assigned;
+                    self.called(call, &kept.iter().map(|id| id.filter(is_used)).collect_vec());
+                }
                 Step::Assign(place, value) => {
                     let text = self.value(value);
                     self.assign(place, Some(text));

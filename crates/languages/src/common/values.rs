@@ -139,6 +139,10 @@ impl Writer<'_> {
         match self.catalog.form(ty) {
             Form::Unknown("") if self.catalog.index.is_duck_typed => literal_text(name),
             Form::Text => literal_text(name),
+            Form::List(item, _) if self.catalog.form(item).is_plain() => {
+                let only = self.plausible(name, item);
+                self.dialect.list(self, vec![only], ty)
+            }
             Form::Whole(_) | Form::Real(_) => self.literal(&CodeValue::Number(Decimal::ONE), ty),
             _ => self.filler(ty),
         }

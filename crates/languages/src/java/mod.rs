@@ -10,7 +10,7 @@ use std::path::Path;
 
 use proviso_domain::{CodeIndex, CodeType, Monitor};
 
-use crate::common::{Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, read_sources};
+use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under};
 use crate::syntax::SourceFile;
 use crate::{Bench, Language, LanguageError, Setup};
 
@@ -26,24 +26,19 @@ impl Language for Java {
     }
 
     fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(read(repository)?.0.index)
+        Ok(read(repository)?.catalog.index)
     }
 
     fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let ((catalog, outlines), mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
-        let (kit, summary) = kit::JavaKit::prepare(&mut workshop, &outlines)?;
-        Ok(Box::new(CommonBench::new(workshop, kit, catalog, summary)))
+        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
+        let (kit, summary) = kit::JavaKit::prepare(&mut workshop, &sources.outlines)?;
+        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
     }
 }
 
-fn read(root: &Path) -> Result<(Catalog, Vec<Outline>), LanguageError> {
+fn read(root: &Path) -> Result<Sources, LanguageError> {
     let parse = |path, text| SourceFile::parse(path, text, tree_sitter_java::LANGUAGE.into(), "Java");
-    let (outlines, warnings) =
-        read_sources(root, files_under(root).iter().filter(|file| Java.is_source(file)), parse, outline::read);
-    if outlines.iter().all(|outline| outline.is_test) {
-        return Err(LanguageError::NoCode(root.into(), "Java"));
-    }
-    Ok((Catalog::build(&outlines, warnings, &vocabulary()), outlines))
+    Sources::read(root, files_under(root), &Java, &vocabulary(), parse, outline::read)
 }
 
 fn vocabulary() -> Vocabulary {

@@ -133,7 +133,12 @@ impl Reader {
                 class
                     .methods
                     .iter()
-                    .any(|it| it.name == name && it.parameters.len() == count && it.uncallable.is_none())
+                    .any(|it| {
+                        it.name == name
+                            && it.parameters.len() == count
+                            && it.uncallable.is_none()
+                            && (count > 0 || it.result == field.written)
+                    })
                     .then_some(name)
             };
             let title = capitalised(&field.name);

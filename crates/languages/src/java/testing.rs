@@ -158,8 +158,8 @@ fn class(w: &Writer, about: &str, mut imports: Vec<String>, parts: &[String], vi
     }
     let (helpers, standard) = w.needs(&code);
     let own = w
-        .imports
-        .iter()
+        .imports_of(&code)
+        .into_iter()
         .filter(|(home, it)| home.name == it.local && home.package != package)
         .map(|(home, _)| (home.name.as_str(), home.package.as_str()));
     imports.extend(

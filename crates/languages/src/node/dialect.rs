@@ -387,6 +387,10 @@ impl Dialect for NodeDialect {
         )
     }
 
+    fn keep(&self, name: &str) -> Option<String> {
+        Some(format!("void {name};"))
+    }
+
     fn store(&self, w: &mut Writer, place: &Value, value: Option<String>) -> String {
         match (&place.kind, value) {
             (Kind::Item(owner, key), value) => match (w.catalog.form(&owner.ty), w.operand(owner), w.value(key), value)

@@ -11,9 +11,9 @@ use serde_json::Value as Json;
 use super::dialect::NodeDialect;
 use super::outline::IS_MODULE;
 use super::package::{Package, Runner};
-use super::{Sources, is_case, is_typed, split};
+use super::{is_case, is_typed, split};
 use crate::LanguageError;
-use crate::common::{Dialect, Kit, Placement, Results, Workshop, is_in_tests, junit_results, literal_text};
+use crate::common::{Dialect, Kit, Placement, Results, Sources, Workshop, is_in_tests, junit_results, literal_text};
 use crate::syntax::folder_of;
 use crate::text::in_folder;
 
@@ -33,7 +33,7 @@ pub struct NodeKit {
 }
 
 impl NodeKit {
-    pub(super) fn prepare(workshop: &mut Workshop, sources: &Sources) -> Result<(Self, String), LanguageError> {
+    pub fn prepare(workshop: &mut Workshop, sources: &Sources) -> Result<(Self, String), LanguageError> {
         let missing = "`node` is not on PATH. Install it from https://nodejs.org";
         let node =
             workshop.find("node").ok_or(LanguageError::Toolchain { language: "Node.js", cause: missing.into() })?;

@@ -11,9 +11,7 @@ use std::path::Path;
 
 use proviso_domain::{CodeIndex, CodeType, Monitor};
 
-use crate::common::{
-    Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_aside, is_in_tests, read_sources,
-};
+use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under, is_in_tests};
 use crate::syntax::SourceFile;
 use crate::{Bench, Language, LanguageError, Setup};
 
@@ -35,42 +33,27 @@ impl Language for Node {
     }
 
     fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(Sources::read(repository)?.catalog.index)
+        Ok(read(repository)?.catalog.index)
     }
 
     fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let (sources, mut workshop) = (Sources::read(repository)?, Workshop::open(repository, setup, monitor)?);
+        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
         let (kit, summary) = kit::NodeKit::prepare(&mut workshop, &sources)?;
         Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
     }
 }
 
-struct Sources {
-    files: Vec<String>,
-    outlines: Vec<Outline>,
-    catalog: Catalog,
-}
-
-impl Sources {
-    fn read(root: &Path) -> Result<Self, LanguageError> {
-        use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
-        let files = files_under(root);
-        // JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
-        let parse = |path: String, text| {
-            let grammar = if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX };
-            let name = if is_typed(&path) { "TypeScript" } else { "JavaScript" };
-            SourceFile::parse(path, text, grammar.into(), name)
-        };
-        let outline = |file: &SourceFile| {
-            outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))
-        };
-        let (outlines, warnings) =
-            read_sources(root, files.iter().filter(|file| Node.is_source(file) && !is_aside(file)), parse, outline);
-        if outlines.iter().all(|outline| outline.is_test) {
-            return Err(LanguageError::NoCode(root.into(), Node.name()));
-        }
-        Ok(Self { catalog: Catalog::build(&outlines, warnings, &vocabulary()), outlines, files })
-    }
+fn read(root: &Path) -> Result<Sources, LanguageError> {
+    use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+    // JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
+    let parse = |path: String, text| {
+        let grammar = if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX };
+        let name = if is_typed(&path) { "TypeScript" } else { "JavaScript" };
+        SourceFile::parse(path, text, grammar.into(), name)
+    };
+    Sources::read(root, files_under(root), &Node, &vocabulary(), parse, |file| {
+        outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))
+    })
 }
 
 /// The path without its extension, and the extension.

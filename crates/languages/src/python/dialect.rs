@@ -348,6 +348,10 @@ impl Dialect for PythonDialect {
         format!("{name} = {value}")
     }
 
+    fn keep(&self, name: &str) -> Option<String> {
+        Some(format!("_ = {name}"))
+    }
+
     fn store(&self, w: &mut Writer, place: &Value, value: Option<String>) -> String {
         match (&place.kind, value) {
             (Kind::Item(owner, key), Some(value)) => format!("{}[{}] = {value}", w.operand(owner), w.value(key)),

@@ -9,9 +9,9 @@ use proviso_sandbox::Job;
 
 use super::dialect::PythonDialect;
 use super::testing::Runner;
-use super::{Sources, environment, name_of};
+use super::{environment, name_of};
 use crate::LanguageError;
-use crate::common::{Dialect, Kit, Outline, Placement, Results, Workshop, is_in_tests, junit_results};
+use crate::common::{Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
 use crate::syntax::folder_of;
 use crate::text::in_folder;
 
@@ -27,7 +27,7 @@ pub struct PythonKit {
 }
 
 impl PythonKit {
-    pub(super) fn prepare(workshop: &mut Workshop, sources: &Sources) -> Result<(Self, String), LanguageError> {
+    pub fn prepare(workshop: &mut Workshop, sources: &Sources) -> Result<(Self, String), LanguageError> {
         let is_case = |outline: &&Outline| outline.is_test && name_of(&outline.file).contains("test");
         let tests = sources.outlines.iter().filter(is_case).collect_vec();
         let settings =

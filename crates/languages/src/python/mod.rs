@@ -11,9 +11,7 @@ use std::path::Path;
 
 use proviso_domain::{CodeIndex, CodeType, Monitor};
 
-use crate::common::{
-    Catalog, CommonBench, Outline, Vocabulary, Workshop, files_under, is_aside, is_in_tests, read_sources,
-};
+use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under, is_in_tests};
 use crate::syntax::{SourceFile, folder_of};
 use crate::{Bench, Language, LanguageError, Setup};
 
@@ -28,49 +26,28 @@ impl Language for Python {
     }
 
     fn is_source(&self, path: &str) -> bool {
-        path.ends_with(".py")
+        path.ends_with(".py") && !TOOLING.contains(&name_of(path)) && !path.contains("/migrations/")
     }
 
     fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(Sources::read(repository)?.catalog.index)
+        Ok(read(repository)?.catalog.index)
     }
 
     fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let (sources, mut workshop) = (Sources::read(repository)?, Workshop::open(repository, setup, monitor)?);
+        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
         let (kit, summary) = kit::PythonKit::prepare(&mut workshop, &sources)?;
         Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
     }
 }
 
-struct Sources {
-    files: Vec<String>,
-    outlines: Vec<Outline>,
-    catalog: Catalog,
-}
-
-impl Sources {
-    fn read(root: &Path) -> Result<Self, LanguageError> {
-        let files = files_under(root);
-        let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
-        let wanted = files.iter().filter(|file| {
-            Python.is_source(file)
-                && !is_aside(file)
-                && !TOOLING.contains(&name_of(file))
-                && !file.contains("/migrations/")
-        });
-        let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
-        let (outlines, warnings) = read_sources(root, wanted, parse, |file| {
-            outline::read(
-                file,
-                module_of(&file.path, &packages),
-                is_test(&file.path) || name_of(&file.path) == "tests.py" && file.text.contains("TestCase"),
-            )
-        });
-        if outlines.iter().all(|outline| outline.is_test) {
-            return Err(LanguageError::NoCode(root.into(), "Python"));
-        }
-        Ok(Self { catalog: Catalog::build(&outlines, warnings, &vocabulary()), outlines, files })
-    }
+fn read(root: &Path) -> Result<Sources, LanguageError> {
+    let files = files_under(root);
+    let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
+    let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
+    Sources::read(root, files.clone(), &Python, &vocabulary(), parse, |file| {
+        let is_djangos = name_of(&file.path) == "tests.py" && file.text.contains("TestCase");
+        outline::read(file, module_of(&file.path, &packages), is_test(&file.path) || is_djangos)
+    })
 }
 
 fn name_of(path: &str) -> &str {

@@ -113,8 +113,8 @@ fn module(w: &Writer, about: &str, parts: &[String]) -> String {
         { modules }.join("\n")
     });
     let own = w
-        .imports
-        .iter()
+        .imports_of(&parts.join("\n"))
+        .into_iter()
         .into_group_map_by(|(home, _)| &home.package)
         .into_iter()
         .sorted_by_key(|(package, _)| *package)

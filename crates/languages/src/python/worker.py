@@ -59,7 +59,9 @@ def serve(mailbox: str) -> None:
     with open(f"{mailbox}/requests", "rb") as requests, open(f"{mailbox}/replies", "wb") as replies:
         for line in requests:
             reply = answer(modules, [base64.b64decode(text).decode() for text in line.rstrip(b"\n").split(b" ")])
-            replies.write(b" ".join(base64.b64encode(text.encode(errors="replace")[:100_000]) for text in reply) + b"\n")
+            replies.write(
+                b" ".join(base64.b64encode(text.encode(errors="replace")[:100_000]) for text in reply) + b"\n"
+            )
             replies.flush()
 
 
