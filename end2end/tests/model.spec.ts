@@ -38,7 +38,7 @@ test("a team sets a model, has it read the documents, and reads the transcript",
   await open(page, "Project");
   await expect(page.getByText(/small should take about \d+ tokens/)).toBeVisible();
   await button(page, "Read the documents").click();
-  await expect(page.getByText(/calls?, \d+ tokens in and \d+ out; 0 from the cache/)).toBeVisible();
+  await expect(page.getByText(/^\d+ calls?, \d+ tokens in and \d+ out$/)).toBeVisible();
 
   await page.getByRole("link", { name: "Transcript" }).click();
   await expect(page.locator("pre.said").last()).toContainText("Weigh <b>a bag</b>");

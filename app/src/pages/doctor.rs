@@ -20,12 +20,12 @@ pub fn doctor(page: &Page) -> AnyView {
 }
 
 fn checkup(Checkup { subject, health, finding, details }: &Checkup) -> AnyView {
-    let tone = match health {
-        Health::Ok => Tone::Good,
-        Health::Warning => Tone::Warn,
-        Health::Failure => Tone::Bad,
+    let (tone, title) = match health {
+        Health::Ok => (Tone::Good, subject.to_string()),
+        Health::Warning => (Tone::Warn, format!("{subject}, with a warning")),
+        Health::Failure => (Tone::Bad, format!("{subject} failed")),
     };
     let said = view! { <pre class="said">{details.join("\n")}</pre> }.into_any();
     let details = (!details.is_empty()).then(|| disclosure("Details", *health != Health::Ok, said));
-    view! { {callout(tone, &format!("{subject}: {}", health.label()), finding)}{details} }.into_any()
+    view! { {callout(tone, &title, finding)}{details} }.into_any()
 }

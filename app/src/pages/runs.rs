@@ -72,7 +72,7 @@ fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFil
             .plan()
             .any(Stage::needs_model)
             .then(|| {
-                let spent = report.model.map(|spent| format!("{spent}; {} from the cache", spent.cached));
+                let spent = report.model.map(|spent| spent.to_string());
                 panel(
                     "Model",
                     page.link(Screen::Transcript(number, 1), "Transcript"),

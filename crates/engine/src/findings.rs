@@ -56,23 +56,24 @@ impl<'a> Judge<'a> {
     ) -> Finding {
         let (function, case) = (&self.plan.binding.driver.function, failure.result);
         let subject = &self.plan.documented.output.name;
+        let name = function.as_str().rsplit('/').next().unwrap_or_default();
         let title = match (&failure.planned.case.expected, &failure.planned.call.assertion) {
-            _ if case.verdict == Verdict::Crashed => format!("{function} crashes on a documented input"),
-            _ if case.verdict == Verdict::TimedOut => format!("{function} does not return on a documented input"),
+            _ if case.verdict == Verdict::Crashed => format!("{name} crashes on a documented input"),
+            _ if case.verdict == Verdict::TimedOut => format!("{name} does not return on a documented input"),
             (Expected::DiffersFrom(input, _), Assertion::DiffersFrom(_)) => {
-                format!("{function} does not change at the documented {input}")
+                format!("{name} does not change at the documented {input}")
             }
             (Expected::SameAs(input, _), Assertion::SameAs(_)) => {
-                format!("{function} gives another {subject} when only “{input}” differs")
+                format!("{name} gives another {subject} when only “{input}” differs")
             }
             (_, Assertion::RefusedWith(_))
                 if matches!(self.seen.of(&failure.planned.call.arguments), Observation::Refused(_)) =>
             {
-                format!("{function} rejects for the wrong reason")
+                format!("{name} rejects for the wrong reason")
             }
-            (Expected::Rejected(_), _) => format!("{function} accepts what should be rejected"),
-            (Expected::Accepted, _) => format!("{function} rejects what should be accepted"),
-            _ => format!("{function} gives the wrong {subject}"),
+            (Expected::Rejected(_), _) => format!("{name} accepts what should be rejected"),
+            (Expected::Accepted, _) => format!("{name} rejects what should be accepted"),
+            _ => format!("{name} gives the wrong {subject}"),
         };
         // The engine names its rules after their output, which the title has already.
         let title =
@@ -82,7 +83,7 @@ impl<'a> Judge<'a> {
         let requirement = cause.failures[0].sentence().cloned().unwrap_or_default();
         let subject = TriageSubject { rule: self.rule.id.clone(), function: function.clone(), requirement, suspect };
         let guess =
-            cause.suspicion.filter(|it| !it.reason.is_empty()).map(|it| format!("The model's guess: {}", it.reason));
+            cause.suspicion.filter(|it| !it.reason.is_empty()).map(|it| format!("{} (a model's guess)", it.reason));
         Finding {
             id: subject.finding(),
             function: function.clone(),

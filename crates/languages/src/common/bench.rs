@@ -73,7 +73,7 @@ impl CommonBench {
         let (mut workers, file) = (self.workers.borrow_mut(), self.workshop.path(path).display().to_string());
         let mut worker = match workers.remove(&placement.unit) {
             Some(worker) => worker,
-            None => Worker::start(&self.workshop, |mailbox| self.kit.worker(&self.workshop, placement, mailbox))?,
+            None => Worker::start(&self.workshop, self.kit.worker(&self.workshop, placement)?)?,
         };
         let mut reply = Reply::Said(vec!["ready".into()]);
         if !worker.loaded.contains(&file) {

@@ -1,7 +1,6 @@
 //! A prepared ecosystem: where its tests go, and how they are built and run.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use proviso_domain::{Function, TestFile};
 use proviso_sandbox::Job;
@@ -26,7 +25,7 @@ pub trait Kit {
         Ok(HashMap::new())
     }
 
-    fn worker(&self, workshop: &Workshop, placement: &Placement, mailbox: &Path) -> Result<Job, LanguageError>;
+    fn worker(&self, workshop: &Workshop, placement: &Placement) -> Result<Job, LanguageError>;
 
     /// Runs test files with the repository's runner, and gives what it said too. Without one, the worker runs each test.
     fn run(&self, _: &Workshop, _unit: &str, _: &[&TestFile]) -> Result<Option<(Results, String)>, LanguageError> {

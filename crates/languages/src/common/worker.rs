@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
@@ -45,11 +44,8 @@ pub enum Reply {
 }
 
 impl Worker {
-    /// `job` is given the folder that holds the pipes `requests` and `replies`.
-    pub fn start(
-        workshop: &Workshop,
-        job: impl FnOnce(&Path) -> Result<Job, LanguageError>,
-    ) -> Result<Self, LanguageError> {
+    /// `PROVISO_MAILBOX` tells the job the folder that holds the pipes `requests` and `replies`.
+    pub fn start(workshop: &Workshop, job: Job) -> Result<Self, LanguageError> {
         let mailbox = workshop.scratch.folder()?;
         let open = |name: &str| {
             let path = mailbox.path().join(name);
@@ -59,7 +55,7 @@ impl Worker {
         };
         let (requests, pipe) = (open("requests")?, open("replies")?);
         let mut last_word = pipe.try_clone().map_err(LanguageError::io(mailbox.path()))?;
-        let mut job = job(mailbox.path())?.variable("PROVISO_MAILBOX", mailbox.path());
+        let mut job = job.variable("PROVISO_MAILBOX", mailbox.path());
         job.writable.push(mailbox.path().into());
         job.limits.time = LIFETIME;
 

@@ -280,7 +280,7 @@ impl Kit for JavaKit {
         }
     }
 
-    fn worker(&self, workshop: &Workshop, placement: &Placement, _: &Path) -> Result<Job, LanguageError> {
+    fn worker(&self, workshop: &Workshop, placement: &Placement) -> Result<Job, LanguageError> {
         Ok(self.java(workshop, &placement.unit))
     }
 }

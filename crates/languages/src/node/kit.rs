@@ -1,7 +1,7 @@
 //! Installs a repository's packages, and says where its tests go and how they run.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use proviso_domain::{Function, TestFile};
@@ -213,7 +213,7 @@ impl Kit for NodeKit {
         in_folder(folder_of(&placement.file), &format!(".proviso-probe-{number}.{}", split(&placement.file).1))
     }
 
-    fn worker(&self, workshop: &Workshop, placement: &Placement, _: &Path) -> Result<Job, LanguageError> {
+    fn worker(&self, workshop: &Workshop, placement: &Placement) -> Result<Job, LanguageError> {
         let (package, folder) = (self.package_of(&placement.file), folder_of(&placement.file));
         let (stem, extension) = split(&placement.file);
         let path = in_folder(folder, &format!("{WORKER}.{}.{extension}", split(stem).1));

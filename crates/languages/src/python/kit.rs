@@ -1,7 +1,7 @@
 //! Where Python tests go, and how they run.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use proviso_domain::{Function, TestFile};
@@ -135,7 +135,7 @@ impl Kit for PythonKit {
         format!(".proviso/probe_{number}.py")
     }
 
-    fn worker(&self, workshop: &Workshop, _: &Placement, _: &Path) -> Result<Job, LanguageError> {
+    fn worker(&self, workshop: &Workshop, _: &Placement) -> Result<Job, LanguageError> {
         Ok(self.job(workshop).arguments([WORKER]))
     }
 

@@ -48,6 +48,7 @@ pub fn check(runner: Runner, w: &Writer, check: Check) -> String {
     match (check, runner) {
         (Check::Equal(got, want, ty), Runner::Pytest) => match w.catalog.form(ty) {
             Form::Real(_) => format!("assert {got} == pytest.approx({want}, rel=1e-9, abs=1e-9)"),
+            Form::Bool => format!("assert {got} is {want}"),
             _ => format!("assert {got} == {want}"),
         },
         (Check::Equal(got, want, ty), _) => {
