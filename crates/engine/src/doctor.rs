@@ -95,9 +95,7 @@ fn try_drivers(
     let mut reached = 0;
     for (harness, (call, set_up)) in harnesses.iter().zip(bench.build_probes(index, &drivers)?.into_iter().tuples()) {
         let observe = |probe| Ok::<_, LanguageError>(bench.observe(probe, &[harness.plain_arguments()])?.remove(0));
-        let seen = call
-            .map(observe)
-            .map_or_else(|message| Ok(Observation::Crashed { message, in_focal: false }), |seen| seen)?;
+        let seen = call.map_or_else(|message| Ok(Observation::Crashed { message, in_focal: false }), observe)?;
         match seen {
             Observation::Returned(_) | Observation::Crashed { in_focal: true, .. } => reached += 1,
             // A constructor can refuse too.

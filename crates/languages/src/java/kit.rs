@@ -254,7 +254,7 @@ impl Kit for JavaKit {
                 .job(&self.home.join("bin/javac"), "")
                 .arguments(QUICK.map(|it| format!("-J{it}")))
                 .arguments(options);
-            fs::create_dir_all(workshop.path(CLASSES)).map_err(LanguageError::io(&workshop.path(CLASSES)))?;
+            workshop.write(&TestFile { path: format!("{CLASSES}/.keep"), text: String::new() })?;
             let outcome = workshop.run(&job.arguments(&left))?;
             if outcome.succeeded() {
                 return Ok(errors);

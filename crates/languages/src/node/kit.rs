@@ -1,6 +1,5 @@
 //! Installs a repository's packages, and says where its tests go and how they run.
 
-use std::fs;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -257,7 +256,6 @@ impl Kit for NodeKit {
         }
         let outcome = workshop.run(&job)?;
         let report = workshop.read(REPORT);
-        fs::remove_file(workshop.path(REPORT)).ok();
         let results = serde_json::from_str(&report).map_or_else(|_| junit_results(&report), |json| jest_results(&json));
         Ok(Some((results, workshop.complaint(&outcome))))
     }

@@ -1,6 +1,5 @@
 //! Where Python tests go, and how they run.
 
-use std::fs;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -148,7 +147,7 @@ impl Kit for PythonKit {
         if self.dialect.runner == Runner::Unittest {
             return Ok(None);
         }
-        fs::remove_file(workshop.path(REPORT)).ok();
+        workshop.write(&TestFile { path: REPORT.into(), text: String::new() })?;
         // The project's own options mostly ask for coverage or workers, from plug-ins that may not be installed.
         let options = [
             "-m",
