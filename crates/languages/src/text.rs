@@ -1,5 +1,6 @@
 //! Turns users' text into names and comments, in such a way that it stays text.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -83,4 +84,14 @@ pub fn in_largest_unit(seconds: Decimal) -> (Decimal, &'static str) {
 
 pub fn in_folder(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+/// The last part of a path.
+pub fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The greater, the nearer a test is to a source file: by the folders that they share, and then by how high it lies.
+pub fn nearness(test: &str, source: &str) -> (usize, Reverse<usize>) {
+    (test.split('/').zip(source.split('/')).take_while(|(a, b)| a == b).count(), Reverse(test.matches('/').count()))
 }

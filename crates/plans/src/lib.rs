@@ -16,7 +16,7 @@ pub mod typed;
 pub use driver::{PLAIN_INSTANT, default_for, driver_text, plan_of, read_driver};
 pub use members::{Methods, Sort, interface_methods};
 pub use mistake::Mistake;
-pub use names::{Names, show_type};
+pub use names::{Names, UNKNOWN, show_type};
 pub use parse::parse_steps;
 pub use print::print_steps;
 pub use setups::with_setups;

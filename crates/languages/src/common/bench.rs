@@ -9,6 +9,7 @@ use proviso_domain::{Arguments, CodeIndex, Driver, Function, Observation, TestFi
 
 use super::worker::{Reply, Worker};
 use super::{Catalog, Kit, Placement, Workshop, Writer, wire};
+use crate::text::name_of;
 use crate::{Bench, LanguageError, Probe, Suite, TestRun};
 
 const CALL_TIME: Duration = Duration::from_secs(5);
@@ -119,7 +120,7 @@ impl CommonBench {
         let [kind, text, stack] = [0, 1, 2].map(|at| texts.get(at).map_or("", String::as_str));
         let is_on = |function: &Function| {
             let name = function.symbol.name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-            let file = function.listing.file.rsplit('/').next().unwrap_or_default();
+            let file = name_of(&function.listing.file);
             // Source maps rename frames, so the innermost counts by its file alone, unless it is a constructor's.
             let innermost = stack.lines().find(|frame| frame.trim_start().starts_with("at "));
             stack.lines().any(|frame| frame.contains(file) && frame.contains(name))

@@ -10,6 +10,7 @@ use proviso_domain::{
 
 use super::types::Declared;
 use super::{Catalog, Class, Global, Home, Kind, Making, Member, Outline, Routine, Setting, Vocabulary, Written};
+use crate::text::name_of;
 
 const MAX_FIXTURES: usize = 60;
 const MAX_BASES: usize = 8;
@@ -91,7 +92,7 @@ impl<'a> Indexer<'a> {
     fn announce(&mut self, outline: &Outline) {
         let Catalog { index, importable, fixtures, homes, .. } = &mut self.catalog;
         index.files.insert(outline.file.clone());
-        let name = outline.file.rsplit('/').next().unwrap_or_default().to_lowercase();
+        let name = name_of(&outline.file).to_lowercase();
         if outline.is_test && ["test", ".spec."].iter().any(|mark| name.contains(mark)) {
             return;
         }
@@ -118,7 +119,7 @@ impl<'a> Indexer<'a> {
             fixtures.extend(outline.classes.iter().map(class).chain(routines.iter().map(|it| it.signature.clone())));
             return fixtures.truncate(MAX_FIXTURES);
         }
-        index.packages.insert(outline.package.clone(), outline.package.rsplit('/').next().unwrap_or_default().into());
+        index.packages.insert(outline.package.clone(), name_of(&outline.package).into());
         outline.classes.iter().for_each(|class| self.classes.add(&symbol_in(&outline.package, &class.name)));
     }
 

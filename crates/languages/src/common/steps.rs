@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use proviso_domain::{CodeType, Driver, DriverBody};
-use proviso_plans::plan_of;
 use proviso_plans::typed::{self, Call, Kind, LocalId, Node, Plan, Refusal, Step, Value, ends, nodes};
+use proviso_plans::{UNKNOWN, plan_of};
 
-use super::types::UNKNOWN;
 use super::{Closure, Form, Routine, Signature, Writer, words_in};
 use crate::text::Names;
 

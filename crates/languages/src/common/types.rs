@@ -7,12 +7,11 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use proviso_domain::{CodeType, Extent, Prototype, Shape, Symbol, TypeDef};
+use proviso_plans::UNKNOWN;
 use proviso_words::capitalised;
 
 use super::indexing::Indexer;
 use super::{Class, Holder, Kind, Outline, Written};
-
-pub const UNKNOWN: CodeType = CodeType::Opaque(String::new());
 
 /// Declarations by their name.
 #[derive(Default)]

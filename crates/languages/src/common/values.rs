@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use proviso_domain::{CodeType, CodeValue, Decimal, Prototype, Shape, Symbol};
 use proviso_plans::typed::{self, Call, Callee, Kind, Operator, Refusal, Value};
-use proviso_plans::{PLAIN_INSTANT, Sort, interface_methods};
+use proviso_plans::{PLAIN_INSTANT, Sort, UNKNOWN, interface_methods};
 
-use super::types::UNKNOWN;
 use super::{Form, Setting, Writer, grouped, literal_text};
 
 /// How deep objects that nobody gave a value are filled in.

@@ -5,7 +5,7 @@ use proviso_domain::CodeType;
 
 use super::spelling::{convert, type_name};
 use crate::common::{Check, Form, Test, Writer, applied, words_in};
-use crate::text::comment_with;
+use crate::text::{comment_with, name_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum JUnit {
@@ -169,7 +169,7 @@ fn class(w: &Writer, about: &str, mut imports: Vec<String>, parts: &[String], vi
     );
     let (statics, plain): (Vec<_>, Vec<_>) =
         imports.into_iter().sorted().map(|it| format!("import {it};")).partition(|it| it.starts_with("import static"));
-    let name = w.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".java");
+    let name = name_of(w.path).trim_end_matches(".java");
     let head = [
         if package.is_empty() { String::new() } else { format!("package {};", package.replace('/', ".")) },
         statics.join("\n"),

@@ -14,7 +14,7 @@ use super::{is_case, is_typed, split};
 use crate::LanguageError;
 use crate::common::{Dialect, Kit, Placement, Results, Sources, Workshop, is_in_tests, junit_results, literal_text};
 use crate::syntax::folder_of;
-use crate::text::in_folder;
+use crate::text::{in_folder, nearness};
 
 const REPORT: &str = ".proviso/results";
 const WORKER: &str = "proviso-worker";
@@ -190,9 +190,8 @@ impl Kit for NodeKit {
     /// As the package's nearest test is: beside the code or in a folder of tests, and with the same ending.
     fn place(&self, function: &Function, copy: &str) -> Placement {
         let (source, package) = (&function.listing.file, self.package_of(&function.listing.file));
-        let shared = |test: &&String| test.split('/').zip(source.split('/')).take_while(|(a, b)| a == b).count();
         let own = self.tests.iter().rev().filter(|test| self.package_of(test).folder == package.folder);
-        let nearest = own.max_by_key(|test| (shared(test), usize::MAX - test.matches('/').count()));
+        let nearest = own.max_by_key(|test| nearness(test, source));
         let folder = match nearest {
             Some(test) if is_in_tests(test) => folder_of(test).to_owned(),
             None if matches!(package.runner(), Runner::Mocha | Runner::Node) => in_folder(&package.folder, "test"),

@@ -11,6 +11,7 @@ use crate::common::{
     is_checked, member_of, string_in, type_of,
 };
 use crate::syntax::{SourceFile, Syntax};
+use crate::text::name_of;
 
 /// Marks, among a file's imports, that it is an ES module.
 pub const IS_MODULE: &str = "import.meta";
@@ -163,7 +164,7 @@ impl Reader {
 
     /// One without a name takes its file's.
     fn whole_export(&mut self, value: Syntax, whole: Syntax) {
-        let of_file = crate::text::camel_case(self.outline.package.rsplit('/').next().unwrap_or_default());
+        let of_file = crate::text::camel_case(name_of(&self.outline.package));
         let name = value
             .field("name")
             .or((value.kind() == "identifier").then_some(value))

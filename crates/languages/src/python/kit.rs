@@ -7,12 +7,12 @@ use proviso_domain::{Function, TestFile};
 use proviso_sandbox::Job;
 
 use super::dialect::PythonDialect;
+use super::environment;
 use super::testing::Runner;
-use super::{environment, name_of};
 use crate::LanguageError;
 use crate::common::{Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
 use crate::syntax::folder_of;
-use crate::text::in_folder;
+use crate::text::{in_folder, name_of, nearness};
 
 const WORKER: &str = ".proviso/worker.py";
 const REPORT: &str = ".proviso/results.xml";
@@ -101,12 +101,7 @@ impl Kit for PythonKit {
         let is_own = |test: &&String| {
             [format!("test_{stem}.py"), format!("{stem}_test.py")].iter().any(|name| name == name_of(test))
         };
-        let shared = |test: &&String| test.split('/').zip(source.split('/')).take_while(|(a, b)| a == b).count();
-        let nearest = self
-            .tests
-            .iter()
-            .rev()
-            .max_by_key(|test| (is_own(test), shared(test), usize::MAX - test.matches('/').count()));
+        let nearest = self.tests.iter().rev().max_by_key(|test| (is_own(test), nearness(test, source)));
         let folder = match nearest {
             Some(test) if is_in_tests(test) || folder_of(test).is_empty() => folder_of(test),
             Some(_) => folder_of(source),

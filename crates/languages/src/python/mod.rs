@@ -13,6 +13,7 @@ use proviso_domain::{CodeIndex, CodeType, Monitor};
 
 use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under, is_in_tests};
 use crate::syntax::{SourceFile, folder_of};
+use crate::text::name_of;
 use crate::{Bench, Language, LanguageError, Setup};
 
 pub struct Python;
@@ -48,10 +49,6 @@ fn read(root: &Path) -> Result<Sources, LanguageError> {
         let is_djangos = name_of(&file.path) == "tests.py" && file.text.contains("TestCase");
         outline::read(file, module_of(&file.path, &packages), is_test(&file.path) || is_djangos)
     })
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn is_test(path: &str) -> bool {
