@@ -14,15 +14,16 @@ CREATE TABLE projects (
 CREATE TABLE repositories (
     id TEXT PRIMARY KEY,
     project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
     -- An absolute path or a git URL.
     location TEXT NOT NULL,
-    language TEXT NOT NULL,
+    -- user:password, for a URL over HTTP.
+    credentials TEXT,
+    -- JSON.
+    languages TEXT NOT NULL,
     connected_at BIGINT NOT NULL,
-    -- The row stays, because old runs point at it.
-    disconnected_at BIGINT
+    UNIQUE (project_id, name)
 );
-
-CREATE INDEX repositories_by_project ON repositories (project_id);
 
 CREATE TABLE documents (
     id TEXT PRIMARY KEY,
@@ -59,14 +60,15 @@ CREATE TABLE runs (
     id TEXT PRIMARY KEY,
     project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
     number BIGINT NOT NULL,
-    -- Without one, a model only reads the documents.
-    repository_id TEXT REFERENCES repositories (id) ON DELETE CASCADE,
+    -- 0 if a model only reads the documents.
+    has_code BIGINT NOT NULL,
     state TEXT NOT NULL,
     -- How often a worker has taken it up.
     attempts BIGINT NOT NULL,
     -- What it checked.
     project_version BIGINT,
-    git_commit TEXT,
+    -- JSON: the commit of each repository that is a git URL, by its name.
+    commits TEXT NOT NULL,
     -- JSON once it has finished; a message once it has failed.
     summary TEXT,
     error TEXT,

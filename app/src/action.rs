@@ -9,6 +9,7 @@ use crate::Screen;
 pub enum Action {
     CreateProject,
     Connect,
+    Disconnect,
     Diagnose,
     Upload,
     RemoveDocument,
@@ -71,6 +72,7 @@ impl Action {
             Self::SetModel | Self::TestModel | Self::RemoveModel => return None,
             Self::WriteConventions => "Conventions saved",
             Self::Connect => "Repository connected",
+            Self::Disconnect => "Repository disconnected",
             Self::Upload => "Uploaded and analysed",
             Self::RemoveDocument => "Document removed",
             Self::Analyse => "Analysed again; your edits are kept",
@@ -133,8 +135,9 @@ impl Fields {
 
     /// The values that a person entered, without those that say which form this is.
     pub fn typed(&self) -> Vec<&str> {
-        let is_typed =
-            |name: &str| !["action", "id", "kind", "state", "intent", "next", "oracle", "shown"].contains(&name);
+        let is_typed = |name: &str| {
+            !["action", "id", "kind", "state", "intent", "next", "oracle", "shown", "token"].contains(&name)
+        };
         self.0.iter().filter(|(name, value)| is_typed(name) && !value.is_empty()).map(|(_, value)| &**value).collect()
     }
 

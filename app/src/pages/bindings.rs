@@ -120,7 +120,7 @@ fn observed(trial: &Trial) -> AnyView {
 /// The functions that a rule is bound to, those that it might be, and a form to link another.
 pub(super) fn links(page: &Page, rule: &RuleId) -> AnyView {
     let snapshot = &page.snapshot;
-    if snapshot.repository.is_none() {
+    if snapshot.repositories.is_empty() {
         return ().into_any();
     }
     let bindings = Vec::from_iter(snapshot.knowledge.bindings.iter().filter(|binding| binding.rule == *rule));

@@ -25,7 +25,8 @@ pub fn projects(assets: Assets, projects: &[ProjectOverview], draft: Option<&Dra
 }
 
 fn row(overview: &ProjectOverview) -> AnyView {
-    let repository = overview.repository.as_ref().map_or("no repository", |repository| &repository.location);
+    let names = Vec::from_iter(overview.repositories.iter().map(|it| it.name.as_str()));
+    let repositories = if names.is_empty() { "no repository".into() } else { names.join(", ") };
     let run = overview.latest_run.as_ref().map(|run| {
         let (tone, outcome) = run_outcome(run);
         view! { <span class="muted">{ago(run.created_at)}</span>{badge(tone, outcome)} }
@@ -33,7 +34,7 @@ fn row(overview: &ProjectOverview) -> AnyView {
     view! {
         <div class="grow">
             <a class="covers" href=Screen::Overview.href(&overview.project.id)>{overview.project.name.clone()}</a>
-            <small>{format!("{} · {repository}", count(overview.documents.len(), "document"))}</small>
+            <small>{format!("{} · {repositories}", count(overview.documents.len(), "document"))}</small>
         </div>
         {run}
     }

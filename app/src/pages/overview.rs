@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Conclusion, Decision, Estimate, Item, ReviewState};
-use proviso_records::{RunState, tally};
+use proviso_records::{Repository, RunState, tally};
 
 use super::coverage::{bar, legend};
 use super::documents::upload_form;
@@ -41,7 +41,7 @@ pub fn overview(page: &Page, estimate: Option<&Estimate>) -> AnyView {
         let chart = view! { {bar(&counts)}{legend(&counts)} }.into_any();
         body.push(panel("Coverage", page.link(Screen::Coverage, "Details"), padded(chart)));
     }
-    body.push(side_by_side(documents(page), repository(page)));
+    body.push(side_by_side(documents(page), repositories(page)));
     column(body)
 }
 
@@ -130,11 +130,11 @@ fn next_action(page: &Page, task: Option<&Task>, has_unread: bool) -> AnyView {
         _ if snapshot.knowledge.requirements.is_empty() => {
             ("Upload a requirement document, below".into(), ().into_any())
         }
-        _ if snapshot.repository.is_none() && has_unread => (
+        _ if snapshot.repositories.is_empty() && has_unread => (
             "Have the model read the documents, or connect the repository, below, first".into(),
             run("Read the documents"),
         ),
-        _ if snapshot.repository.is_none() => {
+        _ if snapshot.repositories.is_empty() => {
             let cases = page.link_button(Screen::cases(), "See the cases", "primary");
             ("Take the acceptance cases, or connect the repository, below, to test the code".into(), cases)
         }
@@ -192,16 +192,33 @@ fn documents(page: &Page) -> AnyView {
     panel("Documents", (), padded(view! { {names}{upload_form(page)} }.into_any()))
 }
 
-fn repository(page: &Page) -> AnyView {
-    let repository = page.snapshot.repository.as_ref();
-    let form = page.form(Action::Connect, "");
-    let field =
-        form.input("Folder on the server, or git URL", "location", "", "https://example.com/team/service.git#main");
-    let body = view! {
-        {repository.map(|repository| view! { <p>{mono(&repository.location)}</p> })}
-        {form.inline(field, if repository.is_some() { "Replace" } else { "Connect" })}
-        {note("Proviso never writes to it. A git URL is fetched again for each run; add #branch:folder for a part of it.")}
-        {repository.map(|_| view! { <p>{page.link(Screen::Doctor, "Check the set-up")}</p> })}
+fn repositories(page: &Page) -> AnyView {
+    let repositories = &page.snapshot.repositories;
+    let row = |it: &Repository| {
+        let token = if it.has_token { " · with a token" } else { "" };
+        view! {
+            <div class="grow">
+                <b>{it.name.clone()}</b>{format!(" · {}{token}", it.languages.join(", "))}
+                <small>{mono(&it.location)}</small>
+            </div>
+            {page.form(Action::Disconnect, &it.id).only_button("Disconnect", "small")}
+        }
+        .into_any()
     };
-    panel("Repository", repository.map(|it| it.language.clone()).into_any(), padded(body.into_any()))
+    let form = page.form(Action::Connect, "");
+    let fields = vec![
+        form.input("Folder on the server, or git URL", "location", "", "https://example.com/team/service.git#main"),
+        form.secret("Access token, if the URL is private", "token"),
+        note(
+            "Proviso never writes to it. A git URL is fetched again for each run; add #branch:folder for a part of it.",
+        ),
+    ];
+    if repositories.is_empty() {
+        return panel("Repositories", (), padded(form.stacked(fields, "Connect")));
+    }
+    view! {
+        {panel("Repositories", page.link(Screen::Doctor, "Check the set-up"), rows(repositories.iter().map(row).collect()))}
+        {form.folded("Connect another, or change a branch or token", fields, "Connect")}
+    }
+    .into_any()
 }

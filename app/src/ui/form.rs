@@ -47,6 +47,11 @@ impl<'a> Form<'a> {
         .into_any()
     }
 
+    /// What was typed is never sent back.
+    pub fn secret(&self, label: &'static str, name: &'static str) -> AnyView {
+        view! { <label><span>{label}</span><input type="password" name=name autocomplete="off" /></label> }.into_any()
+    }
+
     pub fn textarea(&self, label: &'static str, name: &'static str, saved: &str) -> AnyView {
         self.multiline(label, name, saved, false)
     }

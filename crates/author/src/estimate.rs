@@ -1,6 +1,6 @@
 //! What a run will cost, worked out without a call.
 
-use proviso_domain::{CodeIndex, Document, Estimate, Knowledge};
+use proviso_domain::{Code, Document, Estimate, Knowledge};
 use proviso_extract::{Corpus, Section};
 use proviso_llm::tokens_in;
 use serde::de::IgnoredAny;
@@ -22,7 +22,7 @@ const FIGURE: u64 = 2000;
 const CODE_REACH: u64 = 6;
 
 impl ModelAuthor {
-    pub fn estimate(&self, documents: &[Document], knowledge: &Knowledge, index: Option<&CodeIndex>) -> Estimate {
+    pub fn estimate(&self, documents: &[Document], knowledge: &Knowledge, code: Option<&Code>) -> Estimate {
         let size = |section: &Section| section.pieces()[0].1;
         let sections = Corpus::new(&knowledge.described(documents)).sections();
         let unread = sections
@@ -30,13 +30,17 @@ impl ModelAuthor {
             .filter(|it| !FUNCTIONALITIES.is_done(knowledge, it.key()) && !self.has(&FUNCTIONALITIES, *it));
         let (text, whole) = (unread.map(size).sum::<u64>(), sections.iter().map(size).sum::<u64>());
 
-        let functions =
-            index.iter().flat_map(|index| index.functions.values()).filter(|it| is_worth_reading(it)).map(Unread::new);
+        let functions = code
+            .iter()
+            .flat_map(|code| code.functions())
+            .map(|(_, it)| it)
+            .filter(|it| is_worth_reading(it))
+            .map(Unread::new);
         let (new, known): (Vec<_>, Vec<_>) =
             functions.partition(|it| it.known(knowledge).is_none() && !self.has(&INTENTS, it));
         let [new, known] =
             [new, known].map(|all| all.iter().map(|it| tokens_in(&it.function.listing.source)).sum::<u64>());
-        let code = new.min((CODE_REACH * whole).saturating_sub(known));
+        let unread = new.min((CODE_REACH * whole).saturating_sub(known));
 
         let figures =
             documents.iter().flat_map(|document| document.figures().into_iter().map(|it| (&document.name, it)));
@@ -46,14 +50,14 @@ impl ModelAuthor {
                 && !knowledge.figures.iter().any(|own| own.is_of(name, figure))
         });
         // Rules that were read before there was code have yet to be bound.
-        let to_bind = if index.is_none() {
+        let to_bind = if code.is_none() {
             0
         } else if known == 0 {
             whole
         } else {
             text
         };
-        let work = text * TO_READ + to_bind * TO_BIND + code * TO_REVIEW + figures.count() as u64 * FIGURE;
+        let work = text * TO_READ + to_bind * TO_BIND + unread * TO_REVIEW + figures.count() as u64 * FIGURE;
         let choice = &self.model.settings().choice;
         let tokens = if work == 0 { 0 } else { (work + OVERHEAD).next_multiple_of(1000) };
         Estimate { model: choice.name.clone(), tokens, budget: choice.budget }

@@ -12,7 +12,7 @@ mod tasks;
 
 use std::sync::{Mutex, PoisonError};
 
-pub use code::Repository;
+pub use code::Workplace;
 use proviso_domain::Monitor;
 use proviso_llm::Model;
 

@@ -2,14 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::PathBuf;
 
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use crate::{Arguments, Decimal, FunctionId, Parameter};
 
+/// All of a project's code. No two parts have a function of the same id.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub parts: Vec<CodeIndex>,
+}
+
+/// One part: code in one language that is built together.
 #[derive(Clone, Debug, Default)]
 pub struct CodeIndex {
+    /// Such as `Python in api`.
+    pub name: String,
+    /// What its files' paths start with, and where that is on this machine.
+    pub folder: String,
+    pub root: PathBuf,
     /// Test code and generated code are left out.
     pub functions: BTreeMap<FunctionId, Function>,
     pub types: BTreeMap<Symbol, TypeDef>,
@@ -28,6 +41,8 @@ pub struct CodeIndex {
     pub guide: &'static str,
     /// Every source file, tests included.
     pub files: BTreeSet<String>,
+    /// It could not be prepared, so no driver builds in it.
+    pub is_unbuilt: bool,
     /// Files that could not be read whole, each with its cause.
     pub warnings: Vec<String>,
 }
@@ -182,7 +197,7 @@ pub struct Extent {
 /// A function's source, for showing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
-    /// Relative to the repository, with forward slashes.
+    /// Relative to the repository, with forward slashes. Where a project has several, it starts with that one's name.
     pub file: String,
     pub line: u32,
     pub source: String,
@@ -204,14 +219,36 @@ pub enum CodeValue {
     Records(Vec<Arguments>),
 }
 
-impl CodeIndex {
+impl Code {
+    pub fn functions(&self) -> impl Iterator<Item = (&CodeIndex, &Function)> {
+        self.parts.iter().flat_map(|index| index.functions.values().map(move |function| (index, function)))
+    }
+
+    pub fn function(&self, id: &FunctionId) -> Option<(&CodeIndex, &Function)> {
+        self.parts.iter().find_map(|index| Some((index, index.functions.get(id)?)))
+    }
+
     /// By its id, or by as much of the end of that as is unique.
+    pub fn find_function(&self, name: &str) -> Option<(&CodeIndex, &Function)> {
+        let matching = self.functions().filter(|(_, function)| function.is_called(name));
+        self.function(&name.trim().into()).or_else(|| only(matching))
+    }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+impl CodeIndex {
+    /// The same within one part.
     pub fn find_function(&self, name: &str) -> Option<&Function> {
-        let ends_so = |function: &&Function| {
-            function.id.as_str().strip_suffix(name.trim()).is_some_and(|start| start.ends_with(['.', '/']))
-        };
-        let mut matching = self.functions.values().filter(ends_so);
-        self.functions.get(&name.trim().into()).or_else(|| matching.next().filter(|_| matching.next().is_none()))
+        let matching = self.functions.values().filter(|function| function.is_called(name));
+        self.functions.get(&name.trim().into()).or_else(|| only(matching))
+    }
+
+    /// Where one of its files is on this machine.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.root.join(file.strip_prefix(&self.folder).unwrap_or(file).trim_start_matches('/'))
     }
 
     pub fn shape(&self, ty: &CodeType) -> Option<&Shape> {
@@ -240,6 +277,10 @@ impl Symbol {
 }
 
 impl Function {
+    fn is_called(&self, name: &str) -> bool {
+        self.id.as_str().strip_suffix(name.trim()).is_some_and(|start| start.ends_with(['.', '/', ':']))
+    }
+
     pub fn can_refuse(&self) -> bool {
         self.results.iter().any(|result| result.ty == CodeType::Error)
     }

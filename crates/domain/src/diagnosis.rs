@@ -4,13 +4,13 @@ use serde::Serialize;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Diagnosis {
-    /// They stop at the first that fails, since each needs those before it.
+    /// Those of each part stop at the first that fails, since each needs those before it.
     pub checks: Vec<Checkup>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Checkup {
-    pub subject: &'static str,
+    pub subject: String,
     pub health: Health,
     /// What was found, and for a failure what to do about it.
     pub finding: String,

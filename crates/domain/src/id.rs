@@ -59,6 +59,6 @@ id!(ScenarioId, "S");
 id!(FindingId, "F");
 id!(CaseId, "TC");
 id!(
-    /// A function's name as a reader would write it, unique in its repository: `billing/tax.Rate`, `cart.Cart.Total`.
+    /// A function's name as a reader would write it, unique in its project: `billing/tax.Rate`, `cart.Cart.Total`.
     FunctionId
 );

@@ -11,7 +11,7 @@ use proviso_languages::LanguageError;
 use proviso_llm::{Model, Settings};
 use proviso_retrieval::Embedder;
 
-use crate::{EngineError, analyse, index_code};
+use crate::{EngineError, Repositories, analyse, index_code};
 
 /// For one run, whose budget the model's calls share.
 #[derive(Default)]
@@ -37,10 +37,10 @@ impl Aides {
         &self,
         documents: &[Document],
         knowledge: &Knowledge,
-        repository: Option<&Path>,
+        repositories: Option<&Repositories>,
     ) -> Result<Option<Estimate>, EngineError> {
         let Some(author) = &self.author else { return Ok(None) };
-        Ok(Some(author.estimate(documents, knowledge, repository.map(index_code).transpose()?.as_ref())))
+        Ok(Some(author.estimate(documents, knowledge, repositories.map(index_code).transpose()?.as_ref())))
     }
 
     /// Analysis, with the model reading whatever it has not read yet.

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
-use proviso_bind::{Fit, Harness, Lead, Linker, Prober, Subject, fit};
+use proviso_bind::{Fit, Harness, Lead, Linker, Prober, Subject, Translator, fit};
 use proviso_domain::{
-    Arguments, Binding, CodeIndex, Driver, FunctionId, Knowledge, Link, Monitor, Observation, Rule, RunEvent, Stage,
+    Arguments, Binding, Code, CodeIndex, Driver, FunctionId, Knowledge, Link, Monitor, Observation, Rule, RunEvent,
+    Stage,
 };
 use proviso_languages::{Bench, LanguageError, Probe};
 use proviso_retrieval::Meanings;
@@ -19,7 +20,7 @@ pub struct Bound {
 }
 
 pub struct Binder<'a> {
-    pub index: &'a CodeIndex,
+    pub code: &'a Code,
     pub knowledge: &'a Knowledge,
     pub book: &'a Rulebook<'a>,
     pub meanings: &'a Meanings<'a>,
@@ -29,25 +30,35 @@ pub struct Binder<'a> {
 /// A function's harness, with a probe for each of its outputs.
 type Rig<'a> = Result<(Harness<'a>, Vec<Result<Probe, String>>), String>;
 
+/// A rule that one part has no binding for, with the functions there that may implement it.
+struct Open<'a> {
+    index: &'a CodeIndex,
+    rule: &'a Rule,
+    table: &'a Table,
+    leads: Vec<Lead<'a>>,
+}
+
+/// A function that is gone leaves its binding to the first part, in which nothing of it builds.
+pub fn translator<'a>(code: &'a Code, table: &'a Table, binding: &'a Binding) -> Translator<'a> {
+    let index = code.function(&binding.driver.function).map_or(&code.parts[0], |(index, _)| index);
+    Translator { index, table, binding }
+}
+
 impl<'a> Binder<'a> {
     pub fn bind(&self, bench: &mut dyn Bench) -> Result<(Vec<Bound>, Vec<Link>), LanguageError> {
         let mut bound = self.frozen(bench)?;
-        let mut served: HashSet<_> = bound.iter().map(|bound| bound.binding.rule.clone()).collect();
-        // Where a model found no way, the engine would only guess.
-        let given_up =
-            self.knowledge.obstacles.iter().filter(|link| served.insert(link.rule.clone())).cloned().collect_vec();
-        let linker = Linker::new(self.index);
-        let rules = self.book.rules.iter().filter(|(rule, _)| !served.contains(&rule.id));
-        let open = rules.map(|(rule, table)| (*rule, table, self.leads(&linker, rule, table))).collect_vec();
-        let rigs = self.rigs(bench, open.iter().flat_map(|(.., leads)| leads))?;
+        let mut ruled: HashSet<_> = bound.iter().map(|bound| &bound.binding.rule).collect();
+        let mut links = self.knowledge.obstacles.iter().filter(|link| ruled.insert(&link.rule)).cloned().collect_vec();
+        let built = self.code.parts.iter().filter(|index| !index.is_unbuilt);
+        let open = built.flat_map(|index| self.open(index, &bound)).collect_vec();
+        let rigs = self.rigs(bench, &open)?;
         let documented =
             self.knowledge.requirements.iter().flat_map(|item| proviso_extract::figures_in(&item.quote)).collect_vec();
 
-        let (mut links, mut found) = (given_up, Vec::new());
-        for (done, (rule, table, leads)) in open.iter().enumerate() {
+        let mut found = Vec::new();
+        for (done, Open { index, rule, table, leads }) in open.iter().enumerate() {
             self.monitor.emit(RunEvent::Advanced { stage: Stage::Bind, done, total: open.len() });
-            let subject =
-                Subject { index: self.index, id: &rule.id, table, prose: &self.prose(table), documented: &documented };
+            let subject = Subject { index, id: &rule.id, table, prose: &self.prose(table), documented: &documented };
             let mut fits = Vec::new();
             for lead in leads {
                 let complete = fits.iter().any(|fit: &Fit| fit.is_complete(table));
@@ -64,12 +75,24 @@ impl<'a> Binder<'a> {
                     obstacle,
                 });
             }
-            found.extend(self.choose(table, fits, &mut links));
+            found.extend(choose(index, table, fits, &mut links));
         }
-        let probes =
-            bench.build_probes(self.index, &found.iter().map(|binding| binding.driver.clone()).collect_vec())?;
+        let probes = bench.build_probes(&found.iter().map(|binding| binding.driver.clone()).collect_vec())?;
         bound.extend(found.into_iter().zip(probes).map(|(binding, probe)| Bound { binding, probe }));
         Ok((bound, links))
+    }
+
+    /// A rule may be implemented in several parts. Where a model has been through it, the engine would only guess.
+    fn open(&self, index: &'a CodeIndex, bound: &[Bound]) -> Vec<Open<'a>> {
+        let is_elsewhere = |binding: &Binding| {
+            self.code.function(&binding.driver.function).is_some_and(|(own, _)| !std::ptr::eq(own, index))
+        };
+        let here = bound.iter().map(|it| &it.binding).filter(|it| it.review.is_by_model() || !is_elsewhere(it));
+        let served: HashSet<_> =
+            here.map(|it| &it.rule).chain(self.knowledge.obstacles.iter().map(|it| &it.rule)).collect();
+        let linker = Linker::new(index);
+        let rules = self.book.rules.iter().filter(|(rule, _)| !served.contains(&rule.id));
+        rules.map(|(rule, table)| Open { index, rule, table, leads: self.leads(&linker, rule, table) }).collect()
     }
 
     /// Earlier bindings are not fitted again, or a bug that came in since could talk its way out of its test.
@@ -77,7 +100,7 @@ impl<'a> Binder<'a> {
         let (mut kept, mut lost) = (Vec::new(), Vec::new());
         for mut binding in self.knowledge.bindings.iter().filter(|binding| !binding.review.is_rejected()).cloned() {
             let Some((_, table)) = self.book.get(&binding.rule) else { continue };
-            let function = self.index.functions.get(&binding.driver.function);
+            let function = self.code.function(&binding.driver.function).map(|(_, function)| function);
             let basis = binding_basis(table, function.map_or("", |function| &function.signature));
             if binding.review.is_kept() || binding.review.basis == basis {
                 refresh(&mut binding.review, basis, BINDING_MOVED);
@@ -90,8 +113,7 @@ impl<'a> Binder<'a> {
                 }
             }
         }
-        let probes =
-            bench.build_probes(self.index, &kept.iter().map(|binding| binding.driver.clone()).collect_vec())?;
+        let probes = bench.build_probes(&kept.iter().map(|binding| binding.driver.clone()).collect_vec())?;
         let built = kept.into_iter().zip(probes).map(|(binding, probe)| Bound { binding, probe });
         Ok(built.filter(|bound| bound.probe.is_ok() || bound.binding.review.is_kept()).chain(lost).collect())
     }
@@ -116,45 +138,39 @@ impl<'a> Binder<'a> {
     }
 
     /// Everything is built at once, because a build costs far more than a call.
-    fn rigs<'l>(
-        &self,
-        bench: &mut dyn Bench,
-        leads: impl Iterator<Item = &'l Lead<'a>>,
-    ) -> Result<BTreeMap<FunctionId, Rig<'a>>, LanguageError>
-    where
-        'a: 'l,
-    {
-        let functions = leads.map(|lead| lead.function).unique_by(|function| &function.id);
-        let harnesses =
-            functions.map(|function| (function.id.clone(), Harness::new(self.index, function))).collect_vec();
+    fn rigs(&self, bench: &mut dyn Bench, open: &[Open<'a>]) -> Result<BTreeMap<FunctionId, Rig<'a>>, LanguageError> {
+        let functions = open.iter().flat_map(|it| it.leads.iter().map(|lead| (it.index, lead.function)));
+        let harnesses = functions
+            .unique_by(|(_, function)| &function.id)
+            .map(|(index, function)| (function.id.clone(), Harness::new(index, function)))
+            .collect_vec();
         let callable = harnesses.iter().filter_map(|(_, harness)| harness.as_ref().ok());
         let drivers: Vec<Driver> =
             callable.flat_map(|harness| harness.outputs.iter().map(|output| harness.driver(output))).collect();
-        let mut probes = bench.build_probes(self.index, &drivers)?.into_iter();
+        let mut probes = bench.build_probes(&drivers)?.into_iter();
         let mut rig = |harness: Harness<'a>| {
             let own = probes.by_ref().take(harness.outputs.len()).collect();
             (harness, own)
         };
         Ok(harnesses.into_iter().map(|(id, harness)| (id, harness.map(&mut rig))).collect())
     }
+}
 
-    /// The function that implements most rows, and any other that implements rows of its own.
-    fn choose(&self, table: &Table, fits: Vec<Fit>, links: &mut [Link]) -> Vec<Binding> {
-        let mut covered = HashSet::new();
-        let mut chosen = Vec::new();
-        for Fit { mut binding, rows } in fits.into_iter().sorted_by_key(|fit| std::cmp::Reverse(fit.rows.len())) {
-            if rows.iter().all(|row| covered.contains(row)) {
-                let link = links.iter_mut().rfind(|link| link.function == binding.driver.function);
-                link.into_iter()
-                    .for_each(|link| link.obstacle = Some("another function implements the same rows".into()));
-                continue;
-            }
-            covered.extend(rows);
-            binding.review.basis = binding_basis(table, &self.index.functions[&binding.driver.function].signature);
-            chosen.push(binding);
+/// The function that implements most rows, and any other that implements rows of its own.
+fn choose(index: &CodeIndex, table: &Table, fits: Vec<Fit>, links: &mut [Link]) -> Vec<Binding> {
+    let mut covered = HashSet::new();
+    let mut chosen = Vec::new();
+    for Fit { mut binding, rows } in fits.into_iter().sorted_by_key(|fit| std::cmp::Reverse(fit.rows.len())) {
+        if rows.iter().all(|row| covered.contains(row)) {
+            let link = links.iter_mut().rfind(|link| link.function == binding.driver.function);
+            link.into_iter().for_each(|link| link.obstacle = Some("another function implements the same rows".into()));
+            continue;
         }
-        chosen
+        covered.extend(rows);
+        binding.review.basis = binding_basis(table, &index.functions[&binding.driver.function].signature);
+        chosen.push(binding);
     }
+    chosen
 }
 
 /// The best fit among the function's outputs, or why there is none.

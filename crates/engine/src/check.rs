@@ -2,21 +2,20 @@
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use itertools::Itertools;
-use proviso_author::Repository;
-use proviso_bind::{Translator, show_arguments};
+use proviso_author::Workplace;
+use proviso_bind::show_arguments;
 use proviso_domain::{
-    Binding, BindingResult, Candidate, CaseResult, Checked, CodeIndex, Document, Finding, Knowledge, Monitor,
-    Observation, REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
+    Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, Finding, Knowledge, Monitor, Observation,
+    REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
-use proviso_languages::{Bench, LanguageError, Setup, TestOutcome};
+use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
 use proviso_solver::Z3;
 
-use crate::binder::{Binder, Bound};
+use crate::binder::{Binder, Bound, translator};
 use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Expanded, Plan};
@@ -33,11 +32,11 @@ struct Probed<'a> {
 /// Checks a repository against the knowledge, with the built-in engine alone. The repository is only read.
 pub fn check(
     knowledge: &Knowledge,
-    repository: &Path,
+    repositories: &Repositories,
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
-    check_with(&Aides::default(), &[], knowledge, repository, setup, monitor)
+    check_with(&Aides::default(), &[], knowledge, repositories, setup, monitor)
 }
 
 /// The same, after a model has added what it can. From there on it is the same run as one without a model.
@@ -45,18 +44,17 @@ pub fn check_with(
     aides: &Aides,
     documents: &[Document],
     knowledge: &Knowledge,
-    repository: &Path,
+    repositories: &Repositories,
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
-    let (index, mut bench) = open(repository, setup, monitor)?;
+    let (code, mut bench) = open(repositories, setup, monitor)?;
     let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
     if let Some(author) = &aides.author {
         stage(monitor, Stage::Study, || {
             let before = author.model.spent();
-            let code =
-                Repository { root: repository, index: &index, bench: bench.as_mut(), isolation: setup.isolation };
-            author.study(documents, &mut knowledge, code, &meanings)?;
+            let workplace = Workplace { code: &code, bench: bench.as_mut(), isolation: setup.isolation };
+            author.study(documents, &mut knowledge, workplace, &meanings)?;
             let bindings = knowledge.bindings.iter().filter(|binding| binding.review.is_by_model()).count();
             let found =
                 format!("{}, {}", counted(knowledge.suspicions.len(), "suspicion"), counted(bindings, "driver"));
@@ -65,7 +63,7 @@ pub fn check_with(
         // Its new rules may displace some of the engine's, now as in any later run.
         knowledge = crate::analyse(documents, &knowledge)?;
     }
-    let mut checked = test(&knowledge, &index, bench, &meanings, monitor)?;
+    let mut checked = test(&knowledge, &code, bench, &meanings, monitor)?;
     let unranked = meanings
         .failure()
         .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
@@ -76,20 +74,20 @@ pub fn check_with(
 
 fn test(
     knowledge: &Knowledge,
-    index: &CodeIndex,
+    code: &Code,
     mut bench: Box<dyn Bench>,
     meanings: &Meanings<'_>,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
     let book = Rulebook::new(knowledge);
     let (bound, links) = stage(monitor, Stage::Bind, || {
-        let (mut bound, links) = Binder { index, knowledge, book: &book, meanings, monitor }.bind(bench.as_mut())?;
+        let (mut bound, links) = Binder { code, knowledge, book: &book, meanings, monitor }.bind(bench.as_mut())?;
         bound.sort_by(|a, b| order(&a.binding, &b.binding));
         let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
         Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
     })?;
     let spaces = bound.iter().filter_map(|bound| {
-        let translator = Translator { index, table: &book.get(&bound.binding.rule)?.1, binding: &bound.binding };
+        let translator = translator(code, &book.get(&bound.binding.rule)?.1, &bound.binding);
         let space = translator.table.space(&translator.grains()).solved_by(&Z3);
         Some(Expanded { bound, translator, space })
     });
@@ -100,22 +98,23 @@ fn test(
         Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
     })?;
 
-    let mut report = Report { format: REPORT_FORMAT, links, warnings: index.warnings.clone(), ..Report::default() };
+    let warnings = code.parts.iter().flat_map(|index| index.warnings.clone()).collect();
+    let mut report = Report { format: REPORT_FORMAT, links, warnings, ..Report::default() };
     let tests = stage(monitor, Stage::Test, || {
-        let run = bench.run_tests(index, &probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
+        let run = bench.run_tests(&probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
         for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
             judge(probed, outcomes, &book, knowledge, bench.as_ref(), &mut report)?;
         }
         let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
         Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
     })?;
-    report.bindings = bound.iter().map(|bound| binding_result(bound, index, &book, &probed, bench.as_ref())).collect();
+    report.bindings = bound.iter().map(|bound| binding_result(bound, code, &book, &probed, bench.as_ref())).collect();
     note_problems(&mut report, &bound, &book, &scenarios);
     report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
     let named =
         bound.iter().map(|bound| &bound.binding.driver.function).chain(report.links.iter().map(|link| &link.function));
     let named = named.chain(report.findings.iter().chain(&report.unconfirmed).map(Finding::site));
-    report.functions = named.filter_map(|id| Some((id.clone(), index.functions.get(id)?.listing.clone()))).collect();
+    report.functions = named.filter_map(|id| Some((id.clone(), code.function(id)?.1.listing.clone()))).collect();
 
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
     let resting = knowledge.bindings.iter().filter(|binding| binding.review.is_kept() && !used.contains(&binding.id));
@@ -126,17 +125,14 @@ fn test(
     Ok(Checked { knowledge, report, tests })
 }
 
-/// Indexes the repository and prepares a scratch copy of it.
-pub fn open(repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<(CodeIndex, Box<dyn Bench>), LanguageError> {
-    let language = proviso_languages::detect(repository)?;
-    let index = stage(monitor, Stage::Index, || {
-        let index = language.index(repository)?;
-        Ok((counted(index.functions.len(), &format!("{} function", language.name())), index))
-    })?;
-    let bench = stage(monitor, Stage::Prepare, || {
-        language.prepare(repository, setup, monitor).map(|bench| (bench.summary(), bench))
-    })?;
-    Ok((index, bench))
+/// Indexes the repositories and prepares scratch copies of them.
+pub fn open(
+    repositories: &Repositories,
+    setup: &Setup,
+    monitor: &Monitor,
+) -> Result<(Code, Box<dyn Bench>), LanguageError> {
+    let codebase = stage(monitor, Stage::Index, || Codebase::read(repositories).map(|it| (it.summary(), it)))?;
+    stage(monitor, Stage::Prepare, || codebase.prepare(setup, monitor).map(|it| (it.1.summary(), it)))
 }
 
 fn stage<T>(
@@ -244,21 +240,21 @@ fn judge(
 
 fn binding_result(
     bound: &Bound,
-    index: &CodeIndex,
+    code: &Code,
     book: &Rulebook<'_>,
     probed: &[Probed<'_>],
     bench: &dyn Bench,
 ) -> BindingResult {
     let binding = &bound.binding;
     let unbound =
-        book.get(&binding.rule).map(|(_, table)| Translator { index, table, binding }.unbound()).unwrap_or_default();
+        book.get(&binding.rule).map(|(_, table)| translator(code, table, binding).unbound()).unwrap_or_default();
     let idle = probed
         .iter()
         .all(|probed| probed.plan.binding.id != binding.id)
         .then(|| "It expresses none of the rule's cases, or they were all rejected.".into());
     BindingResult {
         binding: binding.id.clone(),
-        driver_source: bench.driver_source(index, &binding.driver).unwrap_or_default(),
+        driver_source: bench.driver_source(&binding.driver).unwrap_or_default(),
         unbound,
         problem: bound.probe.clone().err().or(idle),
     }

@@ -13,18 +13,16 @@ mod scenarios;
 mod sheets;
 mod trial;
 
-use std::path::Path;
-
 pub use aides::Aides;
 pub use check::{check, check_with};
 pub use doctor::{SAMPLE, diagnose};
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
 pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
-use proviso_domain::{CodeIndex, Document, Knowledge, counted};
+use proviso_domain::{Code, Document, Knowledge, counted};
 pub use proviso_extract::{Filtered, SentenceKind};
-use proviso_languages::LanguageError;
-pub use proviso_languages::Setup;
+use proviso_languages::{Codebase, LanguageError};
+pub use proviso_languages::{Repositories, Setup};
 pub use proviso_llm::{ModelError, Settings as ModelSettings, SettingsError, test_connection};
 pub use proviso_plans::driver_text;
 pub use proviso_retrieval::Embedder;
@@ -66,13 +64,9 @@ pub fn filter_sentences(documents: &[Document]) -> Vec<Filtered> {
     proviso_extract::Corpus::new(documents).filtered()
 }
 
-pub fn supported_language(repository: &Path) -> Result<&'static str, EngineError> {
-    Ok(proviso_languages::detect(repository)?.name())
-}
-
-/// Reads a repository's source, and runs nothing.
-pub fn index_code(repository: &Path) -> Result<CodeIndex, EngineError> {
-    Ok(proviso_languages::detect(repository)?.index(repository)?)
+/// Reads the repositories' source, and runs nothing.
+pub fn index_code(repositories: &Repositories) -> Result<Code, EngineError> {
+    Ok(Codebase::read(repositories)?.into_code())
 }
 
 /// In UTC, so that a waiver ends at the same moment everywhere.

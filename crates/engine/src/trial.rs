@@ -1,16 +1,15 @@
 //! What a developer needs to write a binding by hand: a draft, and a way to see what it observes.
 
-use std::path::Path;
-
 use itertools::{Itertools, izip};
 use proviso_bind::{Call, Harness, Subject, Translator, draft, show_arguments};
 use proviso_domain::{
-    Assertion, Author, Binding, BindingId, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall,
+    Assertion, Author, Binding, BindingId, Code, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall,
 };
-use proviso_languages::{Bench, Probe, Setup};
+use proviso_languages::{Bench, Probe, Repositories, Setup};
 use proviso_review::binding_basis;
 use proviso_rules::Table;
 
+use crate::binder::translator;
 use crate::check::open;
 use crate::probing::Observations;
 use crate::{EngineError, index_code};
@@ -21,35 +20,33 @@ const MAX_CALLS: usize = 40;
 pub fn try_binding(
     knowledge: &Knowledge,
     id: &BindingId,
-    repository: &Path,
+    repositories: &Repositories,
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Trial, EngineError> {
-    Ok(try_bindings(knowledge, std::slice::from_ref(id), repository, setup, monitor)?.remove(0))
+    Ok(try_bindings(knowledge, std::slice::from_ref(id), repositories, setup, monitor)?.remove(0))
 }
 
 /// A trial of each binding, for the price of one build.
 pub fn try_bindings(
     knowledge: &Knowledge,
     ids: &[BindingId],
-    repository: &Path,
+    repositories: &Repositories,
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Vec<Trial>, EngineError> {
     let binding = |id| knowledge.binding(id).ok_or_else(|| EngineError::Invalid("the binding no longer exists".into()));
     let bindings: Vec<&Binding> = ids.iter().map(binding).try_collect()?;
     let tables: Vec<Table> = bindings.iter().map(|binding| table(knowledge, &binding.rule)).try_collect()?;
-    let (index, mut bench) = open(repository, setup, monitor)?;
-    let probes = bench.build_probes(&index, &bindings.iter().map(|binding| binding.driver.clone()).collect_vec())?;
+    let (code, mut bench) = open(repositories, setup, monitor)?;
+    let probes = bench.build_probes(&bindings.iter().map(|binding| binding.driver.clone()).collect_vec())?;
     let trials = izip!(bindings, &tables, probes);
-    trials
-        .map(|(binding, table, probe)| trial(&Translator { index: &index, table, binding }, bench.as_ref(), probe))
-        .collect()
+    trials.map(|(binding, table, probe)| trial(&translator(&code, table, binding), bench.as_ref(), probe)).collect()
 }
 
 fn trial(translator: &Translator<'_>, bench: &dyn Bench, probe: Result<Probe, String>) -> Result<Trial, EngineError> {
-    let Translator { index, table, binding } = *translator;
-    let driver_source = bench.driver_source(index, &binding.driver).unwrap_or_default();
+    let Translator { table, binding, .. } = *translator;
+    let driver_source = bench.driver_source(&binding.driver).unwrap_or_default();
     let mut trial = Trial { driver_source, unbound: translator.unbound(), ..Trial::default() };
     let probe = match probe {
         Ok(probe) => probe,
@@ -84,10 +81,11 @@ pub fn draft_binding(
     knowledge: &mut Knowledge,
     rule: &RuleId,
     function: &str,
-    repository: &Path,
+    repositories: &Repositories,
 ) -> Result<BindingId, EngineError> {
-    let index = &index_code(repository)?;
-    let binding = drafted(knowledge, rule, find_function(index, function)?, index)?;
+    let code = index_code(repositories)?;
+    let (index, function) = find_function(&code, function)?;
+    let binding = drafted(knowledge, rule, function, index)?;
     let id = binding.id.clone();
     if knowledge.binding(&id).is_none() {
         knowledge.bindings.push(binding);
@@ -111,10 +109,10 @@ pub(crate) fn drafted(
     Ok(binding)
 }
 
-pub(crate) fn find_function<'i>(index: &'i CodeIndex, name: &str) -> Result<&'i Function, EngineError> {
+pub(crate) fn find_function<'i>(code: &'i Code, name: &str) -> Result<(&'i CodeIndex, &'i Function), EngineError> {
     let name = name.trim();
-    let functions = || index.functions.values();
-    index.find_function(name).ok_or_else(|| {
+    let functions = || code.functions().map(|(_, function)| function);
+    code.find_function(name).ok_or_else(|| {
         let wanted = proviso_words::stems(name.rsplit('.').next().unwrap_or_default());
         let near = functions()
             .filter(|function| proviso_words::stems(&function.symbol.name).iter().any(|word| wanted.contains(word)));

@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 use proviso_bind::Harness;
 use proviso_domain::{DriverBody, Monitor};
-use proviso_engine::{Isolation, Setup, driver_text, index_code};
+use proviso_engine::{Isolation, Repositories, Setup, driver_text, index_code};
 use proviso_plans::{Names, parse_steps, print_steps, read_driver};
 
 const AWKWARD: &str = r#"package lot
@@ -27,7 +27,8 @@ func Reset(lot *Lot) { lot.rates = nil }
 "#;
 
 fn all_read_back_and_build(repository: &Path) {
-    let index = index_code(repository).unwrap();
+    let code = Repositories::at(repository);
+    let index = index_code(&code).unwrap().parts.remove(0);
     let mut drivers = Vec::new();
     for function in index.functions.values() {
         for harness in [Harness::new(&index, function), Harness::lenient(&index, function)].into_iter().flatten() {
@@ -42,9 +43,8 @@ fn all_read_back_and_build(repository: &Path) {
     }
     let setup =
         Setup { cache_dir: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), isolation: Isolation::Sandboxed };
-    let mut bench =
-        proviso_languages::detect(repository).unwrap().prepare(repository, &setup, &Monitor::silent()).unwrap();
-    let built = drivers.iter().zip(bench.build_probes(&index, &drivers).unwrap());
+    let (_, mut bench) = proviso_languages::Codebase::read(&code).unwrap().prepare(&setup, &Monitor::silent()).unwrap();
+    let built = drivers.iter().zip(bench.build_probes(&drivers).unwrap());
     let problems = built.filter_map(|(driver, probe)| Some(format!("{}\n{}", probe.err()?, driver_text(driver))));
     assert_eq!({ problems }.join("\n\n"), "");
     assert_eq!(drivers.iter().unique_by(|driver| &driver.function).count(), index.functions.len());

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use proviso_domain::{Knowledge, Monitor, Report, Verdict};
-use proviso_engine::{Isolation, Setup, Sheet, analyse, check, read_document, write_sheets};
+use proviso_engine::{Isolation, Repositories, Setup, Sheet, analyse, check, read_document, write_sheets};
 
 const PRD: &str = "\
 - FR-1 A car must not stay more than 4 hours a day in any one zone.
@@ -166,11 +166,11 @@ fn report(code: &str) -> Report {
     let documents = [read_document("prd.md", PRD.as_bytes()).unwrap()];
     let sheets = [Sheet { name: "lot.sheet".into(), text: SHEET.into() }];
     let knowledge = analyse(&documents, &Knowledge::default()).unwrap();
-    let (knowledge, _) =
-        write_sheets(&knowledge, &documents, &sheets, Some(folder.path())).unwrap_or_else(|error| panic!("{error}"));
+    let (knowledge, _) = write_sheets(&knowledge, &documents, &sheets, Some(&Repositories::at(&folder)))
+        .unwrap_or_else(|error| panic!("{error}"));
     let setup =
         Setup { cache_dir: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), isolation: Isolation::Sandboxed };
-    check(&knowledge, folder.path(), &setup, &Monitor::silent()).unwrap().report
+    check(&knowledge, &Repositories::at(&folder), &setup, &Monitor::silent()).unwrap().report
 }
 
 #[test]

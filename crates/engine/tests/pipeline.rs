@@ -9,8 +9,8 @@ use proviso_domain::{
     Verdict,
 };
 use proviso_engine::{
-    Isolation, Setup, absorb, analyse, apply, apply_with_code, binding_text, check, draft_binding, index_code,
-    try_binding,
+    Isolation, Repositories, Setup, absorb, analyse, apply, apply_with_code, binding_text, check, draft_binding,
+    index_code, try_binding,
 };
 use tempfile::TempDir;
 
@@ -40,7 +40,7 @@ impl Project {
     }
 
     fn run(&mut self) -> Checked {
-        let checked = check(&self.knowledge, self.folder.path(), &setup(), &Monitor::silent()).unwrap();
+        let checked = check(&self.knowledge, &Repositories::at(&self.folder), &setup(), &Monitor::silent()).unwrap();
         absorb(&mut self.knowledge, checked.knowledge.clone());
         checked
     }
@@ -83,7 +83,7 @@ fn the_example_has_exactly_its_four_bugs() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/bike-share");
     let knowledge =
         analyse(&proviso_engine::read_documents(&[example.join("docs")]).unwrap(), &Knowledge::default()).unwrap();
-    let checked = check(&knowledge, &example.join("repo"), &setup(), &Monitor::silent()).unwrap();
+    let checked = check(&knowledge, &Repositories::at(example.join("repo")), &setup(), &Monitor::silent()).unwrap();
     let functions = checked.report.findings.iter().map(|finding| finding.function.as_str()).collect_vec();
     assert_eq!(functions, ["members.CancellationFee", "pricing.Included", "pricing.RecoveryFee", "rides.CheckUnlock"]);
     assert_eq!(checked.report.unconfirmed, []);
@@ -95,9 +95,13 @@ fn the_example_has_exactly_its_four_bugs() {
         let edit = Edit::EditBinding { id: binding.id.clone(), text: binding_text(binding), driver: None };
         apply(&mut saved, &[], edit).unwrap();
     }
-    assert_eq!(check(&saved, &example.join("repo"), &setup(), &Monitor::silent()).unwrap().tests, checked.tests);
+    assert_eq!(
+        check(&saved, &Repositories::at(example.join("repo")), &setup(), &Monitor::silent()).unwrap().tests,
+        checked.tests
+    );
 
-    let again = check(&checked.knowledge, &example.join("repo"), &setup(), &Monitor::silent()).unwrap();
+    let again =
+        check(&checked.knowledge, &Repositories::at(example.join("repo")), &setup(), &Monitor::silent()).unwrap();
     assert_eq!(
         (again.report.findings, again.tests, again.knowledge),
         (checked.report.findings, checked.tests, checked.knowledge)
@@ -293,14 +297,14 @@ fn a_person_binds_what_the_engine_cannot_and_tries_it_first() {
     let mut project = Project::new(BONUS_PRD, code);
     let (rule, repository) = (project.knowledge.rules[0].id.clone(), project.folder.path().to_owned());
     assert!(
-        draft_binding(&mut project.knowledge, &rule, "Credits", &repository)
+        draft_binding(&mut project.knowledge, &rule, "Credits", &Repositories::at(&repository))
             .unwrap_err()
             .to_string()
             .contains("lot.Credit?")
     );
-    let id = draft_binding(&mut project.knowledge, &rule, "Credit", &repository).unwrap();
+    let id = draft_binding(&mut project.knowledge, &rule, "Credit", &Repositories::at(&repository)).unwrap();
 
-    let code = index_code(&repository).unwrap();
+    let code = index_code(&Repositories::at(&repository)).unwrap();
     let mut edit = |text: &str, source: &str| {
         let edit = Edit::EditBinding {
             id: id.clone(),
@@ -309,7 +313,9 @@ fn a_person_binds_what_the_engine_cannot_and_tries_it_first() {
         };
         apply_with_code(&mut project.knowledge, &project.documents, Some(&code), edit)
             .map_err(|error| error.to_string())?;
-        Ok::<_, String>(try_binding(&project.knowledge, &id, &repository, &setup(), &Monitor::silent()).unwrap())
+        Ok::<_, String>(
+            try_binding(&project.knowledge, &id, &Repositories::at(&repository), &setup(), &Monitor::silent()).unwrap(),
+        )
     };
     let text = "deposit amount -> cents * 100\noutput -> share of cents";
     assert!(

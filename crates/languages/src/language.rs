@@ -1,25 +1,44 @@
 //! What the pipeline needs from a language. Nothing outside this crate asks which language it serves.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use proviso_domain::{Arguments, Assertion, CodeIndex, Driver, Monitor, Observation, TestFile, TestName, Verdict};
+use proviso_domain::{
+    Arguments, Assertion, CodeIndex, Driver, FunctionId, Monitor, Observation, TestFile, TestName, Verdict,
+};
 use proviso_sandbox::{Isolation, SandboxError};
+
+use crate::layout::Site;
 
 /// Ends a bench's summary, after the name of an existing test.
 pub(crate) const PASSES: &str = "passes";
 
-pub trait Language: Sync {
-    fn name(&self) -> &'static str;
+pub(crate) trait Language: Sync {
+    fn ecosystem(&self) -> Ecosystem;
 
     fn is_source(&self, path: &str) -> bool;
 
     /// Reads the source and runs nothing. A file that does not parse is a warning.
-    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError>;
-
-    /// Copies the repository, fetches its dependencies and shows that it builds.
-    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError>;
+    fn read(&self, site: Site) -> Result<Reading, LanguageError>;
 }
+
+pub(crate) struct Ecosystem {
+    pub name: &'static str,
+    /// Its table in `proviso.toml`, and the commands and options that this may set.
+    pub table: &'static str,
+    pub options: &'static [&'static str],
+    /// The files that mark the top of a project.
+    pub manifests: &'static [&'static str],
+    /// Its projects refer to each other by relative paths, so those of one repository are built in one copy.
+    pub shares_a_copy: bool,
+}
+
+pub(crate) struct Reading {
+    pub index: CodeIndex,
+    pub prepare: Prepare,
+}
+
+/// Copies the code, fetches its dependencies and shows that it builds.
+pub(crate) type Prepare = Box<dyn FnOnce(&Setup, &Monitor) -> Result<Box<dyn Bench>, LanguageError> + Send>;
 
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -37,25 +56,21 @@ pub trait Bench {
         self.summary().ends_with(PASSES)
     }
 
-    /// By package, what its own tests declare that a driver in source text may use, such as fakes. Functions have no body.
-    fn fixtures(&self) -> BTreeMap<String, Vec<String>>;
+    /// What the tests round a function declare that a driver in source text may use, such as fakes, without bodies.
+    fn fixtures(&self, function: &FunctionId) -> Vec<String>;
 
     /// The driver's body as source text, with its declarations. Used as a `DriverBody::Source`, it behaves the same.
-    fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String>;
+    fn driver_source(&self, driver: &Driver) -> Result<String, String>;
 
     /// Builds drivers so that they can be called with any arguments. One that does not build gets the
     /// compiler's message and costs the others nothing.
-    fn build_probes(
-        &mut self,
-        index: &CodeIndex,
-        drivers: &[Driver],
-    ) -> Result<Vec<Result<Probe, String>>, LanguageError>;
+    fn build_probes(&mut self, drivers: &[Driver]) -> Result<Vec<Result<Probe, String>>, LanguageError>;
 
     /// One observation for each set of arguments, in order. It builds nothing, so it is quick.
     fn observe(&self, probe: Probe, calls: &[Arguments]) -> Result<Vec<Observation>, LanguageError>;
 
     /// Writes the suites as the repository's own kind of test, and runs those very files.
-    fn run_tests(&mut self, index: &CodeIndex, suites: &[Suite]) -> Result<TestRun, LanguageError>;
+    fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError>;
 }
 
 /// A built driver. It stays valid for as long as its bench.
@@ -109,6 +124,8 @@ pub enum LanguageError {
     Unsupported(PathBuf),
     #[error("{0} holds no {1} code to check, apart from tests and generated files")]
     NoCode(PathBuf, &'static str),
+    #[error("{0}: {1}")]
+    InPart(String, Box<LanguageError>),
     #[error("{0} is not valid: {1}")]
     Manifest(PathBuf, String),
     #[error("cannot use {0}: {1}")]
@@ -121,6 +138,8 @@ pub enum LanguageError {
     Dependencies(String),
     #[error("the repository does not build:\n{0}")]
     DoesNotBuild(String),
+    #[error("`generate` of proviso.toml failed:\n{0}")]
+    Generation(String),
     #[error(transparent)]
     Sandbox(SandboxError),
     #[error("the run was cancelled")]

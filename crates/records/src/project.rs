@@ -16,9 +16,12 @@ pub struct Project {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Repository {
     pub id: String,
-    /// A folder on the server, or a git URL. It is shown without its credentials.
+    /// Where a project has several, their files' paths start with it.
+    pub name: String,
+    /// A folder on the server, or a git URL without its credentials.
     pub location: String,
-    pub language: String,
+    pub languages: Vec<String>,
+    pub has_token: bool,
 }
 
 /// An uploaded document and its history.
@@ -47,7 +50,7 @@ pub struct Revision {
 pub struct ProjectOverview {
     #[serde(flatten)]
     pub project: Project,
-    pub repository: Option<Repository>,
+    pub repositories: Vec<Repository>,
     pub documents: Vec<DocumentHistory>,
     pub latest_run: Option<crate::Run>,
 }

@@ -16,8 +16,8 @@ pub struct Run {
     pub cancel_requested: bool,
     /// The version of the project that it checked.
     pub project_version: Option<i64>,
-    /// The commit that it checked, where the repository is a git URL.
-    pub commit: Option<String>,
+    /// The commit that it checked in each repository that is a git URL, by the repository's name.
+    pub commits: BTreeMap<String, String>,
     pub summary: Option<RunSummary>,
     /// Why it failed.
     pub error: Option<String>,

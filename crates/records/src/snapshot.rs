@@ -11,7 +11,7 @@ use crate::{DocumentHistory, Project, Repository, Run, RunProgress};
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub project: Project,
-    pub repository: Option<Repository>,
+    pub repositories: Vec<Repository>,
     pub documents: Vec<DocumentHistory>,
     pub knowledge: Knowledge,
     pub rules: BTreeMap<RuleId, RuleView>,
@@ -48,7 +48,7 @@ impl Snapshot {
     }
 
     pub fn can_run(&self) -> bool {
-        (self.repository.is_some() || self.has_model) && !self.knowledge.requirements.is_empty()
+        (!self.repositories.is_empty() || self.has_model) && !self.knowledge.requirements.is_empty()
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {

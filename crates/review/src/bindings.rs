@@ -1,6 +1,6 @@
 //! A binding and its driver, from their texts.
 
-use proviso_domain::{Binding, BindingId, CodeIndex, Driver, OutputBinding, Parameter, Review, Rule};
+use proviso_domain::{Binding, BindingId, Code, CodeIndex, Driver, Function, OutputBinding, Parameter, Review, Rule};
 use proviso_plans::{Names, default_for, read_driver};
 use proviso_rules::Table;
 
@@ -13,15 +13,14 @@ pub(crate) fn edited(
     table: &Table,
     text: &str,
     driver: Option<&str>,
-    code: Option<&CodeIndex>,
+    code: Option<&Code>,
 ) -> Result<Binding, EditError> {
+    let found = code.and_then(|code| code.function(&before.driver.function));
     let mut binding = before.clone();
-    let function = code.and_then(|index| index.functions.get(&before.driver.function));
     if let Some(driver) = driver {
-        let index =
-            code.ok_or_else(|| EditError::Invalid("a driver cannot be changed without the repository".into()))?;
-        let function =
-            function.ok_or_else(|| EditError::Missing(format!("the function {}", before.driver.function)))?;
+        code.ok_or_else(|| EditError::Invalid("a driver cannot be changed without the repository".into()))?;
+        let (index, function) =
+            found.ok_or_else(|| EditError::Missing(format!("the function {}", before.driver.function)))?;
         binding.driver = read_driver(driver, Names::new(index, function), Some(&before.driver))?;
         let default = |parameter: &Parameter| {
             let kept = before.driver.parameters.iter().find(|old| *old == parameter);
@@ -31,7 +30,11 @@ pub(crate) fn edited(
         binding.defaults = binding.driver.parameters.iter().map(default).collect();
     }
     let text = without_lost_defaults(text, before, &binding);
-    let mut binding = proviso_bind::parse_binding(&text, table, &binding).map_err(EditError::Invalid)?;
+    with_lines(&binding, table, &text, found.map(|(_, function)| function))
+}
+
+fn with_lines(binding: &Binding, table: &Table, text: &str, function: Option<&Function>) -> Result<Binding, EditError> {
+    let mut binding = proviso_bind::parse_binding(text, table, binding).map_err(EditError::Invalid)?;
     // Without the code, the next run records the signature that it now rests on.
     binding.review.basis = function.map(|function| binding_basis(table, &function.signature)).unwrap_or_default();
     Ok(binding)
@@ -50,7 +53,8 @@ pub fn written_binding(
         driver.parameters.iter().map(|parameter| (parameter.name.clone(), default_for(index, parameter))).collect();
     let (inputs, reasons) = Default::default();
     let (rule, output, review) = (rule.id.clone(), OutputBinding::Opaque, Review::default());
-    edited(&Binding { id, rule, inputs, defaults, output, reasons, driver, review }, table, text, None, Some(index))
+    let function = index.functions.get(&driver.function);
+    with_lines(&Binding { id, rule, inputs, defaults, output, reasons, driver, review }, table, text, function)
 }
 
 /// A parameter that the driver loses or changes takes its old `default` line with it.

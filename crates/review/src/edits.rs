@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proviso_domain::{
-    Author, CodeIndex, Decision, Document, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle, OracleChoice,
+    Author, Code, Decision, Document, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle, OracleChoice,
     Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
 };
 use proviso_extract::Corpus;
@@ -37,12 +37,7 @@ pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> E
 }
 
 /// Only an edit that changes a driver needs the code.
-pub fn apply_with_code(
-    knowledge: &mut Knowledge,
-    documents: &[Document],
-    code: Option<&CodeIndex>,
-    edit: Edit,
-) -> Edited {
+pub fn apply_with_code(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>, edit: Edit) -> Edited {
     // Rules and evidence follow from the requirements, their grouping and the glossary.
     let reshapes = matches!(
         edit,
@@ -62,7 +57,7 @@ pub fn apply_with_code(
     Ok(())
 }
 
-fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&CodeIndex>, edit: Edit) -> Edited {
+fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>, edit: Edit) -> Edited {
     match edit {
         Edit::Decide { item, state } => {
             let review = review_of(knowledge, &item)?;

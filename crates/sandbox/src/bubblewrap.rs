@@ -1,4 +1,4 @@
-//! The world that a sandboxed job sees.
+//! A sandbox made of namespaces.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,36 +7,8 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
+use crate::world::{NETWORK, SYSTEM};
 use crate::{Job, SandboxError};
-
-/// Programs, libraries and headers. All of `/usr` would be too much: applications keep data in `/usr/src` and
-/// `/usr/local`.
-const SYSTEM: &[&str] = &[
-    "/bin",
-    "/lib",
-    "/lib64",
-    "/usr/bin",
-    "/usr/include",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/libexec",
-    "/usr/share",
-    "/usr/local/include",
-    "/usr/local/lib",
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    "/nix/store",
-];
-
-/// What it takes to find a host and to trust it.
-const NETWORK: &[&str] = &[
-    "/etc/hosts",
-    "/etc/nsswitch.conf",
-    "/etc/resolv.conf",
-    "/etc/ssl/certs",
-    "/etc/pki/tls/certs",
-    "/etc/pki/ca-trust",
-];
 
 #[derive(Clone, Debug)]
 pub struct Bubblewrap {

@@ -13,6 +13,8 @@ pub struct Job {
     pub folder: PathBuf,
     /// Nothing else is inherited.
     pub environment: Vec<(OsString, OsString)>,
+    /// Variables that a repository asks for. They are set inside the sandbox, so they cannot sway what starts it.
+    pub settings: Vec<(String, String)>,
     pub input: Vec<u8>,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
@@ -58,6 +60,7 @@ impl Job {
             arguments: Vec::new(),
             folder: folder.to_owned(),
             environment: Vec::new(),
+            settings: Vec::new(),
             input: Vec::new(),
             readable: Vec::new(),
             writable: Vec::new(),

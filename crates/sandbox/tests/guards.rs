@@ -1,15 +1,27 @@
-//! The real bubblewrap, against files and listeners that each test sets up for itself.
+//! The real sandboxes, against files and listeners that each test sets up for itself.
+//!
+//! `PROVISO_TEST_ENGINE=podman` or `docker` adds that engine.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
-use std::path::Path;
+use std::net::{TcpListener, UdpSocket};
 use std::time::Duration;
 
 use proviso_domain::Monitor;
 use proviso_sandbox::{Ending, Isolation, Job, Limits, Outcome, Sandbox, SandboxError};
 use tempfile::{TempDir, tempdir, tempdir_in};
 
-const BOTH: [Isolation; 2] = [Isolation::Sandboxed, Isolation::None];
+/// Those that need no engine, which also counts processes in its own way.
+const NATIVE: [Isolation; 3] = [Isolation::Bubblewrap, Isolation::Landlock, Isolation::None];
+
+/// No sandbox comes last.
+fn all() -> Vec<Isolation> {
+    let engine = std::env::var("PROVISO_TEST_ENGINE").ok();
+    engine
+        .map(|it| if it == "docker" { Isolation::Docker } else { Isolation::Podman })
+        .into_iter()
+        .chain(NATIVE)
+        .collect()
+}
 
 /// A script that starts in a folder to which it may write.
 fn script(text: &str, folder: &TempDir) -> Job {
@@ -21,9 +33,13 @@ fn run(isolation: Isolation, job: &Job) -> Outcome {
     Sandbox::new(isolation).unwrap().run(job, &Monitor::silent()).unwrap()
 }
 
-/// Whether a script succeeds with the sandbox, and without it.
+/// Whether a script succeeds in the sandboxes, which must agree, and without one.
+#[track_caller]
 fn succeeds(job: &Job) -> [bool; 2] {
-    BOTH.map(|isolation| run(isolation, job).succeeded())
+    let mut outcomes = Vec::from_iter(all().into_iter().map(|isolation| run(isolation, job)));
+    let bare = outcomes.pop().unwrap();
+    assert!(outcomes.iter().all(|it| it.succeeded() == outcomes[0].succeeded()), "{outcomes:#?}");
+    [outcomes[0].succeeded(), bare.succeeded()]
 }
 
 /// Leaves a process running in the background that holds a lock on the file `held`.
@@ -41,7 +57,7 @@ fn input_output_and_status_pass_through() {
     let folder = tempdir().unwrap();
     let job = Job { input: b"in".into(), ..script("cat; echo -n $GREETING >&2; exit 3", &folder) }
         .variable("GREETING", "hello");
-    for isolation in BOTH {
+    for isolation in all() {
         let outcome = run(isolation, &job);
         assert_eq!((outcome.ending, &*outcome.stdout, &*outcome.stderr), (Ending::Exited(3), "in", "hello"));
     }
@@ -72,7 +88,25 @@ fn only_listed_folders_are_seen_and_only_writable_ones_changed() {
 fn there_is_no_network() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let connect = format!("exec 3<>/dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
-    assert_eq!(succeeds(&script(&connect, &tempdir().unwrap())), [false, true]);
+    let folder = tempdir().unwrap();
+    assert_eq!(succeeds(&script(&connect, &folder)), [false, true]);
+    assert_eq!(succeeds(&Job { is_online: true, ..script(&connect, &folder) }), [true, true]);
+
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    for isolation in all() {
+        let send = format!("echo {isolation:?} > /dev/udp/127.0.0.1/{}", socket.local_addr().unwrap().port());
+        run(isolation, &script(&send, &folder));
+    }
+    let mut first = [0; 5];
+    socket.recv(&mut first).unwrap();
+    assert_eq!(&first, b"None\n");
+}
+
+#[test]
+fn a_repositorys_variables_are_set() {
+    let folder = tempdir().unwrap();
+    let job = Job { settings: vec![("MODE".into(), "a b".into())], ..script("test \"$MODE\" = 'a b'", &folder) };
+    assert_eq!(succeeds(&job), [true, true]);
 }
 
 #[test]
@@ -92,7 +126,7 @@ fn each_limit_ends_the_job() {
     ] {
         let folder = tempdir().unwrap();
         let job = Job { limits, ..script(text, &folder) };
-        assert_eq!(BOTH.map(|isolation| run(isolation, &job).ending), [ending; 2], "{text}");
+        assert_eq!(NATIVE.map(|isolation| run(isolation, &job).ending), [ending; 3], "{text}");
     }
 }
 
@@ -106,7 +140,7 @@ fn a_file_cannot_outgrow_its_limit() {
 
 #[test]
 fn nothing_outlives_a_job_that_exits_or_is_stopped() {
-    for isolation in BOTH {
+    for isolation in all() {
         for (rest, ending) in [("exit 0", Ending::Exited(0)), ("setsid sleep 600 & yes", Ending::Flooded)] {
             let folder = tempdir().unwrap();
             assert_eq!(run(isolation, &script(&format!("{HOLD} {rest}"), &folder)).ending, ending);
@@ -117,7 +151,7 @@ fn nothing_outlives_a_job_that_exits_or_is_stopped() {
 
 #[test]
 fn cancelling_ends_the_whole_tree() {
-    for isolation in BOTH {
+    for isolation in all() {
         let (folder, monitor) = (tempdir().unwrap(), Monitor::silent());
         let job = script(&format!("{HOLD} touch started; wait"), &folder);
         std::thread::scope(|scope| {
@@ -130,10 +164,4 @@ fn cancelling_ends_the_whole_tree() {
         });
         assert_released(&folder);
     }
-}
-
-#[test]
-fn a_bubblewrap_that_cannot_start_is_refused_with_the_way_out() {
-    let refusal = Sandbox::with_bubblewrap(Path::new("/usr/bin/false").to_owned()).unwrap_err().to_string();
-    assert!(refusal.contains("exited with status 1") && refusal.contains("--no-sandbox"), "{refusal}");
 }

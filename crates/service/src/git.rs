@@ -22,7 +22,7 @@ impl Checkout {
     }
 
     /// Makes the tree match the remote, and returns the commit.
-    pub async fn refresh(&self, remote: &Remote) -> Result<String, String> {
+    pub async fn refresh(&self, remote: &Remote, credentials: Option<&str>) -> Result<String, String> {
         let tree = self.tree();
         tokio::fs::create_dir_all(&tree).await.map_err(|error| format!("cannot create {}: {error}", tree.display()))?;
         // A git that was killed leaves its locks behind, and the caller makes sure that no other is at work.
@@ -35,20 +35,44 @@ impl Checkout {
             &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"],
             &["clean", "--quiet", "-ffdx"],
         ];
+        let variables = credentials.map(|credentials| signing_in(remote, credentials)).unwrap_or_default();
         for step in steps {
-            git(&self.root, step).await.map_err(|message| remote.redact(&message))?;
+            git(&self.root, step, &variables).await.map_err(explained)?;
         }
-        git(&self.root, &["rev-parse", "HEAD"]).await
+        git(&self.root, &["rev-parse", "HEAD"], &[]).await
     }
 }
 
-async fn git(root: &Path, arguments: &[&str]) -> Result<String, String> {
+/// Through the environment, since every user of the machine can read a command line. The empty helper first keeps the
+/// token out of the machine's own keychain.
+fn signing_in(remote: &Remote, credentials: &str) -> Vec<(&'static str, String)> {
+    let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
+    vec![
+        ("GIT_CONFIG_COUNT", "2".into()),
+        ("GIT_CONFIG_KEY_0", "credential.helper".into()),
+        ("GIT_CONFIG_VALUE_0", String::new()),
+        ("GIT_CONFIG_KEY_1", format!("credential.{}.helper", remote.origin())),
+        ("GIT_CONFIG_VALUE_1", r#"!f() { printf '%s\n' "$PROVISO_GIT_LOGIN"; }; f"#.into()),
+        ("PROVISO_GIT_LOGIN", format!("username={user}\npassword={password}")),
+    ]
+}
+
+fn explained(message: String) -> String {
+    match message.contains("terminal prompts disabled") {
+        true => "it is private or does not exist; give an access token that may read it".into(),
+        false => message,
+    }
+}
+
+async fn git(root: &Path, arguments: &[&str], variables: &[(&str, String)]) -> Result<String, String> {
     let mut command = Command::new("git");
     command
         .current_dir(root.join("tree"))
         .args(["--git-dir=../git", "--work-tree=.", "-c", "core.askPass=", "-c", "core.hooksPath=/dev/null"])
         .args(arguments)
         .env("GIT_ALLOW_PROTOCOL", PROTOCOLS.join(":"))
+        .envs(variables.iter().cloned())
+        .env("LC_ALL", "C")
         // Nobody is there to answer a prompt.
         .env("GIT_TERMINAL_PROMPT", "0")
         .env("GCM_INTERACTIVE", "never")

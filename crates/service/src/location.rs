@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use percent_encoding::percent_decode_str;
+
 /// Git can be told to run programs through its other transports, such as `ext::`.
 pub(crate) const PROTOCOLS: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
@@ -53,16 +55,53 @@ impl Location {
             folder: folder.trim_matches('/').to_owned(),
         }))
     }
+
+    /// That of its innermost folder, fit to start a path.
+    pub fn name(&self) -> String {
+        let path = match self {
+            Self::Folder(path) => path.to_string_lossy(),
+            Self::Git(Remote { url, folder, .. }) => format!("{}/{folder}", url.trim_end_matches(".git")).into(),
+        };
+        let last = path.rsplit(['/', ':']).find(|part| part.contains(char::is_alphanumeric));
+        last.unwrap_or("repository").replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-")
+    }
+
+    /// Whether they differ at most in their branch.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Git(a), Self::Git(b)) => a.url == b.url && a.folder == b.folder,
+            _ => self == other,
+        }
+    }
 }
 
 impl Remote {
-    /// Takes this URL's credentials out of something that git printed.
-    pub fn redact(&self, message: &str) -> String {
-        let Some(credentials) = credentials(&self.url) else { return message.to_owned() };
-        let secret = credentials.split_once(':').map_or(credentials, |(_, password)| password);
-        let message = message.replace(&format!("{credentials}@"), "");
-        // A name as short as `git` is no secret, and masking it would garble the message.
-        if secret.len() > 3 { message.replace(secret, "***") } else { message }
+    /// The scheme and the host, which are all that credentials are ever offered to.
+    pub fn origin(&self) -> String {
+        self.url.splitn(4, '/').take(3).collect::<Vec<_>>().join("/")
+    }
+}
+
+/// The location as it is stored, and `user:password` from the URL, the token or both.
+pub(crate) fn split_credentials(location: &str, token: Option<&str>) -> Result<(String, Option<String>), String> {
+    let token = token.map(str::trim).filter(|token| !token.is_empty());
+    if !location.starts_with("https://") && !location.starts_with("http://") {
+        return match (token, credentials(location).is_some_and(|own| own.contains(':'))) {
+            (None, false) => Ok((location.to_owned(), None)),
+            _ => Err("a token or password goes with an https:// URL; over SSH, the server's own key is used".into()),
+        };
+    }
+    let own = credentials(location).map(|own| percent_decode_str(own).decode_utf8_lossy().into_owned());
+    let credentials = match (own, token) {
+        // GitHub and GitLab take any name with a token.
+        (own, Some(token)) => {
+            Some(format!("{}:{token}", own.as_deref().and_then(|it| it.split(':').next()).unwrap_or("git")))
+        }
+        (own, None) => own,
+    };
+    match credentials {
+        Some(text) if text.contains(char::is_control) => Err("a token is one line of text".into()),
+        credentials => Ok((without_credentials(location), credentials)),
     }
 }
 
@@ -106,8 +145,25 @@ mod tests {
     fn hides_credentials() {
         assert_eq!(without_credentials("https://ci:p@ss/word@example.com/b"), "https://example.com/b");
         assert_eq!(without_credentials("git@example.com:a/b.git"), "git@example.com:a/b.git");
-        let remote =
-            Remote { url: "https://ci:hunter2@example.com/b".into(), reference: "HEAD".into(), folder: String::new() };
-        assert_eq!(remote.redact("https://ci:hunter2@example.com/b: bad hunter2"), "https://example.com/b: bad ***");
+    }
+
+    #[test]
+    fn takes_credentials_from_the_url_the_token_or_both() {
+        let split = |location, token| split_credentials(location, token).map(|(url, own)| format!("{url} {own:?}"));
+        assert_eq!(split("https://ci:p%40ss@example.com/b", None).unwrap(), r#"https://example.com/b Some("ci:p@ss")"#);
+        assert_eq!(split("https://ci@example.com/b", Some(" t ")).unwrap(), r#"https://example.com/b Some("ci:t")"#);
+        assert_eq!(split("https://example.com/b", Some("t")).unwrap(), r#"https://example.com/b Some("git:t")"#);
+        assert_eq!(split("ssh://git@example.com/b", Some("")).unwrap(), "ssh://git@example.com/b None");
+        assert!(split("ssh://git@example.com/b", Some("t")).is_err());
+        assert!(split("https://a%0Ahost=other@example.com/b", None).is_err());
+    }
+
+    #[test]
+    fn is_named_after_its_innermost_folder() {
+        let name = |text| Location::parse(text).unwrap().name();
+        assert_eq!(
+            [name("git@example.com:till.git"), name("https://example.com/a#:web/till"), name("/srv/till/")],
+            ["till"; 3]
+        );
     }
 }

@@ -79,12 +79,12 @@ impl Service {
             return Ok(None);
         }
         let mut tx = self.store.read(project).await?;
-        let (documents, knowledge, repository) =
-            (current_documents(&mut tx).await?, tx.knowledge().await?, tx.repository().await?);
+        let (documents, knowledge) = (current_documents(&mut tx).await?, tx.knowledge().await?);
+        let has_code = !tx.repositories().await?.is_empty();
         drop(tx);
-        let folder = if repository.is_some() { Some(self.folder(project).await?) } else { None };
+        let code = if has_code { Some(self.repositories(project).await?) } else { None };
         let aides = self.aides(&Monitor::silent())?;
-        blocking(move || aides.estimate(&documents, &knowledge, folder.as_deref()).map_err(Error::refused)).await
+        blocking(move || aides.estimate(&documents, &knowledge, code.as_ref()).map_err(Error::refused)).await
     }
 
     pub(crate) fn has_model(&self) -> bool {

@@ -1,7 +1,6 @@
 use proviso_engine::view_rule;
 use proviso_records::{Project, ProjectOverview, RunProgress, Snapshot};
 
-use crate::repository::for_showing;
 use crate::{Error, Result, Service, blocking};
 
 const MAX_NAME_CHARS: usize = 100;
@@ -33,7 +32,7 @@ impl Service {
         let mut tx = self.store.read(project).await?;
         Ok(ProjectOverview {
             project: tx.project().clone(),
-            repository: tx.repository().await?.map(for_showing),
+            repositories: tx.repositories().await?,
             documents: tx.documents().await?,
             latest_run: tx.runs().await?.into_iter().next(),
         })
@@ -42,7 +41,7 @@ impl Service {
     pub async fn snapshot(&self, project: &str) -> Result<Snapshot> {
         let mut tx = self.store.read(project).await?;
         let project = tx.project().clone();
-        let repository = tx.repository().await?.map(for_showing);
+        let repositories = tx.repositories().await?;
         let documents = tx.documents().await?;
         let knowledge = tx.knowledge().await?;
         let runs = tx.runs().await?;
@@ -69,7 +68,7 @@ impl Service {
                 coverage: proviso_engine::coverage(&knowledge, report.as_ref()),
                 report: report.unwrap_or_default(),
                 project,
-                repository,
+                repositories,
                 documents,
                 knowledge,
                 runs,

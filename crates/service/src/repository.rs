@@ -1,12 +1,15 @@
-//! Connecting a repository, and getting at its files.
+//! Connecting repositories, and getting at their files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use proviso_domain::digest;
+use proviso_engine::Repositories;
 use proviso_records::Repository;
+use proviso_store::Connection;
 
 use crate::git::Checkout;
-use crate::location::{Location, Remote, without_credentials};
+use crate::location::{Location, Remote, split_credentials};
 use crate::{Error, Result, Service, blocking};
 
 /// A repository's files on this machine.
@@ -16,77 +19,121 @@ pub(crate) struct Files {
 }
 
 impl Service {
-    /// Takes a folder or a git URL in place of the current repository, once it has shown to hold supported code.
-    pub async fn connect_repository(&self, project: &str, location: &str) -> Result<Repository> {
-        let current = self.store.read(project).await?.repository().await?;
-        let location = match parse(location.trim())? {
+    /// Adds a folder or a git URL, once it has shown to hold supported code. A URL that is connected already gets
+    /// the new branch or token.
+    pub async fn connect_repository(&self, project: &str, location: &str, token: Option<&str>) -> Result<Repository> {
+        let (location, credentials) = split_credentials(location.trim(), token).map_err(Error::Refused)?;
+        let location = match parse(&location)? {
             Location::Folder(path) => absolute(&path)?.display().to_string(),
-            Location::Git(_) => location.trim().to_owned(),
+            Location::Git(_) => location,
         };
-        let is_new = current.as_ref().is_none_or(|current| current.location != location);
-        let language = match self.language_at(project, &location).await {
-            Ok(language) => language,
-            Err(error) => {
-                if is_new {
-                    tokio::fs::remove_dir_all(self.checkout(project, &location).root).await.ok();
-                }
+        let (place, known) = (parse(&location)?, self.store.read(project).await?.connections().await?);
+        let is_same = |known: &Repository| parse(&known.location).is_ok_and(|other| other.is_same(&place));
+        let former = known.iter().find(|it| is_same(&it.repository));
+        let credentials = credentials.or_else(|| former?.credentials.clone());
+        let has_token = credentials.is_some();
+        let repository = Repository { id: String::new(), name: place.name(), location, languages: vec![], has_token };
+        let mut new = Connection { repository, credentials };
+
+        let is_moved = former.is_none_or(|it| it.repository.location != new.repository.location);
+        match self.languages_of(project, &new).await {
+            Ok(languages) => new.repository.languages = languages,
+            Err(error) if is_moved => {
+                self.discard_checkout(project, &new.repository).await;
                 return Err(error);
             }
-        };
-        if let Some(current) = current.filter(|_| !is_new) {
-            return Ok(for_showing(current));
+            Err(error) => return Err(error),
         }
 
         let mut tx = self.store.write(project).await?;
-        let repository = tx.connect_repository(&location, language).await?;
-        tx.advance_version().await?;
-        self.queue_run_if_ready(&mut tx).await?;
+        let others = tx.repositories().await?;
+        let mut names = (1..).map(|copy| if copy == 1 { place.name() } else { format!("{}-{copy}", place.name()) });
+        let free = names.find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default();
+        new.repository.name = others.iter().find(|it| is_same(it)).map_or(free, |it| it.name.clone());
+        new.repository.id = tx.connect_repository(&new).await?;
+        if is_moved {
+            tx.advance_version().await?;
+            self.queue_run_if_ready(&mut tx).await?;
+        }
         self.commit(tx).await?;
-        Ok(for_showing(repository))
+        if let Some(former) = former.filter(|_| is_moved) {
+            self.discard_checkout(project, &former.repository).await;
+        }
+        Ok(new.repository)
     }
 
-    /// The newest files: a git URL is fetched first.
-    pub(crate) async fn fetch(&self, project: &str, location: &str) -> Result<Files> {
-        match parse(location)? {
+    /// Its token and checkout go. Bindings to its functions stay, in case it comes back.
+    pub async fn disconnect_repository(&self, project: &str, id: &str) -> Result<()> {
+        let mut tx = self.store.write(project).await?;
+        let found = tx.repositories().await?.into_iter().find(|it| it.id == id);
+        let repository = found.ok_or(Error::NotFound("repository"))?;
+        tx.disconnect_repository(id).await?;
+        tx.advance_version().await?;
+        self.commit(tx).await?;
+        self.discard_checkout(project, &repository).await;
+        Ok(())
+    }
+
+    /// The newest files of each repository, and the commits of those that are git URLs.
+    pub(crate) async fn fetch_all(&self, project: &str) -> Result<(Option<Repositories>, BTreeMap<String, String>)> {
+        let (mut folders, mut commits) = (Vec::new(), BTreeMap::new());
+        let connections = self.store.read(project).await?.connections().await?;
+        for connection in connections {
+            let Files { folder, commit } = self.fetch(project, &connection).await?;
+            commits.extend(commit.map(|commit| (connection.repository.name.clone(), commit)));
+            folders.push((connection.repository.name, folder));
+        }
+        Ok(((!folders.is_empty()).then(|| Repositories::named(folders)), commits))
+    }
+
+    /// The files as the last run saw them, without waiting for the network.
+    pub(crate) async fn repositories(&self, project: &str) -> Result<Repositories> {
+        let mut folders = Vec::new();
+        let connections = self.store.read(project).await?.connections().await?;
+        for connection in connections {
+            let folder = match (parse(&connection.repository.location)?, self.checkout(project, &connection.repository))
+            {
+                (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote)?,
+                _ => self.fetch(project, &connection).await?.folder,
+            };
+            folders.push((connection.repository.name, folder));
+        }
+        if folders.is_empty() { Err(not_connected()) } else { Ok(Repositories::named(folders)) }
+    }
+
+    pub(crate) async fn fetch(&self, project: &str, connection: &Connection) -> Result<Files> {
+        let Connection { repository, credentials } = connection;
+        match parse(&repository.location)? {
             Location::Folder(path) => Ok(Files { folder: absolute(&path)?, commit: None }),
             Location::Git(remote) => {
                 let _fetching = self.fetching.lock().await;
-                let checkout = self.checkout(project, location);
-                let commit = checkout.refresh(&remote).await.map_err(|cause| {
-                    Error::refused(format!("{} could not be fetched\n{cause}", without_credentials(location)))
+                let checkout = self.checkout(project, repository);
+                let commit = (checkout.refresh(&remote, credentials.as_deref()).await).map_err(|cause| {
+                    Error::refused(format!("{} could not be fetched\n{cause}", repository.location))
                 })?;
                 Ok(Files { folder: within(&checkout, &remote)?, commit: Some(commit) })
             }
         }
     }
 
-    /// The files as the last run saw them, without waiting for the network.
-    pub(crate) async fn folder(&self, project: &str) -> Result<PathBuf> {
-        let repository = self.store.read(project).await?.repository().await?.ok_or_else(not_connected)?;
-        match (parse(&repository.location)?, self.checkout(project, &repository.location)) {
-            (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote),
-            _ => Ok(self.fetch(project, &repository.location).await?.folder),
-        }
-    }
-
-    async fn language_at(&self, project: &str, location: &str) -> Result<&'static str> {
-        let Files { folder, .. } = self.fetch(project, location).await?;
-        let shown = without_credentials(location);
-        blocking(move || {
+    async fn languages_of(&self, project: &str, connection: &Connection) -> Result<Vec<String>> {
+        let Files { folder, .. } = self.fetch(project, connection).await?;
+        let shown = connection.repository.location.clone();
+        blocking(move || match Repositories::at(&folder).languages() {
+            Ok(languages) => Ok(languages.into_iter().map(str::to_owned).collect()),
             // The user knows the repository by its URL, and has never seen the checkout's path.
-            proviso_engine::supported_language(&folder)
-                .map_err(|error| Error::refused(error.to_string().replace(&folder.display().to_string(), &shown)))
+            Err(error) => Err(Error::refused(error.to_string().replace(&folder.display().to_string(), &shown))),
         })
         .await
     }
 
-    fn checkout(&self, project: &str, location: &str) -> Checkout {
-        Checkout { root: self.checkouts.join(project).join(digest([location])) }
+    fn checkout(&self, project: &str, repository: &Repository) -> Checkout {
+        Checkout { root: self.checkouts.join(project).join(digest([&repository.location])) }
     }
-}
 
-pub(crate) fn for_showing(repository: Repository) -> Repository {
-    Repository { location: without_credentials(&repository.location), ..repository }
+    async fn discard_checkout(&self, project: &str, repository: &Repository) {
+        tokio::fs::remove_dir_all(self.checkout(project, repository).root).await.ok();
+    }
 }
 
 pub(crate) fn not_connected() -> Error {

@@ -1,6 +1,6 @@
 //! People's changes to the knowledge.
 
-use proviso_domain::{BindingId, CodeIndex, Diagnosis, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
+use proviso_domain::{BindingId, Code, Diagnosis, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
 use proviso_store::ProjectTx;
 
 use crate::documents::{current_documents, reanalyse};
@@ -41,12 +41,12 @@ impl Service {
 
     /// Drafts a binding between a rule and a function, given by its id or bare name.
     pub async fn link(&self, project: &str, rule: RuleId, function: String) -> Result<BindingId> {
-        let folder = self.folder(project).await?;
+        let repositories = self.repositories(project).await?;
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
         let mut after = before.clone();
         let (after, binding) = blocking(move || {
-            let binding = proviso_engine::draft_binding(&mut after, &rule, function.trim(), &folder);
+            let binding = proviso_engine::draft_binding(&mut after, &rule, function.trim(), &repositories);
             Ok((after, binding.map_err(Error::refused)?))
         })
         .await?;
@@ -56,7 +56,7 @@ impl Service {
 
     /// Calls the code through a binding as `unsaved` would leave it, and stores nothing.
     pub async fn try_binding(&self, project: &str, binding: BindingId, unsaved: Vec<Edit>) -> Result<Trial> {
-        let folder = self.folder(project).await?;
+        let repositories = self.repositories(project).await?;
         let code = self.code_for(project, &unsaved).await?;
         let mut tx = self.store.read(project).await?;
         let knowledge = tx.knowledge().await?;
@@ -66,25 +66,25 @@ impl Service {
         let (setup, monitor) = (self.setup.clone(), Monitor::silent());
         let _abandoned = CancelOnDrop(monitor.clone());
         blocking(move || {
-            proviso_engine::try_binding(&knowledge, &binding, &folder, &setup, &monitor).map_err(Error::refused)
+            proviso_engine::try_binding(&knowledge, &binding, &repositories, &setup, &monitor).map_err(Error::refused)
         })
         .await
     }
 
-    /// Whether the project's repository can be checked on this server.
+    /// Whether the project's repositories can be checked on this server.
     pub async fn diagnose(&self, project: &str) -> Result<Diagnosis> {
-        let (folder, setup, monitor) = (self.folder(project).await?, self.setup.clone(), Monitor::silent());
+        let (repositories, setup, monitor) = (self.repositories(project).await?, self.setup.clone(), Monitor::silent());
         let _abandoned = CancelOnDrop(monitor.clone());
-        blocking(move || Ok(proviso_engine::diagnose(&folder, &setup, proviso_engine::SAMPLE, &monitor))).await
+        blocking(move || Ok(proviso_engine::diagnose(&repositories, &setup, proviso_engine::SAMPLE, &monitor))).await
     }
 
-    /// The repository's index, if an edit changes a driver. It is read before any transaction starts.
-    async fn code_for(&self, project: &str, edits: &[Edit]) -> Result<Option<CodeIndex>> {
+    /// The code's index, if an edit changes a driver. It is read before any transaction starts.
+    async fn code_for(&self, project: &str, edits: &[Edit]) -> Result<Option<Code>> {
         if !edits.iter().any(|edit| matches!(edit, Edit::EditBinding { driver: Some(_), .. })) {
             return Ok(None);
         }
-        let folder = self.folder(project).await?;
-        blocking(move || proviso_engine::index_code(&folder).map(Some).map_err(Error::refused)).await
+        let repositories = self.repositories(project).await?;
+        blocking(move || proviso_engine::index_code(&repositories).map(Some).map_err(Error::refused)).await
     }
 
     async fn save(&self, mut tx: ProjectTx, before: &Knowledge, after: &Knowledge) -> Result<()> {
@@ -103,7 +103,7 @@ pub async fn preview_rule(text: String) -> Result<RulePreview> {
 async fn edited(
     tx: &mut ProjectTx,
     mut knowledge: Knowledge,
-    code: Option<CodeIndex>,
+    code: Option<Code>,
     edits: Vec<Edit>,
 ) -> Result<Knowledge> {
     let documents = current_documents(tx).await?;

@@ -10,13 +10,13 @@ use crate::{Error, Result, Service};
 impl Service {
     pub async fn start_run(&self, project: &str) -> Result<Run> {
         let mut tx = self.store.write(project).await?;
-        let repository = tx.repository().await?.map(|repository| repository.id);
-        if repository.is_none() && !self.has_model() {
+        let has_code = !tx.repositories().await?.is_empty();
+        if !has_code && !self.has_model() {
             return Err(not_connected());
         } else if tx.knowledge().await?.requirements.is_empty() {
             return Err(Error::refused("upload a document first: there is no requirement to check"));
         }
-        let run = tx.queue_run(repository.as_deref()).await?;
+        let run = tx.queue_run(has_code).await?;
         self.commit(tx).await?;
         Ok(run)
     }
@@ -68,11 +68,8 @@ impl Service {
     /// Review never blocks a run: once there are documents and code, the first findings come unasked.
     /// A model costs money, so with one a person starts the run, having seen the estimate.
     pub(crate) async fn queue_run_if_ready(&self, tx: &mut ProjectTx) -> Result<()> {
-        if let Some(repository) = tx.repository().await?
-            && !self.has_model()
-            && !tx.knowledge().await?.requirements.is_empty()
-        {
-            tx.queue_run(Some(&repository.id)).await?;
+        if !tx.repositories().await?.is_empty() && !self.has_model() && !tx.knowledge().await?.requirements.is_empty() {
+            tx.queue_run(true).await?;
         }
         Ok(())
     }

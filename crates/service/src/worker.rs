@@ -1,19 +1,18 @@
 //! Carries out queued runs, one at a time. The run's row is the only state, so a restart loses no run.
 
-use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use proviso_domain::{Checked, Knowledge, Monitor, RunEvent};
-use proviso_engine::Aides;
+use proviso_engine::{Aides, Repositories};
 use proviso_store::{Ending, Job, ProjectTx};
 use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 use crate::documents::{current_documents, reanalyse};
-use crate::location::without_credentials;
+use crate::repository::not_connected;
 use crate::{Error, Result, Service, blocking};
 
 /// A run that keeps taking the server down with it must not be tried for ever.
@@ -97,10 +96,10 @@ impl Service {
 
     /// Returns the version of the project that it checked, too.
     async fn check(self, job: Job, monitor: Monitor) -> Result<(i64, Checked)> {
-        let folder = match &job.location {
-            Some(location) => Some(self.fetch_for(&job, location, &monitor).await?),
-            None => None,
-        };
+        let code = self.fetch_for(&job, &monitor).await?;
+        if code.is_none() && !self.has_model() {
+            return Err(not_connected());
+        }
         // Analysed afresh, as `proviso check` does, so that the two agree after an upgrade too.
         let mut tx = self.store.write(&job.project).await?;
         let (stored, documents) = (tx.knowledge().await?, current_documents(&mut tx).await?);
@@ -111,12 +110,12 @@ impl Service {
 
         // An imported knowledge file can stand without documents, and then a model has nothing to go on.
         let aides = if documents.is_empty() { Aides::default() } else { self.aides(&monitor)? };
-        let work = Arc::new((aides, documents, folder, monitor));
+        let work = Arc::new((aides, documents, code, monitor));
         if work.0.spent().is_some() {
             let work = work.clone();
             knowledge = blocking(move || {
-                let (aides, documents, folder, monitor) = &*work;
-                let estimate = aides.estimate(documents, &knowledge, folder.as_deref()).map_err(Error::refused)?;
+                let (aides, documents, code, monitor) = &*work;
+                let estimate = aides.estimate(documents, &knowledge, code.as_ref()).map_err(Error::refused)?;
                 estimate.into_iter().for_each(|estimate| monitor.log(estimate.to_string()));
                 aides.read(documents, &knowledge, monitor).map_err(Error::refused)
             })
@@ -129,29 +128,27 @@ impl Service {
         }
         let setup = self.setup.clone();
         let checked = blocking(move || match &*work {
-            (aides, documents, Some(folder), monitor) => {
-                proviso_engine::check_with(aides, documents, &knowledge, folder, &setup, monitor)
-                    .map_err(Error::refused)
+            (aides, documents, Some(code), monitor) => {
+                proviso_engine::check_with(aides, documents, &knowledge, code, &setup, monitor).map_err(Error::refused)
             }
             (aides, ..) => Ok(aides.without_code(knowledge)),
         });
         Ok((version, checked.await?))
     }
 
-    async fn fetch_for(&self, job: &Job, location: &str, monitor: &Monitor) -> Result<PathBuf> {
-        monitor.log(format!("Checking {}", without_credentials(location)));
-        let mut fetch = pin!(self.fetch(&job.project, location));
-        let files = loop {
+    async fn fetch_for(&self, job: &Job, monitor: &Monitor) -> Result<Option<Repositories>> {
+        let repositories = self.store.read(&job.project).await?.repositories().await?;
+        repositories.iter().for_each(|repository| monitor.log(format!("Checking {}", repository.location)));
+        let mut fetch = pin!(self.fetch_all(&job.project));
+        let (code, commits) = loop {
             match tokio::time::timeout(TICK, &mut fetch).await {
                 Ok(files) => break files?,
                 Err(_) if monitor.is_cancelled() => return Err(Error::refused("the run was cancelled")),
                 Err(_) => {}
             }
         };
-        if let Some(commit) = &files.commit {
-            self.store.record_commit(&job.run, commit).await?;
-        }
-        Ok(files.folder)
+        self.store.record_code(&job.run, code.is_some(), &commits).await?;
+        Ok(code)
     }
 }
 

@@ -4,6 +4,7 @@ mod documents;
 mod knowledge;
 mod projects;
 mod queue;
+mod repositories;
 mod runs;
 
 use std::path::Path;
@@ -18,6 +19,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyPool, SqlSafeStr, Transaction};
 
 pub use queue::{Ending, Job};
+pub use repositories::Connection;
 
 /// Listed by hand, because `sqlx::migrate!` would build sqlx and SQLite a second time, as a macro.
 const MIGRATIONS: &[(&str, &str)] = &[("projects", include_str!("../../../migrations/0001_projects.sql"))];

@@ -1,5 +1,5 @@
 use proviso_domain::KNOWLEDGE_FORMAT;
-use proviso_records::{Project, Repository};
+use proviso_records::Project;
 use sqlx::{Any, Transaction, query, query_as, query_scalar};
 
 use crate::{ProjectTx, Result, Store, StoreError, new_id, now, timestamp};
@@ -42,42 +42,5 @@ impl ProjectTx {
             .execute(&mut *self.tx)
             .await?;
         Ok(())
-    }
-
-    /// Its location is as it was given, credentials included.
-    pub async fn repository(&mut self) -> Result<Option<Repository>> {
-        let row = query_as(
-            "SELECT id, location, language FROM repositories WHERE project_id = $1 AND disconnected_at IS NULL",
-        )
-        .bind(&self.project.id)
-        .fetch_optional(&mut *self.tx)
-        .await?;
-        Ok(row.map(|(id, location, language)| Repository { id, location, language }))
-    }
-
-    /// Connects a repository in place of the current one.
-    pub async fn connect_repository(&mut self, location: &str, language: &str) -> Result<Repository> {
-        query("UPDATE repositories SET disconnected_at = $1 WHERE project_id = $2 AND disconnected_at IS NULL")
-            .bind(now())
-            .bind(&self.project.id)
-            .execute(&mut *self.tx)
-            .await?;
-        let id = new_id();
-        query(
-            "INSERT INTO repositories (id, project_id, location, language, connected_at) VALUES ($1, $2, $3, $4, $5)",
-        )
-        .bind(&id)
-        .bind(&self.project.id)
-        .bind(location)
-        .bind(language)
-        .bind(now())
-        .execute(&mut *self.tx)
-        .await?;
-        query("UPDATE runs SET repository_id = $1 WHERE project_id = $2 AND state = 'queued'")
-            .bind(&id)
-            .bind(&self.project.id)
-            .execute(&mut *self.tx)
-            .await?;
-        Ok(Repository { id, location: location.to_owned(), language: language.to_owned() })
     }
 }

@@ -1,5 +1,7 @@
 //! The runs table as a worker sees it: a queue of jobs that outlives the process.
 
+use std::collections::BTreeMap;
+
 use proviso_domain::RunEvent;
 use sqlx::{query, query_as, query_scalar};
 
@@ -10,8 +12,6 @@ use crate::{Result, Store, now};
 pub struct Job {
     pub run: String,
     pub project: String,
-    /// The repository's location, credentials included.
-    pub location: Option<String>,
     /// Counts from 1.
     pub attempt: i64,
 }
@@ -27,23 +27,19 @@ impl Store {
     /// Takes up the run that has waited longest.
     pub async fn claim_run(&self) -> Result<Option<Job>> {
         let mut tx = self.pool.begin().await?;
-        let claimed: Option<(String, String, Option<String>, i64)> = query_as(
+        let claimed: Option<(String, String, i64)> = query_as(
             "UPDATE runs SET state = 'running', attempts = attempts + 1, started_at = $1
              WHERE state = 'queued'
                AND id = (SELECT id FROM runs WHERE state = 'queued' ORDER BY created_at, number LIMIT 1)
-             RETURNING id, project_id, repository_id, attempts",
+             RETURNING id, project_id, attempts",
         )
         .bind(now())
         .fetch_optional(&mut *tx)
         .await?;
-        let Some((run, project, repository, attempt)) = claimed else { return Ok(None) };
-        let location = query_scalar("SELECT location FROM repositories WHERE id = $1")
-            .bind(repository.unwrap_or_default())
-            .fetch_optional(&mut *tx)
-            .await?;
+        let Some((run, project, attempt)) = claimed else { return Ok(None) };
         query("DELETE FROM run_events WHERE run_id = $1").bind(&run).execute(&mut *tx).await?;
         tx.commit().await?;
-        Ok(Some(Job { run, project, location, attempt }))
+        Ok(Some(Job { run, project, attempt }))
     }
 
     /// Puts the runs that a stopped server left under way back in the queue.
@@ -72,8 +68,14 @@ impl Store {
         Ok(at.is_some())
     }
 
-    pub async fn record_commit(&self, run: &str, commit: &str) -> Result<()> {
-        query("UPDATE runs SET git_commit = $1 WHERE id = $2").bind(commit).bind(run).execute(&self.pool).await?;
+    /// What the run is checking.
+    pub async fn record_code(&self, run: &str, has_code: bool, commits: &BTreeMap<String, String>) -> Result<()> {
+        query("UPDATE runs SET has_code = $1, commits = $2 WHERE id = $3")
+            .bind(i64::from(has_code))
+            .bind(serde_json::to_string(commits)?)
+            .bind(run)
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 

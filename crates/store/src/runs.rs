@@ -27,24 +27,23 @@ impl ProjectTx {
     }
 
     /// A run reads the project when it starts, so one that is still waiting serves every later request too.
-    pub async fn queue_run(&mut self, repository: Option<&str>) -> Result<Run> {
-        let waiting =
-            query("SELECT * FROM runs WHERE project_id = $1 AND COALESCE(repository_id, '') = $2 AND state = 'queued'")
-                .bind(&self.project.id)
-                .bind(repository.unwrap_or_default())
-                .fetch_optional(&mut *self.tx)
-                .await?;
+    pub async fn queue_run(&mut self, has_code: bool) -> Result<Run> {
+        let waiting = query("UPDATE runs SET has_code = $2 WHERE project_id = $1 AND state = 'queued' RETURNING *")
+            .bind(&self.project.id)
+            .bind(i64::from(has_code))
+            .fetch_optional(&mut *self.tx)
+            .await?;
         if let Some(row) = waiting {
             return read_run(&row);
         }
         let row = query(
-            "INSERT INTO runs (id, project_id, number, repository_id, state, attempts, created_at)
-             VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM runs WHERE project_id = $2), $3, 'queued', 0, $4)
+            "INSERT INTO runs (id, project_id, number, has_code, state, attempts, commits, created_at)
+             SELECT $1, $2, COALESCE(MAX(number), 0) + 1, $3, 'queued', 0, '{}', $4 FROM runs WHERE project_id = $2
              RETURNING *",
         )
         .bind(new_id())
         .bind(&self.project.id)
-        .bind(repository)
+        .bind(i64::from(has_code))
         .bind(now())
         .fetch_one(&mut *self.tx)
         .await?;
@@ -153,10 +152,10 @@ fn read_run(row: &AnyRow) -> Result<Run> {
         id: row.try_get("id")?,
         number: row.try_get("number")?,
         state: variant_named(row.try_get("state")?)?,
-        has_code: row.try_get::<Option<String>, _>("repository_id")?.is_some(),
+        has_code: row.try_get::<i64, _>("has_code")? != 0,
         cancel_requested: time("cancel_requested_at")?.is_some(),
         project_version: row.try_get("project_version")?,
-        commit: row.try_get("git_commit")?,
+        commits: serde_json::from_str(&row.try_get::<String, _>("commits")?)?,
         summary: summary.as_deref().map(serde_json::from_str).transpose()?,
         error: row.try_get("error")?,
         created_at: timestamp(row.try_get("created_at")?),

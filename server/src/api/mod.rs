@@ -26,6 +26,7 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         .routes(routes!(projects::list_projects, projects::create_project))
         .routes(routes!(projects::get_project))
         .routes(routes!(projects::connect_repository))
+        .routes(routes!(projects::disconnect_repository))
         .routes(routes!(projects::diagnose))
         .routes(routes!(documents::list_documents, documents::upload_documents))
         .routes(routes!(documents::remove_document))

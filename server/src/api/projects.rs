@@ -18,6 +18,8 @@ pub struct NewProject {
 pub struct NewRepository {
     /// A folder on the server, or a git URL with an optional `#branch` or `#branch:folder`.
     location: String,
+    /// An access token, for a private `https://` URL. It is stored, and never returned.
+    token: Option<String>,
 }
 
 /// List the projects
@@ -35,25 +37,35 @@ pub async fn create_project(
     Ok((StatusCode::CREATED, Json(service.create_project(&new.name).await?)))
 }
 
-/// Get a project, with its repository, documents and latest run
+/// Get a project, with its repositories, documents and latest run
 #[utoipa::path(get, path = "/projects/{project}", responses((status = OK, body = ProjectOverview)))]
 pub async fn get_project(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<ProjectOverview>> {
     Ok(Json(service.project(&project).await?))
 }
 
-/// Connect a repository in place of the current one
+/// Connect a repository
 ///
-/// Queues a run if the project has requirements.
-#[utoipa::path(put, path = "/projects/{project}/repository", responses((status = OK, body = Repository)))]
+/// A URL that is connected already gets the new branch or token. Queues a run if the project has requirements.
+#[utoipa::path(post, path = "/projects/{project}/repositories", responses((status = OK, body = Repository)))]
 pub async fn connect_repository(
     State(service): State<Service>,
     Path(project): Path<String>,
     Json(new): Json<NewRepository>,
 ) -> Result<Json<Repository>> {
-    Ok(Json(service.connect_repository(&project, &new.location).await?))
+    Ok(Json(service.connect_repository(&project, &new.location, new.token.as_deref()).await?))
 }
 
-/// Prepare the repository, and say what stands in the way of a run
+/// Disconnect a repository, and forget its token
+#[utoipa::path(delete, path = "/projects/{project}/repositories/{repository}", responses((status = NO_CONTENT)))]
+pub async fn disconnect_repository(
+    State(service): State<Service>,
+    Path((project, repository)): Path<(String, String)>,
+) -> Result<StatusCode> {
+    service.disconnect_repository(&project, &repository).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Prepare the repositories, and say what stands in the way of a run
 #[utoipa::path(post, path = "/projects/{project}/diagnoses", responses((status = OK, body = Object)))]
 pub async fn diagnose(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<Diagnosis>> {
     Ok(Json(service.diagnose(&project).await?))

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
 use proviso_domain::{Conclusion, Exchange, Monitor};
-use proviso_engine::{Aides, EngineError};
+use proviso_engine::{Aides, EngineError, Repositories};
 
 use super::documents::{Sources, analyse};
 use super::{Running, cancel_on_stop, complain, environment, print, progress};
@@ -18,9 +18,9 @@ use super::{Running, cancel_on_stop, complain, environment, print, progress};
 pub struct Check {
     #[command(flatten)]
     sources: Sources,
-    /// The repository to test; it is never written to
-    #[arg(long, value_name = "DIR")]
-    repo: PathBuf,
+    /// A repository to test, which is never written to; may repeat
+    #[arg(long, value_name = "DIR", required = true)]
+    repo: Vec<PathBuf>,
     /// Where the tests, report.json and knowledge.json go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -42,7 +42,8 @@ impl Check {
     fn check(&self, monitor: &Monitor, transcript: &Mutex<Vec<Exchange>>) -> Result<Conclusion> {
         let ((documents, previous), setup) = (self.sources.read()?, self.running.setup()?);
         let aides = Aides::new(environment::model()?, environment::embedder()?, &setup.cache_dir, monitor);
-        let estimate = aides.estimate(&documents, &previous, Some(&self.repo))?;
+        let code = Repositories::of(&self.repo);
+        let estimate = aides.estimate(&documents, &previous, Some(&code))?;
         if self.estimate {
             print(
                 stdout(),
@@ -52,8 +53,8 @@ impl Check {
         }
         // Whatever would fail after the model has been paid fails now.
         let prepare = || -> Result<()> {
-            proviso_engine::supported_language(&self.repo)?;
-            Ok(proviso_reports::prepare_out(&self.out, &self.repo)?)
+            code.languages()?;
+            Ok(code.folders().try_for_each(|folder| proviso_reports::prepare_out(&self.out, folder))?)
         };
         if let Some(estimate) = &estimate {
             prepare()?;
@@ -68,7 +69,7 @@ impl Check {
             Ok(knowledge) => {
                 prepare()?;
                 progress::analysed(documents.len(), &knowledge);
-                proviso_engine::check_with(&aides, &documents, &knowledge, &self.repo, &setup, monitor)
+                proviso_engine::check_with(&aides, &documents, &knowledge, &code, &setup, monitor)
             }
         };
         proviso_reports::write_transcript(&self.out, &transcript.lock().unwrap_or_else(PoisonError::into_inner))?;

@@ -13,9 +13,9 @@ use super::{Running, cancel_on_stop, print};
 #[derive(Args)]
 #[command(after_help = "Exit codes: 0 the repository can be checked, 2 it cannot.")]
 pub struct Doctor {
-    /// The repository; it is never written to
+    /// A repository, which is never written to; may repeat
     #[arg(long, value_name = "DIR", default_value = ".")]
-    repo: PathBuf,
+    repo: Vec<PathBuf>,
     /// How many public functions to try the built-in drivers on
     #[arg(long, value_name = "N", default_value_t = proviso_engine::SAMPLE)]
     sample: usize,
@@ -27,9 +27,9 @@ impl Doctor {
     pub async fn run(self) -> Result<Conclusion> {
         let (setup, monitor) = (self.running.setup()?, Monitor::silent());
         cancel_on_stop(&monitor)?;
+        let code = proviso_engine::Repositories::of(&self.repo);
         let diagnosis =
-            tokio::task::spawn_blocking(move || proviso_engine::diagnose(&self.repo, &setup, self.sample, &monitor))
-                .await?;
+            tokio::task::spawn_blocking(move || proviso_engine::diagnose(&code, &setup, self.sample, &monitor)).await?;
         print(anstream::stdout(), &diagnosis.checks.iter().map(shown).collect::<String>())?;
         Ok(if diagnosis.has_failed() { Conclusion::Error } else { Conclusion::Clean })
     }

@@ -15,7 +15,7 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Result, anyhow};
 use clap::builder::styling::AnsiColor;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use proviso_domain::{Conclusion, Monitor};
 use proviso_engine::{Isolation, Setup};
 use tokio::signal::unix::{SignalKind, signal};
@@ -56,6 +56,17 @@ struct Running {
     /// Run the repository's code without a sandbox: it can then read and change whatever you can
     #[arg(long)]
     no_sandbox: bool,
+    /// The sandbox to use; by default bubblewrap, or Landlock where that cannot start
+    #[arg(long, value_name = "KIND", env = "PROVISO_SANDBOX")]
+    sandbox: Option<SandboxKind>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SandboxKind {
+    Bubblewrap,
+    Landlock,
+    Docker,
+    Podman,
 }
 
 impl Cli {
@@ -80,7 +91,14 @@ impl Running {
         if self.no_sandbox {
             warn("the repository's code will run without a sandbox");
         }
-        let isolation = if self.no_sandbox { Isolation::None } else { Isolation::Sandboxed };
+        let isolation = match self.sandbox {
+            _ if self.no_sandbox => Isolation::None,
+            None => Isolation::Sandboxed,
+            Some(SandboxKind::Bubblewrap) => Isolation::Bubblewrap,
+            Some(SandboxKind::Landlock) => Isolation::Landlock,
+            Some(SandboxKind::Docker) => Isolation::Docker,
+            Some(SandboxKind::Podman) => Isolation::Podman,
+        };
         Ok(Setup { cache_dir: environment::cache_dir()?, isolation })
     }
 }

@@ -135,8 +135,12 @@ async fn load_example(service: &Service, folder: &Path) -> Result<String> {
         service.upload(&id, uploads).await?;
     }
     // An absolute path that is gone means that the checkout has moved.
-    if known.repository.is_none_or(|it| Path::new(&it.location).is_absolute() && !Path::new(&it.location).exists()) {
-        service.connect_repository(&id, &folder.join("repo").to_string_lossy()).await?;
+    let is_gone = |location: &str| Path::new(location).is_absolute() && !Path::new(location).exists();
+    for repository in known.repositories.iter().filter(|it| is_gone(&it.location)) {
+        service.disconnect_repository(&id, &repository.id).await?;
+    }
+    if known.repositories.iter().all(|it| is_gone(&it.location)) {
+        service.connect_repository(&id, &folder.join("repo").to_string_lossy(), None).await?;
     }
     Ok(id)
 }

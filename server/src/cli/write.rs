@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use proviso_domain::{Binding, Conclusion, Knowledge, Monitor, Trial, counted};
-use proviso_engine::{Aides, Sheet, rule_name, rule_named};
+use proviso_engine::{Aides, Repositories, Sheet, rule_name, rule_named};
 
 use super::documents::{analyse, read_file, read_knowledge};
 use super::{Running, cancel_on_stop, print, progress};
@@ -24,9 +24,9 @@ pub struct Write {
     /// The knowledge file to change; it is made from the documents if it is missing
     #[arg(long, value_name = "FILE")]
     knowledge: PathBuf,
-    /// The repository that bindings are checked against; none of its code is run
+    /// A repository that bindings are checked against, with none of its code run; may repeat
     #[arg(long, value_name = "DIR")]
-    repo: Option<PathBuf>,
+    repo: Vec<PathBuf>,
     /// Print a bind block for this rule to start from, and change nothing
     #[arg(long, value_name = "RULE", requires_all = ["to", "repo"])]
     draft: Option<String>,
@@ -44,9 +44,9 @@ pub struct Try {
     /// The knowledge file
     #[arg(long, value_name = "FILE")]
     knowledge: PathBuf,
-    /// The repository to call; it is never written to
-    #[arg(long, value_name = "DIR")]
-    repo: PathBuf,
+    /// A repository to call, which is never written to; may repeat
+    #[arg(long, value_name = "DIR", required = true)]
+    repo: Vec<PathBuf>,
     /// Try only this rule's bindings, whoever wrote them; may repeat
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
@@ -60,9 +60,10 @@ impl Write {
         let previous = if self.knowledge.exists() { read_knowledge(&self.knowledge)? } else { Knowledge::default() };
         let sheets = self.sheets.iter().map(|path| read_sheet(path)).collect::<Result<Vec<_>>>()?;
         let knowledge = analyse(&Aides::default(), &documents, &previous, &Monitor::silent())?;
-        let (knowledge, notes) = proviso_engine::write_sheets(&knowledge, &documents, &sheets, self.repo.as_deref())?;
-        if let (Some(rule), Some(function), Some(repository)) = (&self.draft, &self.to, &self.repo) {
-            return print(stdout(), &proviso_engine::bind_block(&knowledge, rule, function, repository)?);
+        let code = (!self.repo.is_empty()).then(|| Repositories::of(&self.repo));
+        let (knowledge, notes) = proviso_engine::write_sheets(&knowledge, &documents, &sheets, code.as_ref())?;
+        if let (Some(rule), Some(function), Some(code)) = (&self.draft, &self.to, &code) {
+            return print(stdout(), &proviso_engine::bind_block(&knowledge, rule, function, code)?);
         }
         let file = self.knowledge.display();
         let last = if knowledge == previous {
@@ -102,7 +103,8 @@ impl Try {
 
         let (setup, monitor) = (self.running.setup()?, progress::monitor());
         cancel_on_stop(&monitor)?;
-        let trials = move || proviso_engine::try_bindings(&knowledge, &ids, &self.repo, &setup, &monitor);
+        let trials =
+            move || proviso_engine::try_bindings(&knowledge, &ids, &Repositories::of(&self.repo), &setup, &monitor);
         let trials = tokio::task::spawn_blocking(trials).await??;
         let shown = Vec::from_iter(titles.iter().zip(&trials).map(|(title, trial)| show(title, trial)));
         print(stdout(), &format!("{}\n\n{}", shown.join("\n\n"), summary(&trials)))?;

@@ -18,7 +18,10 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
     let stay = Acted::Done(None);
     let go = |screen| Acted::Done(Some(screen));
     Ok(match (action, form.get("intent")) {
-        (Action::Connect, _) => service.connect_repository(project, form.get("location")).await.map(|_| stay)?,
+        (Action::Connect, _) => {
+            service.connect_repository(project, form.get("location"), form.optional("token")).await.map(|_| stay)?
+        }
+        (Action::Disconnect, _) => service.disconnect_repository(project, id).await.map(|()| stay)?,
         (Action::Upload, _) => go(upload(service, project, form.optional("id"), files).await?),
         (Action::RemoveDocument, _) => service.remove_document(project, id).await.map(|()| go(Screen::Documents))?,
         (Action::Analyse, _) => service.analyse(project).await.map(|()| stay)?,
@@ -59,7 +62,7 @@ async fn upload(service: &Service, project: &str, revises: Option<&str>, mut fil
     Ok(match documents.as_slice() {
         [] => return Err(Error::refused("the text is the same as in the last revision")),
         [only] if only.revisions.len() > 1 => Screen::Changes(only.id.clone(), only.revisions[0].number),
-        _ if before.repository.is_none() => Screen::Overview,
+        _ if before.repositories.is_empty() => Screen::Overview,
         [only] => Screen::Document(only.id.clone()),
         _ => Screen::Documents,
     })

@@ -127,7 +127,7 @@ fn a_bad_repository_is_refused_and_the_good_one_stays() {
     assert_has(&refusal(&format!("file://{folder}/missing")), "could not be fetched");
     assert_has(&refusal("ext::true"), "a git URL starts with");
     assert_has(&refusal("--version"), "neither");
-    assert_eq!(server.get(&project)["repository"], connected);
+    assert_eq!(server.get(&project)["repositories"], json!([connected]));
 }
 
 #[test]

@@ -138,7 +138,7 @@ impl Server {
     }
 
     pub fn connect(&self, project: &str, location: impl AsRef<Path>) -> RequestBuilder {
-        self.api(Method::PUT, &format!("{project}/repository")).json(&json!({ "location": location.as_ref() }))
+        self.api(Method::POST, &format!("{project}/repositories")).json(&json!({ "location": location.as_ref() }))
     }
 
     pub fn edit(&self, project: &str, edits: Value) -> RequestBuilder {

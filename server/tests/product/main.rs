@@ -8,5 +8,6 @@ mod harness;
 mod model;
 mod pages;
 mod questions;
+mod repositories;
 mod runs;
 mod write;

@@ -45,7 +45,7 @@ fn a_project_finds_its_bug_unasked_and_sees_the_fix_at_the_next_run() {
     ok(server.api(Method::POST, &format!("{project}/runs")));
     let second = server.wait_for(&project, 2, "finished");
     assert_eq!(second["summary"]["conclusion"], "clean");
-    assert_ne!(second["commit"], first["commit"]);
+    assert_ne!(second["commits"]["repo"], first["commits"]["repo"]);
 }
 
 #[test]

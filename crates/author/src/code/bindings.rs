@@ -1,19 +1,19 @@
 //! The agent that writes bindings and drivers. It sees the code, and of each rule only its head.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
-use proviso_domain::{Author, Binding, Function, FunctionId, Knowledge, Link, Rule, digest};
+use proviso_domain::{Author, Binding, Code, CodeIndex, Function, FunctionId, Knowledge, Link, Rule, digest};
 use proviso_languages::{Bench, LanguageError};
 use proviso_llm::{ModelError, Request, tokens_in};
 use proviso_review::{Rulebook, binding_basis};
 use proviso_rules::{Outcome, Table};
 use serde::{Deserialize, Serialize};
 
-use super::Repository;
+use super::Workplace;
 use super::drafts::Drafts;
 use super::intents::Relevance;
-use super::source::{Piece, Source, show, weighed};
+use super::source::{Piece, Source, Sources, show, weighed};
 use super::tools::Tools;
 use crate::ModelAuthor;
 use crate::prompt::{conventions, head, tagged};
@@ -38,6 +38,8 @@ pub struct Wanted<'a> {
     pub table: &'a Table,
     /// All that the model is told of it.
     pub head: String,
+    /// The part in which it is wanted.
+    index: &'a CodeIndex,
     functions: Vec<&'a Function>,
     code: Vec<Piece>,
     key: String,
@@ -54,48 +56,68 @@ pub enum Attempt {
 impl ModelAuthor {
     pub(super) fn bind(
         &self,
-        source: &Source<'_>,
+        sources: &Sources<'_>,
         relevance: &Relevance,
         knowledge: &mut Knowledge,
-        repository: Repository<'_>,
+        Workplace { code, bench, isolation }: Workplace<'_>,
     ) -> Result<(), LanguageError> {
-        let Repository { index, bench, isolation, .. } = repository;
         let before = knowledge.clone();
         let book = Rulebook::new(&before);
-        let sound = sound_bindings(&before, &book, source, bench)?;
+        let sound = sound_bindings(&before, &book, code, bench)?;
         // The engine's other rules are those that the model saw no cause to write.
         let rules = book
             .rules
             .iter()
             .filter(|(rule, table)| !rule.review.is_by_engine() || rule.review.is_curated() || table.is_machine);
-        let unbound = rules.filter(|(rule, _)| !sound.iter().any(|binding| binding.rule == rule.id));
-        let wanted = unbound.map(|(rule, table)| Wanted::new(rule, table, source, relevance, &before)).collect_vec();
-        let wanted = BINDINGS.open(knowledge, wanted);
+        let wanted = rules.flat_map(|(rule, table)| {
+            let bound = sound.iter().filter(|it| it.rule == rule.id).map(|it| &it.driver.function).collect_vec();
+            let each = sources.0.iter().map(|source| Wanted::new(rule, table, source, relevance, &before));
+            // A rule is bound in each part that seems to implement it, or else looked for in the largest.
+            let (likely, others): (Vec<_>, Vec<_>) = each.partition(|own| !own.functions.is_empty());
+            let last_resort = others.into_iter().take(usize::from(likely.is_empty() && bound.is_empty()));
+            let is_open = move |own: &Wanted<'_>| bound.iter().all(|function| !own.may_hold(function, code));
+            likely.into_iter().chain(last_resort).filter(is_open)
+        });
+        let wanted = BINDINGS.open(knowledge, wanted.collect());
+        knowledge.obstacles.retain(|link| wanted.iter().all(|own| own.rule.id != link.rule));
+        for source in &sources.0 {
+            let own = wanted.iter().filter(|own| std::ptr::eq(own.index, source.index)).collect();
+            let tools = Tools::new(source, isolation, &self.monitor);
+            for (own, attempt) in self.attempt(own, source, &tools, &conventions(&before), bench)? {
+                self.adopt(knowledge, code, own, attempt);
+            }
+        }
+        Ok(())
+    }
 
-        let known = wanted.iter().map(|own| self.model.recall::<Attempt>(&BINDINGS.cache_key(own))).collect_vec();
+    /// What the model has made of these rules in one part, now or before.
+    fn attempt<'w, 'a>(
+        &self,
+        wanted: Vec<&'w Wanted<'a>>,
+        source: &Source<'_>,
+        tools: &Tools<'_>,
+        conventions: &str,
+        bench: &mut dyn Bench,
+    ) -> Result<Vec<(&'w Wanted<'a>, Attempt)>, LanguageError> {
+        let known = wanted.iter().map(|own| self.model.recall::<Attempt>(&BINDINGS.cache_key(*own))).collect_vec();
         let (mut attempts, mut missing) = (Vec::new(), Vec::new());
         let cached =
             known.iter().flatten().filter_map(Attempt::binding).map(|binding| binding.driver.clone()).collect_vec();
-        let mut built = bench.build_probes(index, &cached)?.into_iter();
-        for (own, attempt) in wanted.iter().zip(known) {
+        let mut built = bench.build_probes(&cached)?.into_iter();
+        for (own, attempt) in wanted.into_iter().zip(known) {
             match attempt.filter(|it| it.binding().is_none() || built.next().is_some_and(|probe| probe.is_ok())) {
                 Some(attempt) => attempts.push((own, attempt)),
                 None => missing.push(own),
             }
         }
-        let (tools, fixtures) = (Tools::new(source, isolation, &self.monitor), bench.fixtures());
-        let missing =
-            missing.into_iter().sorted_by_key(|own| own.functions.first().map(|function| &function.symbol.package));
+        let package = |function: &&'a Function| &function.symbol.package;
+        let functions = missing.iter().flat_map(|own| &own.functions).unique_by(|it| package(it));
+        let fixtures: HashMap<_, _> = functions.map(|it| (package(it), bench.fixtures(&it.id))).collect();
+        missing.sort_by_key(|own| own.functions.first().map(package));
         let drafted = self.in_batches(&BINDINGS, missing, |batch| {
-            let packages: BTreeSet<_> =
-                batch.iter().flat_map(|own| &own.functions).map(|it| &it.symbol.package).collect();
-            let fixtures =
-                packages.into_iter().filter_map(|package| fixtures.get(package)).flatten().unique().join("\n");
-            self.draft(
-                batch,
-                &tools,
-                [tagged("in_the_repositorys_tests", &fixtures), conventions(&before), index.guide.into()].concat(),
-            )
+            let packages: BTreeSet<_> = batch.iter().flat_map(|own| &own.functions).map(package).collect();
+            let fixtures = packages.into_iter().flat_map(|package| &fixtures[package]).unique().join("\n");
+            self.draft(batch, tools, tagged("in_the_repositorys_tests", &fixtures) + conventions + source.index.guide)
         });
         for (own, attempt, is_final) in self.build_and_repair(drafted, source, bench)? {
             if is_final {
@@ -103,10 +125,7 @@ impl ModelAuthor {
                 attempts.push((own, attempt));
             }
         }
-        for (own, attempt) in attempts {
-            self.adopt(knowledge, own, attempt);
-        }
-        Ok(())
+        Ok(attempts)
     }
 
     fn draft(&self, batch: &[&Wanted<'_>], tools: &Tools<'_>, setting: String) -> Result<Drafts, ModelError> {
@@ -129,15 +148,16 @@ impl ModelAuthor {
         self.model.converse(&request, &|tool, arguments| tools.call(tool, arguments), &check)
     }
 
-    fn adopt(&self, knowledge: &mut Knowledge, own: &Wanted<'_>, attempt: Attempt) {
+    fn adopt(&self, knowledge: &mut Knowledge, code: &Code, own: &Wanted<'_>, attempt: Attempt) {
         let rule = &own.rule.id;
-        knowledge.obstacles.retain(|link| link.rule != *rule);
         let (function, obstacle) = match attempt {
             Attempt::Bound(binding) if knowledge.binding(&binding.id).is_some_and(|old| old.review.is_rejected()) => {
                 (binding.driver.function, "its binding to this function was rejected".into())
             }
             Attempt::Bound(binding) => {
-                knowledge.bindings.retain(|old| old.rule != *rule || old.review.is_curated());
+                knowledge.bindings.retain(|old| {
+                    old.rule != *rule || old.review.is_curated() || !own.may_hold(&old.driver.function, code)
+                });
                 return knowledge.bindings.push(*binding);
             }
             Attempt::Skipped(why) => (FunctionId::default(), why),
@@ -156,20 +176,20 @@ impl ModelAuthor {
 fn sound_bindings<'k>(
     knowledge: &'k Knowledge,
     book: &Rulebook<'_>,
-    source: &Source<'_>,
+    code: &Code,
     bench: &mut dyn Bench,
 ) -> Result<Vec<&'k Binding>, LanguageError> {
     let standing = knowledge.bindings.iter().filter(|binding| !binding.review.is_rejected());
     let (curated, others): (Vec<_>, Vec<_>) = standing.partition(|binding| binding.review.is_curated());
     let fits = |binding: &&Binding| {
-        let both = book.get(&binding.rule).zip(source.index.functions.get(&binding.driver.function));
+        let both = book.get(&binding.rule).zip(code.function(&binding.driver.function));
         binding.review.author == Author::Model
-            && both
-                .is_some_and(|((_, table), function)| binding.review.basis == binding_basis(table, &function.signature))
+            && both.is_some_and(|((_, table), (_, function))| {
+                binding.review.basis == binding_basis(table, &function.signature)
+            })
     };
     let fitting = others.into_iter().filter(fits).collect_vec();
-    let probes =
-        bench.build_probes(source.index, &fitting.iter().map(|binding| binding.driver.clone()).collect_vec())?;
+    let probes = bench.build_probes(&fitting.iter().map(|binding| binding.driver.clone()).collect_vec())?;
     Ok(fitting
         .into_iter()
         .zip(probes)
@@ -193,8 +213,14 @@ impl<'a> Wanted<'a> {
         relevance: &Relevance,
         knowledge: &Knowledge,
     ) -> Self {
-        let suspected =
-            knowledge.suspicions.iter().filter(|it| it.rule == rule.id).map(|it| &it.function).unique().collect_vec();
+        let suspected = knowledge
+            .suspicions
+            .iter()
+            .filter(|it| it.rule == rule.id)
+            .map(|it| &it.function)
+            .filter(|id| source.has(id))
+            .unique()
+            .collect_vec();
         let homes = table
             .cites()
             .iter()
@@ -222,9 +248,14 @@ impl<'a> Wanted<'a> {
             notes.iter().filter(|(_, names)| !names.is_empty()).map(|(note, names)| format!("\n{note} {names}"));
         let head = head(table, &rule.action) + if rejects { " or refusal" } else { "" } + &{ notes }.join("");
         let code = shown.flat_map(|function| source.to_call(function, usize::MAX)).sorted().dedup().collect();
-        let signatures = functions.iter().map(|function| function.signature.as_str());
+        let signatures = functions.iter().flat_map(|function| [function.id.as_str(), &function.signature]);
         let key = digest([rule.id.as_str(), &head].into_iter().chain(signatures));
-        Self { rule, table, head, functions, code, key }
+        Self { rule, table, head, index: source.index, functions, code, key }
+    }
+
+    /// Whether a function is this part's, or is gone and may have been.
+    fn may_hold(&self, function: &FunctionId, code: &Code) -> bool {
+        code.function(function).is_none_or(|(index, _)| std::ptr::eq(index, self.index))
     }
 }
 

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use proviso_bind::description;
 use proviso_domain::{Function, FunctionId, Functionality, FunctionalityId, Intent, Knowledge, Role, digest};
 use proviso_llm::{Request, tokens_in};
 use proviso_retrieval::{Collection, Meanings};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::source::{Source, show};
+use super::source::{Sources, show};
 use crate::ModelAuthor;
 use crate::prompt::tagged;
 use crate::tasks::{Step, Task, subject};
@@ -58,18 +57,18 @@ pub fn is_worth_reading(function: &Function) -> bool {
 impl ModelAuthor {
     pub(super) fn retrieve(
         &self,
-        source: &Source<'_>,
+        sources: &Sources<'_>,
         knowledge: &mut Knowledge,
         meanings: &Meanings<'_>,
     ) -> Relevance {
         let standing = knowledge.functionalities.iter().filter(|it| !it.review.is_rejected());
         let entries = standing.filter_map(|it| Some((it.id.clone(), texts(knowledge, it)?))).collect_vec();
-        let functions = source.index.functions.values().filter(|it| is_worth_reading(it)).collect_vec();
-        let by_words = Collection::new(functions.iter().map(|it| vec![description(source.index, it)]).collect());
+        let functions = sources.functions().filter(|it| is_worth_reading(it)).collect_vec();
+        let by_words = Collection::new(functions.iter().map(|it| vec![sources.description(it)]).collect());
         let near =
             entries.iter().flat_map(|(_, texts)| by_words.closest(&texts.join(" "), meanings, 0.0, MAX_CANDIDATES));
         let candidates = near.map(|hit| hit.entry).sorted().dedup().map(|at| functions[at]);
-        let summaries = self.summarise(source, knowledge, candidates.collect());
+        let summaries = self.summarise(sources, knowledge, candidates.collect());
 
         let functionalities = Collection::new(entries.iter().map(|(_, texts)| texts.clone()).collect());
         let mut relevance = Relevance::default();
@@ -92,7 +91,7 @@ impl ModelAuthor {
     /// Each function that is more than plumbing, with the text that it is matched by.
     fn summarise(
         &self,
-        source: &Source<'_>,
+        sources: &Sources<'_>,
         knowledge: &mut Knowledge,
         functions: Vec<&Function>,
     ) -> Vec<(FunctionId, String)> {
@@ -103,7 +102,10 @@ impl ModelAuthor {
                 purpose: INTENTS.purpose,
                 subject: subject(batch),
                 instructions: INTENTS.instructions(),
-                text: tagged("code", &show(&batch.iter().map(|it| source.function(it.function)).collect_vec())),
+                text: tagged(
+                    "code",
+                    &show(&batch.iter().map(|it| sources.of(&it.function.id).function(it.function)).collect_vec()),
+                ),
                 answer: json!({"functions": [{"name": "as in the comment above it", "intent": ""}]}),
                 ..Request::default()
             };
@@ -120,10 +122,7 @@ impl ModelAuthor {
             let reply = self.model.ask_for(&request, &|reply| {
                 batch.iter().all(|own| of(reply, own).is_none()).then(|| "it names none of the functions".into())
             })?;
-            Ok(batch
-                .iter()
-                .map(|own| of(&reply, own).unwrap_or_else(|| description(source.index, own.function)))
-                .collect())
+            Ok(batch.iter().map(|own| of(&reply, own).unwrap_or_else(|| sources.description(own.function))).collect())
         });
         let fresh = fresh.into_iter().map(|(own, summary)| Intent {
             function: own.function.id.clone(),
@@ -138,7 +137,7 @@ impl ModelAuthor {
                 Some(Intent { summary, .. }) => {
                     format!("{summary} {}", proviso_words::words(function.id.as_str()).join(" "))
                 }
-                None => description(source.index, function),
+                None => sources.description(function),
             };
             Some((function.id.clone(), text))
         };

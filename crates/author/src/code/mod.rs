@@ -9,21 +9,18 @@ mod source;
 mod suspicions;
 mod tools;
 
-use std::path::Path;
-
 pub(crate) use intents::{INTENTS, Unread, is_worth_reading};
-use proviso_domain::{CodeIndex, Document, Knowledge};
+use proviso_domain::{Code, Document, Knowledge};
 use proviso_languages::{Bench, LanguageError};
 use proviso_retrieval::Meanings;
 use proviso_sandbox::Isolation;
 
-use self::source::Source;
+use self::source::Sources;
 use crate::ModelAuthor;
 use crate::documents::Library;
 
-pub struct Repository<'a> {
-    pub root: &'a Path,
-    pub index: &'a CodeIndex,
+pub struct Workplace<'a> {
+    pub code: &'a Code,
     pub bench: &'a mut dyn Bench,
     pub isolation: Isolation,
 }
@@ -34,12 +31,12 @@ impl ModelAuthor {
         &self,
         documents: &[Document],
         knowledge: &mut Knowledge,
-        repository: Repository<'_>,
+        workplace: Workplace<'_>,
         meanings: &Meanings<'_>,
     ) -> Result<(), LanguageError> {
-        let (source, library) = (Source::new(repository.root, repository.index), Library::new(documents, knowledge));
-        let relevance = self.retrieve(&source, knowledge, meanings);
-        self.suspect(&source, &library, &relevance, knowledge);
-        self.bind(&source, &relevance, knowledge, repository)
+        let (sources, library) = (Sources::new(workplace.code), Library::new(documents, knowledge));
+        let relevance = self.retrieve(&sources, knowledge, meanings);
+        self.suspect(&sources, &library, &relevance, knowledge);
+        self.bind(&sources, &relevance, knowledge, workplace)
     }
 }

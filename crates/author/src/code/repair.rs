@@ -119,15 +119,12 @@ fn build(
             }
         }
     }
-    let probes =
-        bench.build_probes(source.index, &checked.iter().map(|(.., binding)| binding.driver.clone()).collect_vec())?;
+    let probes = bench.build_probes(&checked.iter().map(|(.., binding)| binding.driver.clone()).collect_vec())?;
     for ((batch, at, binding), probe) in checked.into_iter().zip(probes) {
         let translator = Translator { index: source.index, table: batches[batch].wanted[at].table, binding: &binding };
         let problem = match probe {
             Ok(probe) => trial(&translator, bench, probe, is_first)?,
-            Err(errors) => {
-                Some(with_lines(&errors, &bench.driver_source(source.index, &binding.driver).unwrap_or_default()))
-            }
+            Err(errors) => Some(with_lines(&errors, &bench.driver_source(&binding.driver).unwrap_or_default())),
         };
         batches[batch].states[at] = problem.map_or(Ok(binding), Err);
     }

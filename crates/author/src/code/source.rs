@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
-use proviso_domain::{CodeIndex, CodeType, Extent, Function, FunctionId, Shape, Symbol};
+use proviso_domain::{Code, CodeIndex, CodeType, Extent, Function, FunctionId, Shape, Symbol};
 use proviso_llm::tokens_in;
 
 /// Calls further off than this are left to the agent's tools.
@@ -14,8 +13,10 @@ const MAX_DEPTH: usize = 3;
 /// Of what comes with one function.
 const MAX_TOKENS: u64 = 6000;
 
+/// One for each part that builds.
+pub struct Sources<'a>(pub Vec<Source<'a>>);
+
 pub struct Source<'a> {
-    pub root: &'a Path,
     pub index: &'a CodeIndex,
     types: HashMap<&'a str, Vec<&'a Symbol>>,
     /// The functions that return each type.
@@ -32,21 +33,46 @@ pub struct Piece {
     pub text: String,
 }
 
+impl<'a> Sources<'a> {
+    pub fn new(code: &'a Code) -> Self {
+        Self(code.parts.iter().filter(|index| !index.is_unbuilt).map(Source::new).collect())
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &'a Function> {
+        self.0.iter().flat_map(|source| source.index.functions.values())
+    }
+
+    /// The part that has one of these functions.
+    pub fn of(&self, function: &FunctionId) -> &Source<'a> {
+        self.0.iter().find(|source| source.has(function)).expect("it is one of theirs")
+    }
+
+    pub fn description(&self, function: &Function) -> String {
+        proviso_bind::description(self.of(&function.id).index, function)
+    }
+}
+
 impl<'a> Source<'a> {
-    pub fn new(root: &'a Path, index: &'a CodeIndex) -> Self {
+    fn new(index: &'a CodeIndex) -> Self {
         let plain = index.functions.values().filter(|function| function.receiver.is_none());
         let makers =
             plain.filter_map(|function| Some((named(&function.results.first()?.ty)?, function))).into_group_map();
         let types = index.types.keys().into_group_map_by(|symbol| symbol.name.as_str());
         let callers =
             index.functions.values().flat_map(|it| it.uses.calls.iter().map(move |id| (id, it))).into_group_map();
-        Self { root, index, types, makers, callers, files: Mutex::default() }
+        Self { index, types, makers, callers, files: Mutex::default() }
+    }
+
+    pub fn has(&self, function: &FunctionId) -> bool {
+        self.index.functions.contains_key(function)
     }
 
     /// The lines of one of the index's files. No other file can be read.
     pub fn lines(&self, file: &str) -> Option<Arc<Vec<String>>> {
         let read = || {
-            Arc::new(fs::read_to_string(self.root.join(file)).unwrap_or_default().lines().map(str::to_owned).collect())
+            Arc::new(
+                fs::read_to_string(self.index.path_of(file)).unwrap_or_default().lines().map(str::to_owned).collect(),
+            )
         };
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         self.index.files.contains(file).then(|| files.entry(file.into()).or_insert_with(read).clone())

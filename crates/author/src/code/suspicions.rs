@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::intents::Relevance;
-use super::source::{Piece, Source, show, weighed};
+use super::source::{Piece, Source, Sources, show, weighed};
 use crate::ModelAuthor;
 use crate::documents::{Library, Selection, Situation};
 use crate::prompt::{conventions, head, tagged};
@@ -55,13 +55,14 @@ struct Suspected {
 impl ModelAuthor {
     pub(super) fn suspect(
         &self,
-        source: &Source<'_>,
+        sources: &Sources<'_>,
         library: &Library,
         relevance: &Relevance,
         knowledge: &mut Knowledge,
     ) {
         let reviews = relevance.pairs().map(|(function, served)| {
             let ids = served.iter().filter_map(|id| knowledge.functionality(id)).flat_map(|it| &it.requirements);
+            let source = sources.of(function);
             Review::new(source, library, knowledge, &source.index.functions[function], library.select(ids))
         });
         let reviews = reviews.collect_vec();

@@ -45,7 +45,7 @@ impl<'a> Tools<'a> {
             lookup("signature", "A function's signature and place."),
             lookup("struct", "A type's definition and methods."),
         ];
-        always.into_iter().chain((self.isolation == Isolation::Sandboxed).then_some(shell)).collect()
+        always.into_iter().chain((self.isolation != Isolation::None).then_some(shell)).collect()
     }
 
     pub fn call(&self, tool: &str, arguments: &Json) -> String {
@@ -112,11 +112,11 @@ impl<'a> Tools<'a> {
     }
 
     fn copy(&self) -> Result<(TempDir, Sandbox), Box<dyn std::error::Error>> {
-        let (folder, sandbox) = (tempfile::tempdir()?, Sandbox::new(Isolation::Sandboxed)?);
+        let (folder, sandbox) = (tempfile::tempdir()?, Sandbox::new(self.isolation)?);
         for file in &self.source.index.files {
             let target = folder.path().join(file);
             fs::create_dir_all(target.parent().unwrap_or(folder.path()))?;
-            fs::copy(self.source.root.join(file), target)?;
+            fs::copy(self.source.index.path_of(file), target)?;
         }
         Ok((folder, sandbox))
     }

@@ -3,20 +3,19 @@
 mod read;
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use itertools::Itertools;
 use proviso_bind::binding_text;
 use proviso_domain::{
-    Author, Binding, BindingId, CodeIndex, Document, Driver, DriverBody, Edit, Function, Item, Knowledge,
-    OutputBinding, Review, ReviewState, Rule, RuleId,
+    Author, Binding, BindingId, Code, Document, Driver, DriverBody, Edit, Function, Item, Knowledge, OutputBinding,
+    Review, ReviewState, Rule, RuleId,
 };
 use proviso_plans::{Names, driver_text, with_setups};
 use proviso_review::{EditError, apply_with_code};
 use proviso_rules::Table;
 
 use crate::trial::{drafted, find_function};
-use crate::{EngineError, analyse, index_code};
+use crate::{EngineError, Repositories, analyse, index_code};
 use read::{Block, Kind, blocks};
 
 pub struct Sheet {
@@ -38,7 +37,7 @@ type Done<T = ()> = Result<T, SheetMistake>;
 struct Writer<'a> {
     knowledge: Knowledge,
     documents: &'a [Document],
-    code: Option<CodeIndex>,
+    code: Option<Code>,
     /// By their names.
     rules: HashMap<String, RuleId>,
     /// The rules and bindings that these sheets have written.
@@ -55,12 +54,12 @@ pub fn write_sheets(
     knowledge: &Knowledge,
     documents: &[Document],
     sheets: &[Sheet],
-    repository: Option<&Path>,
+    repositories: Option<&Repositories>,
 ) -> Result<(Knowledge, Vec<String>), EngineError> {
     let (blocks, mut mistakes): (Vec<_>, Vec<_>) = sheets.iter().map(blocks).partition_result();
     let blocks = blocks.into_iter().flatten().sorted_by_key(|block| block.kind).collect_vec();
     let code =
-        repository.filter(|_| blocks.iter().any(|block| block.kind == Kind::Bind)).map(index_code).transpose()?;
+        repositories.filter(|_| blocks.iter().any(|block| block.kind == Kind::Bind)).map(index_code).transpose()?;
     let (written, failed, setups, notes) = Default::default();
     let mut writer = Writer {
         rules: by_name(knowledge),
@@ -81,13 +80,18 @@ pub fn write_sheets(
 }
 
 /// The bind block for a rule and a function: the binding that they have, or else a draft.
-pub fn bind_block(knowledge: &Knowledge, rule: &str, function: &str, repository: &Path) -> Result<String, EngineError> {
+pub fn bind_block(
+    knowledge: &Knowledge,
+    rule: &str,
+    function: &str,
+    repositories: &Repositories,
+) -> Result<String, EngineError> {
     let id = rule_named(knowledge, rule)?;
-    let index = index_code(repository)?;
-    let function = find_function(&index, function)?;
+    let code = index_code(repositories)?;
+    let (index, function) = find_function(&code, function)?;
     let binding = match binding_of(knowledge, &id, function) {
         Some(binding) => binding.clone(),
-        None => drafted(knowledge, &id, function, &index)?,
+        None => drafted(knowledge, &id, function, index)?,
     };
     let body = format!("{}\n\n{}", binding_text(&binding), driver_text(&binding.driver));
     let lines = body.lines().map(|line| format!("  {line}").trim_end().to_owned());
@@ -201,11 +205,11 @@ impl Writer<'_> {
             return Ok(());
         }
         let rule = look_up(&self.rules, name.trim()).map_err(|message| block.mistake(message))?;
-        let index = self
+        let code = self
             .code
             .as_ref()
             .ok_or_else(|| block.mistake("a binding is checked against the code; give the repository"))?;
-        let function = find_function(index, function).map_err(|error| block.mistake(error))?;
+        let (index, function) = find_function(code, function).map_err(|error| block.mistake(error))?;
         let (text, driver) = block.binding_and_driver();
         let setups = self.setups.iter().map(|(name, steps)| (name.as_str(), steps.as_str())).collect();
         let written_out = |(start, text): (usize, String)| {

@@ -1,7 +1,11 @@
 use super::*;
 
 fn estimate(project: &Project) -> u64 {
-    let estimate = project.aides().estimate(&project.documents, &project.knowledge, Some(project.repository.path()));
+    let estimate = project.aides().estimate(
+        &project.documents,
+        &project.knowledge,
+        Some(&proviso_engine::Repositories::at(&project.repository)),
+    );
     estimate.unwrap().unwrap().tokens
 }
 

@@ -1,11 +1,11 @@
 //! Builds probes and calls them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeIndex, Driver, Function, Observation, TestFile};
+use proviso_domain::{Arguments, Driver, Function, FunctionId, Observation, TestFile};
 
 use super::worker::{Reply, Worker};
 use super::{Catalog, Kit, Placement, Workshop, Writer, wire};
@@ -143,11 +143,11 @@ impl Bench for CommonBench {
         self.summary.clone()
     }
 
-    fn fixtures(&self) -> BTreeMap<String, Vec<String>> {
-        self.catalog.index.packages.keys().map(|package| (package.clone(), self.catalog.fixtures.clone())).collect()
+    fn fixtures(&self, _: &FunctionId) -> Vec<String> {
+        self.catalog.fixtures.clone()
     }
 
-    fn driver_source(&self, _: &CodeIndex, driver: &Driver) -> Result<String, String> {
+    fn driver_source(&self, driver: &Driver) -> Result<String, String> {
         let function = self.function(driver)?;
         let (placement, dialect) = (self.place(function), self.kit.dialect(function));
         let mut w = Writer::new(&self.catalog, &*dialect, function, &placement.file);
@@ -169,7 +169,7 @@ impl Bench for CommonBench {
         Ok(format!("{first}\n{}", closure.body).trim_start().into())
     }
 
-    fn build_probes(&mut self, _: &CodeIndex, drivers: &[Driver]) -> Result<Vec<Result<Probe, String>>, LanguageError> {
+    fn build_probes(&mut self, drivers: &[Driver]) -> Result<Vec<Result<Probe, String>>, LanguageError> {
         let key = |driver: &Driver| serde_json::to_string(driver).expect("a driver is plain data");
         let mut drafts = Vec::new();
         for driver in
@@ -220,8 +220,8 @@ impl Bench for CommonBench {
         calls.iter().map(observe).collect()
     }
 
-    fn run_tests(&mut self, index: &CodeIndex, suites: &[Suite]) -> Result<TestRun, LanguageError> {
-        let probes = self.build_probes(index, &suites.iter().map(|suite| suite.driver.clone()).collect_vec())?;
+    fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
+        let probes = self.build_probes(&suites.iter().map(|suite| suite.driver.clone()).collect_vec())?;
         self.test(suites, probes)
     }
 }

@@ -24,7 +24,6 @@ mod worker;
 mod workshop;
 mod writer;
 
-pub use bench::CommonBench;
 pub use catalog::{Catalog, Home, Vocabulary};
 pub use checks::Check;
 pub use dialect::{Closure, Dialect, Signature, Spelled};
@@ -33,6 +32,6 @@ pub use forms::Form;
 pub use guess::{guess_parameters, guess_result, type_of};
 pub use kit::{Kit, Placement, Results, Test, junit_results};
 pub use outline::*;
-pub use sources::{Sources, files_under, is_in_tests};
+pub use sources::{Sources, files_under, is_aside, is_in_tests};
 pub use workshop::Workshop;
 pub use writer::{Writer, applied, grouped, literal_text, words_in};

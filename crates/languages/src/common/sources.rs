@@ -6,9 +6,11 @@ use std::path::Path;
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Catalog, Outline, Vocabulary};
+use super::bench::CommonBench;
+use super::{Catalog, Kit, Outline, Vocabulary, Workshop};
+use crate::layout::Site;
 use crate::syntax::SourceFile;
-use crate::{Language, LanguageError};
+use crate::{Language, LanguageError, Reading};
 
 /// Only generated files are larger.
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -38,7 +40,7 @@ fn belongs(entry: &DirEntry) -> bool {
 }
 
 /// Examples and tools beside a product are no part of it.
-fn is_aside(path: &str) -> bool {
+pub fn is_aside(path: &str) -> bool {
     path.split_once('/')
         .is_some_and(|(top, _)| ["example", "examples", "benchmark", "benchmarks", "docs"].contains(&top))
 }
@@ -58,7 +60,21 @@ pub struct Sources {
     pub catalog: Catalog,
 }
 
+/// Gives the kit, and a line on what the prepare step showed.
+type Fit<K> = fn(&mut Workshop, &Sources) -> Result<(K, String), LanguageError>;
+
 impl Sources {
+    pub fn into_reading<K: Kit + 'static>(self, site: Site, fit: Fit<K>) -> Reading {
+        Reading {
+            index: self.catalog.index.clone(),
+            prepare: Box::new(move |setup, monitor| {
+                let mut workshop = Workshop::open(site, setup, monitor)?;
+                let (kit, summary) = fit(&mut workshop, &self)?;
+                Ok(Box::new(CommonBench::new(workshop, kit, self.catalog, summary)))
+            }),
+        }
+    }
+
     /// Each of the `files` that is the language's is parsed and outlined. One that cannot be is a warning.
     pub fn read(
         root: &Path,
@@ -85,7 +101,7 @@ impl Sources {
         let (outlines, warnings): (Vec<_>, Vec<_>) = wanted.map(read).unzip();
         let outlines = Vec::from_iter(outlines.into_iter().flatten());
         if outlines.iter().all(|outline| outline.is_test) {
-            return Err(LanguageError::NoCode(root.into(), language.name()));
+            return Err(LanguageError::NoCode(root.into(), language.ecosystem().name));
         }
         Ok(Self { catalog: Catalog::build(&outlines, warnings.concat(), vocabulary), outlines, files })
     }

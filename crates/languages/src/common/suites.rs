@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 use proviso_domain::{Observation, TestFile, TestName, Verdict};
 
-use super::bench::DIED;
+use super::bench::{CommonBench, DIED};
 use super::worker::Reply;
-use super::{CommonBench, Placement, Results, Test, Writer, literal_text};
+use super::{Placement, Results, Test, Writer, literal_text};
 use crate::{Bench, LanguageError, Probe, Suite, TestOutcome, TestRun};
 
 /// A file, with the place of each test that is to run among the outcomes.
@@ -140,7 +140,13 @@ impl CommonBench {
             function(own[0]).listing.file
         );
         let mut file = TestFile { path: placement.file.clone(), text: dialect.file(&mut w, &about, &suites) };
-        if let Some(mut job) = self.kit.formatter(&self.workshop, &file) {
+        let named = self
+            .workshop
+            .options
+            .format
+            .as_ref()
+            .map(|script| script.instead_of(self.workshop.shell("").variable("FILE", &file.path)));
+        if let Some(mut job) = named.or_else(|| self.kit.formatter(&self.workshop, &file)) {
             job.input = file.text.clone().into();
             let outcome = self.workshop.run(&job)?;
             if outcome.succeeded() && !outcome.stdout.trim().is_empty() {

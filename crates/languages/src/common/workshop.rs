@@ -8,7 +8,9 @@ use itertools::Itertools;
 use proviso_domain::{Monitor, TestFile};
 use proviso_sandbox::{Job, Limits, Outcome, Sandbox};
 
+use crate::layout::Site;
 use crate::scratch::Scratch;
+use crate::settings::Options;
 use crate::{LanguageError, Setup};
 
 const MAX_EXCERPT_LINES: usize = 30;
@@ -18,6 +20,7 @@ const REGISTRY_VARIABLES: &str = "http_proxy https_proxy no_proxy ssl_cert reque
 pub struct Workshop {
     pub scratch: Scratch,
     pub original: PathBuf,
+    pub options: Options,
     pub cache: PathBuf,
     pub monitor: Monitor,
     pub sandbox: Sandbox,
@@ -27,7 +30,8 @@ pub struct Workshop {
 }
 
 impl Workshop {
-    pub fn open(repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Self, LanguageError> {
+    pub fn open(site: Site, setup: &Setup, monitor: &Monitor) -> Result<Self, LanguageError> {
+        let (repository, options) = (&site.root, site.options);
         let sandbox = Sandbox::new(setup.isolation)?;
         fs::create_dir_all(&setup.cache_dir).map_err(LanguageError::io(&setup.cache_dir))?;
         let cache = setup.cache_dir.canonicalize().map_err(LanguageError::io(&setup.cache_dir))?;
@@ -36,6 +40,7 @@ impl Workshop {
         Ok(Self {
             scratch,
             original,
+            options,
             cache,
             monitor: monitor.clone(),
             sandbox,
@@ -97,11 +102,24 @@ impl Workshop {
     pub fn job(&self, program: &Path, folder: &str) -> Job {
         Job {
             environment: self.environment.clone(),
+            settings: self.options.env.clone().into_iter().collect(),
             readable: self.readable.iter().unique().cloned().collect(),
             writable: vec![self.scratch.repository.clone()],
             limits: Limits { processes: 512, memory_bytes: 4 << 30, time: Limits::BUILD.time / 2, ..Limits::RUN },
             ..Job::new(program, &self.path(folder))
         }
+    }
+
+    /// For a script of `proviso.toml`.
+    pub fn shell(&self, folder: &str) -> Job {
+        self.job(Path::new("sh"), folder)
+    }
+
+    /// Writes what the repository does not commit, if it says how.
+    pub fn generate(&self) -> Result<(), LanguageError> {
+        let Some(script) = &self.options.generate else { return Ok(()) };
+        let outcome = self.run(&Job { limits: Limits::BUILD, ..script.instead_of(self.shell("")) })?;
+        if outcome.succeeded() { Ok(()) } else { Err(LanguageError::Generation(self.complaint(&outcome))) }
     }
 
     /// With the network, the user's registry settings, and these files of the user's home and the system.

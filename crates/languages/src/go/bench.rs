@@ -1,9 +1,9 @@
 //! The prepare step, and the bench that it yields.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeIndex, Driver, Monitor, Observation};
+use proviso_domain::{Arguments, CodeIndex, Driver, FunctionId, Monitor, Observation};
 use serde::Deserialize;
 
 use super::module::Module;
@@ -18,6 +18,7 @@ pub struct GoBench {
     probes: Vec<BuiltProbe>,
     workshop: Workshop,
     survey: Survey,
+    index: CodeIndex,
     summary: String,
 }
 
@@ -42,7 +43,7 @@ struct ListedError {
 }
 
 impl GoBench {
-    pub fn prepare(module: &Module, setup: &Setup, monitor: &Monitor) -> Result<Self, LanguageError> {
+    pub fn prepare(module: &Module, index: CodeIndex, setup: &Setup, monitor: &Monitor) -> Result<Self, LanguageError> {
         let workshop = Workshop::open(module, setup, monitor)?;
         let survey = Survey::of(&workshop.module);
         let total = survey.0.values().filter(|package| !package.name.is_empty()).count();
@@ -57,7 +58,7 @@ impl GoBench {
         };
         let baseline = run_one_test(&workshop, &survey, &built)?;
         let summary = format!("Go {} built {packages}; {baseline}", workshop.toolchain.version());
-        Ok(Self { probes: Vec::new(), workshop, survey, summary })
+        Ok(Self { probes: Vec::new(), workshop, survey, index, summary })
     }
 }
 
@@ -66,26 +67,23 @@ impl Bench for GoBench {
         self.summary.clone()
     }
 
-    fn fixtures(&self) -> BTreeMap<String, Vec<String>> {
-        self.survey.0.values().map(|package| (package.path.clone(), package.fixtures.clone())).collect()
+    fn fixtures(&self, function: &FunctionId) -> Vec<String> {
+        let package = self.index.functions.get(function).and_then(|it| self.survey.0.get(&it.symbol.package));
+        package.map(|package| package.fixtures.clone()).unwrap_or_default()
     }
 
-    fn driver_source(&self, index: &CodeIndex, driver: &Driver) -> Result<String, String> {
-        let namespace = Namespace::of_driver(index, &self.survey, driver)?;
+    fn driver_source(&self, driver: &Driver) -> Result<String, String> {
+        let namespace = Namespace::of_driver(&self.index, &self.survey, driver)?;
         let (signature, mut top) = (Signature::of(&namespace, driver)?, namespace.top_names());
         Ok(RenderedDriver::new(&namespace, driver, &signature, &Arguments::new(), &mut top)?.into_source())
     }
 
-    fn build_probes(
-        &mut self,
-        index: &CodeIndex,
-        drivers: &[Driver],
-    ) -> Result<Vec<Result<Probe, String>>, LanguageError> {
+    fn build_probes(&mut self, drivers: &[Driver]) -> Result<Vec<Result<Probe, String>>, LanguageError> {
         let mut keep = |built| {
             self.probes.push(built);
             Probe(self.probes.len() - 1)
         };
-        Ok(probe::build(&self.workshop, &self.survey, index, drivers)?
+        Ok(probe::build(&self.workshop, &self.survey, &self.index, drivers)?
             .into_iter()
             .map(|built| built.map(&mut keep))
             .collect())
@@ -95,8 +93,8 @@ impl Bench for GoBench {
         self.probes[probe.0].observe(&self.workshop, calls)
     }
 
-    fn run_tests(&mut self, index: &CodeIndex, suites: &[Suite]) -> Result<TestRun, LanguageError> {
-        test_run::run(&self.workshop, &self.survey, index, suites)
+    fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
+        test_run::run(&self.workshop, &self.survey, &self.index, suites)
     }
 }
 

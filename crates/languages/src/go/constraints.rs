@@ -1,4 +1,4 @@
-//! Build constraints: which files the toolchain builds on this machine when it is given no tags.
+//! Build constraints: which files the toolchain builds on this machine, with the tags of `proviso.toml`.
 
 use std::env::consts;
 use std::iter::Peekable;
@@ -22,12 +22,12 @@ pub fn allow_name(path: &str) -> bool {
     }
 }
 
-pub fn allow_text(text: &str) -> bool {
+pub fn allow_text(text: &str, tags: &[String]) -> bool {
     let Some(expression) = build_line(text).filter(|line| line.len() <= MAX_EXPRESSION_BYTES) else { return true };
     let spaced = ["(", ")", "!", "&&", "||"]
         .iter()
         .fold(expression.to_owned(), |text, symbol| text.replace(symbol, &format!(" {symbol} ")));
-    any(&mut spaced.split_whitespace().peekable())
+    any(&mut spaced.split_whitespace().peekable(), tags)
 }
 
 /// The expression after `//go:build`.
@@ -40,31 +40,31 @@ pub fn header(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).take_while(|line| !line.starts_with("package "))
 }
 
-fn any<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> bool {
-    let mut value = all(tokens);
+fn any<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, tags: &[String]) -> bool {
+    let mut value = all(tokens, tags);
     while tokens.next_if_eq(&"||").is_some() {
-        value |= all(tokens);
+        value |= all(tokens, tags);
     }
     value
 }
 
-fn all<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> bool {
-    let mut value = term(tokens);
+fn all<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, tags: &[String]) -> bool {
+    let mut value = term(tokens, tags);
     while tokens.next_if_eq(&"&&").is_some() {
-        value &= term(tokens);
+        value &= term(tokens, tags);
     }
     value
 }
 
-fn term<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> bool {
+fn term<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, tags: &[String]) -> bool {
     match tokens.next() {
-        Some("!") => !term(tokens),
+        Some("!") => !term(tokens, tags),
         Some("(") => {
-            let value = any(tokens);
+            let value = any(tokens, tags);
             tokens.next();
             value
         }
-        tag => tag.is_some_and(holds),
+        tag => tag.is_some_and(|tag| holds(tag) || tags.iter().any(|own| own == tag)),
     }
 }
 

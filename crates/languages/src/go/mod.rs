@@ -16,29 +16,35 @@ mod toolchain;
 mod verdicts;
 mod workshop;
 
-use std::path::Path;
-
-use proviso_domain::{CodeIndex, Monitor};
-
-use crate::{Bench, Language, LanguageError, Setup};
+use crate::layout::Site;
+use crate::{Ecosystem, Language, LanguageError, Reading};
 use module::Module;
 
 pub struct Go;
 
 impl Language for Go {
-    fn name(&self) -> &'static str {
-        "Go"
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem {
+            name: "Go",
+            table: "go",
+            options: &["tags", "generate"],
+            manifests: &["go.mod", "go.work"],
+            shares_a_copy: true,
+        }
     }
 
     fn is_source(&self, path: &str) -> bool {
         path.ends_with(".go")
     }
 
-    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        index::build(&Module::open(repository)?)
-    }
-
-    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        Ok(Box::new(bench::GoBench::prepare(&Module::open(repository)?, setup, monitor)?))
+    fn read(&self, site: Site) -> Result<Reading, LanguageError> {
+        let module = Module::open(site)?;
+        let index = index::build(&module)?;
+        Ok(Reading {
+            index: index.clone(),
+            prepare: Box::new(move |setup, monitor| {
+                Ok(Box::new(bench::GoBench::prepare(&module, index, setup, monitor)?))
+            }),
+        })
     }
 }

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::constraints;
 use super::syntax::SourceFile;
 use crate::LanguageError;
+use crate::layout::Site;
 use crate::syntax::folder_of;
 
 /// Only generated files are larger.
@@ -20,6 +21,7 @@ const OUTPUT_MARK: &str = ".proviso-out";
 #[derive(Clone)]
 pub struct Module {
     pub root: PathBuf,
+    pub site: Site,
     pub members: Vec<Member>,
     /// The folders that its go.work uses.
     pub workspace: Vec<String>,
@@ -36,7 +38,8 @@ pub struct Member {
 }
 
 impl Module {
-    pub fn open(root: &Path) -> Result<Self, LanguageError> {
+    pub fn open(site: Site) -> Result<Self, LanguageError> {
+        let root = &site.root.clone();
         if root.join("go.mod").is_symlink() {
             return Err(LanguageError::Manifest(
                 root.join("go.mod"),
@@ -55,7 +58,7 @@ impl Module {
             .filter(|word| !["use", "(", ")"].contains(word))
             .map(|it| it.trim_matches(['"', '.', '/']).to_owned())
             .collect();
-        let mut module = Self { root: root.to_owned(), members: Vec::new(), workspace };
+        let mut module = Self { root: root.to_owned(), site, members: Vec::new(), workspace };
         for manifest in
             module.files().flatten().filter(|path| path.rsplit('/').next() == Some("go.mod")).collect::<Vec<_>>()
         {
@@ -121,7 +124,8 @@ impl Module {
         let walk = WalkDir::new(&self.root).sort_by_file_name().into_iter();
         walk.filter_entry(|entry| entry.depth() == 0 || belongs(entry)).filter_map(|entry| match entry {
             Ok(entry) if entry.file_type().is_file() => {
-                Some(Ok(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()))
+                let path = entry.path().strip_prefix(&self.root).ok()?.to_str()?;
+                self.site.holds(path).then(|| Ok(path.to_owned()))
             }
             Ok(_) => None,
             Err(cause) => Some(Err(cause.to_string())),
@@ -134,7 +138,7 @@ impl Module {
             return Err(format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20));
         }
         let text = fs::read_to_string(file).map_err(|cause| format!("{path} was skipped: {cause}"))?;
-        Ok(constraints::allow_text(&text).then(|| crate::go::syntax::parse(path, text)))
+        Ok(constraints::allow_text(&text, &self.site.options.tags).then(|| crate::go::syntax::parse(path, text)))
     }
 }
 

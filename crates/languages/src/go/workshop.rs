@@ -69,7 +69,7 @@ impl Workshop {
                 other => other?,
             }
         }
-        Ok(Self {
+        let workshop = Self {
             module,
             original,
             toolchain,
@@ -77,7 +77,26 @@ impl Workshop {
             sandbox,
             scratch,
             build_cache: cache.join("go-build"),
-        })
+        };
+        workshop.generate()?;
+        Ok(workshop)
+    }
+
+    /// This runs the repository's code, so it gets a build cache of its own.
+    fn generate(&self) -> Result<(), LanguageError> {
+        let Some(script) = &self.module.site.options.generate else { return Ok(()) };
+        let (cache, path) = (self.scratch.folder()?, format!("{}:/usr/bin:/bin", self.toolchain.program("").display()));
+        let mut job = Job { folder: self.module.root.clone(), ..self.go(&self.module.members[0]) }
+            .variable("GOCACHE", cache.path())
+            .variable("PATH", path);
+        (job.writable, job.settings) = (vec![self.module.root.clone(), cache.path().into()], self.variables());
+        let outcome = self.run(&script.instead_of(job))?;
+        if outcome.succeeded() { Ok(()) } else { Err(LanguageError::Generation(self.excerpt(&outcome.complaint()))) }
+    }
+
+    /// The compiler is never given these: GOFLAGS could have it run any program, with the shared cache in reach.
+    fn variables(&self) -> Vec<(String, String)> {
+        self.module.site.options.env.clone().into_iter().collect()
     }
 
     pub fn go(&self, member: &Member) -> Job {
@@ -152,7 +171,7 @@ impl Workshop {
     /// A job that runs a binary as `go test` would, in its package's folder, and can write only to `/tmp`.
     pub fn job(&self, binary: &Binary) -> Job {
         let readable = vec![self.module.root.clone(), binary.home.path().to_owned()];
-        Job { readable, ..Job::new(binary.path(), &binary.package_folder) }
+        Job { readable, settings: self.variables(), ..Job::new(binary.path(), &binary.package_folder) }
     }
 
     pub fn run(&self, job: &Job) -> Result<Outcome, LanguageError> {
@@ -179,7 +198,7 @@ impl Workshop {
             .variable("GOMODCACHE", module_cache)
             .variable("GOCACHE", &self.build_cache)
             // Without -trimpath the cache's keys would hold the scratch folder's name, and never match again.
-            .variable("GOFLAGS", "-trimpath -buildvcs=false")
+            .variable("GOFLAGS", format!("-trimpath -buildvcs=false -tags={}", self.module.site.options.tags.join(",")))
             .variable("GOPROXY", "off")
             .variable("GOTOOLCHAIN", "local")
             .variable("GOWORK", "off")

@@ -11,12 +11,14 @@ use proviso_sandbox::Job;
 use super::dialect::JavaDialect;
 use super::testing::JUnit;
 use crate::LanguageError;
-use crate::common::{Dialect, Kit, Outline, Placement, Workshop, files_under};
+use crate::common::{Dialect, Kit, Outline, Placement, Sources, Workshop, files_under};
 use crate::syntax::folder_of;
 use crate::text::in_folder;
 
 const CLASSPATH: &str = ".proviso-classpath";
 const CLASSES: &str = ".proviso/classes";
+/// Java ignores TMPDIR, and not every sandbox has a /tmp.
+const TEMPORARY: &str = ".proviso/tmp";
 const WORKER: &str = ".proviso/ProvisoWorker.java";
 const INIT_SCRIPT: &str = ".proviso/classpath.gradle";
 /// Checks of style and history, which say nothing of whether the code builds.
@@ -31,7 +33,10 @@ pub struct JavaKit {
 }
 
 impl JavaKit {
-    pub(super) fn prepare(workshop: &mut Workshop, outlines: &[Outline]) -> Result<(Self, String), LanguageError> {
+    pub(super) fn prepare(
+        workshop: &mut Workshop,
+        Sources { outlines, .. }: &Sources,
+    ) -> Result<(Self, String), LanguageError> {
         let javac = env::var_os("JAVA_HOME")
             .map(|home| Path::new(&home).join("bin/javac"))
             .filter(|it| it.exists())
@@ -49,6 +54,7 @@ impl JavaKit {
                 .map(PathBuf::from),
         );
         workshop.environment.push(("JAVA_HOME".into(), home.clone().into()));
+        workshop.write(&TestFile { path: format!("{TEMPORARY}/.keep"), text: String::new() })?;
 
         let (tool, complaint) = build(workshop)?;
         let listings = files_under(&workshop.scratch.repository).into_iter().filter(|it| it.ends_with(CLASSPATH));
@@ -115,11 +121,16 @@ impl JavaKit {
     fn java(&self, workshop: &Workshop, unit: &str) -> Job {
         workshop.job(&self.home.join("bin/java"), unit).arguments(QUICK).arguments([
             "-Dfile.encoding=UTF-8",
+            &temporary(workshop),
             "-cp",
             self.classpath(unit),
             "ProvisoWorker",
         ])
     }
+}
+
+fn temporary(workshop: &Workshop) -> String {
+    format!("-Djava.io.tmpdir={}", workshop.path(TEMPORARY).display())
 }
 
 fn without_boilerplate(said: &str) -> String {
@@ -145,7 +156,7 @@ fn build(workshop: &mut Workshop) -> Result<(&'static str, String), LanguageErro
         if is_maven { ("Maven", "mvn", "mvnw", ".m2") } else { ("Gradle", "gradle", "gradlew", ".gradle") };
     if !is_maven && !is_gradle {
         return Err(unusable(
-            "the repository's top folder has no pom.xml or build.gradle; name the folder that has one",
+            "there is no pom.xml or build.gradle, and Proviso needs Maven or Gradle to build the code",
         ));
     }
     // In the copy, these look newer than their sources.
@@ -154,7 +165,14 @@ fn build(workshop: &mut Workshop) -> Result<(&'static str, String), LanguageErro
     }
     // A Gradle build seldom works with another version, and a Maven build nearly always does.
     let (wrapped, installed) = (Some(workshop.path(wrapper)).filter(|it| it.exists()), workshop.find(name));
-    let programs = if is_maven { [installed.or(wrapped), None] } else { [wrapped, installed] };
+    let programs = if is_maven { [installed.clone().or(wrapped), None] } else { [wrapped, installed.clone()] };
+    let starts = match &workshop.options.build {
+        Some(script) => {
+            let tools = installed.as_deref().and_then(Path::parent).unwrap_or(Path::new("/bin"));
+            vec![script.instead_of(workshop.shell("").variable("PATH", format!("{}:/usr/bin:/bin", tools.display())))]
+        }
+        None => programs.iter().flatten().map(|program| workshop.shell("").arguments([program])).collect(),
+    };
     let (home, skips) =
         (env::home_dir().unwrap_or_default(), SKIPPED.split(' ').map(|it| format!("-D{it}.skip=true")).collect_vec());
     workshop.write(&TestFile { path: INIT_SCRIPT.into(), text: include_str!("classpath.gradle").into() })?;
@@ -163,13 +181,11 @@ fn build(workshop: &mut Workshop) -> Result<(&'static str, String), LanguageErro
     let mut complaint =
         Err(unusable(&format!("`{name}` is not on PATH, and the repository has no {wrapper}. Install {tool}")));
     // Tests that do not compile need not cost the code its check.
-    for (program, phase) in
-        programs.iter().flatten().cartesian_product(if is_maven { &["test-compile", "compile"][..] } else { &[""] })
+    for (start, phase) in
+        starts.into_iter().cartesian_product(if is_maven { &["test-compile", "compile"][..] } else { &[""] })
     {
-        let job = workshop
-            .job(Path::new("sh"), "")
-            .arguments([program])
-            .variable("JAVA_TOOL_OPTIONS", format!("-Duser.home={}", home.display()));
+        let job =
+            start.variable("JAVA_TOOL_OPTIONS", format!("-Duser.home={} {}", home.display(), temporary(workshop)));
         let job = match is_maven {
             true => job
                 .arguments([

@@ -6,39 +6,38 @@ mod outline;
 mod spelling;
 mod testing;
 
-use std::path::Path;
+use proviso_domain::CodeType;
 
-use proviso_domain::{CodeIndex, CodeType, Monitor};
-
-use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under};
+use crate::common::{Sources, Vocabulary};
+use crate::layout::Site;
 use crate::syntax::SourceFile;
-use crate::{Bench, Language, LanguageError, Setup};
+use crate::{Ecosystem, Language, LanguageError, Reading};
 
 pub struct Java;
 
 impl Language for Java {
-    fn name(&self) -> &'static str {
-        "Java"
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem {
+            name: "Java",
+            table: "java",
+            options: &["build", "format"],
+            manifests: &["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+            shares_a_copy: false,
+        }
     }
 
     fn is_source(&self, path: &str) -> bool {
         path.ends_with(".java") && !path.ends_with("-info.java") && !path.contains("/resources/")
     }
 
-    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(read(repository)?.catalog.index)
-    }
-
-    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
-        let (kit, summary) = kit::JavaKit::prepare(&mut workshop, &sources.outlines)?;
-        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
+    fn read(&self, site: Site) -> Result<Reading, LanguageError> {
+        Ok(read(&site)?.into_reading(site, kit::JavaKit::prepare))
     }
 }
 
-fn read(root: &Path) -> Result<Sources, LanguageError> {
+fn read(site: &Site) -> Result<Sources, LanguageError> {
     let parse = |path, text| SourceFile::parse(path, text, tree_sitter_java::LANGUAGE.into(), "Java");
-    Sources::read(root, files_under(root), &Java, &vocabulary(), parse, outline::read)
+    Sources::read(&site.root, site.files(), &Java, &vocabulary(), parse, outline::read)
 }
 
 fn vocabulary() -> Vocabulary {

@@ -1,6 +1,7 @@
 //! Installs a repository's packages, and says where its tests go and how they run.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use proviso_domain::{Function, TestFile};
@@ -12,7 +13,9 @@ use super::outline::IS_MODULE;
 use super::package::{Package, Runner};
 use super::{is_case, is_typed, split};
 use crate::LanguageError;
-use crate::common::{Dialect, Kit, Placement, Results, Sources, Workshop, is_in_tests, junit_results, literal_text};
+use crate::common::{
+    Dialect, Kit, Placement, Results, Sources, Workshop, is_aside, is_in_tests, junit_results, literal_text,
+};
 use crate::syntax::folder_of;
 use crate::text::{in_folder, nearness};
 
@@ -36,7 +39,7 @@ impl NodeKit {
         let missing = "`node` is not on PATH. Install it from https://nodejs.org";
         let node =
             workshop.find("node").ok_or(LanguageError::Toolchain { language: "Node.js", cause: missing.into() })?;
-        let path = format!("{}:/usr/bin:/bin", node.parent().unwrap_or(&node).display());
+        let path = format!("{}:/usr/bin:/bin:node_modules/.bin", node.parent().unwrap_or(&node).display());
         workshop.environment.extend(
             [("PATH", path.as_str()), ("CI", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.into(), value.into())),
         );
@@ -48,10 +51,10 @@ impl NodeKit {
                 .map_err(|cause| LanguageError::Manifest(in_folder(folder, "package.json").into(), cause.to_string()))
         });
         let mut packages: Vec<_> = packages.try_collect()?;
-        let outermost = if workshop.path("package.json").exists() { &packages[..1] } else { &packages[1..] };
-        for package in outermost.iter().filter(|it| it.has_dependencies) {
+        for package in outermost(workshop, &packages) {
             install(workshop, package)?;
         }
+        workshop.generate()?;
         packages.retain(|it| it.folder.is_empty() || it.runner.is_some());
 
         let is_test = |file: &&String| is_case(file) || is_in_tests(file) && workshop.read(file).contains("describe(");
@@ -107,7 +110,7 @@ impl NodeKit {
                 runner.name()
             ))
         };
-        let program = if runner == Runner::Node {
+        let program = if runner == Runner::Node || workshop.options.test.is_some() {
             self.node.clone()
         } else {
             package.program(workshop, runner.name()).ok_or_else(missing)?
@@ -126,10 +129,17 @@ impl NodeKit {
             options.split(" --").enumerate().map(|(at, it)| format!("{}{it}", if at > 0 { "--" } else { "" })),
         );
         let job = job.arguments(files.iter().map(|file| workshop.path(file)));
-        let job = if runner == Runner::Node {
-            Job { arguments: package.options.iter().map(Into::into).chain(job.arguments).collect(), ..job }
-        } else {
-            job.arguments(&package.options)
+        let job = match (&workshop.options.test, runner) {
+            (Some(script), _) => {
+                // A command that says `vitest run` itself must not be told again.
+                let is_said = |word: &OsString| script.0.split(' ').any(|own| own == word);
+                script
+                    .instead_of(Job { arguments: job.arguments.into_iter().filter(|it| !is_said(it)).collect(), ..job })
+            }
+            (_, Runner::Node) => {
+                Job { arguments: package.options.iter().map(Into::into).chain(job.arguments).collect(), ..job }
+            }
+            _ => job.arguments(&package.options),
         };
         Ok(if package.needs_vm_modules { job.variable("NODE_OPTIONS", "--experimental-vm-modules") } else { job })
     }
@@ -143,6 +153,20 @@ impl NodeKit {
             extension: self.extension,
         }
     }
+}
+
+/// Those that no other installs. A top package that only holds tools does not install the others.
+fn outermost<'p>(workshop: &Workshop, packages: &'p [Package]) -> Vec<&'p Package> {
+    if workshop.options.install.is_some() {
+        return vec![&packages[0]];
+    }
+    let is_member = |package: &Package| {
+        packages.iter().any(|it| {
+            it.is_workspace && it.folder != package.folder && Path::new(&package.folder).starts_with(&it.folder)
+        })
+    };
+    let is_sample = |package: &Package| is_aside(&format!("{}/", package.folder));
+    packages.iter().filter(|it| it.has_dependencies && !is_member(it) && !is_sample(it)).collect()
 }
 
 /// Unless they are there already. Install scripts do not run.
@@ -161,20 +185,20 @@ fn install(workshop: &mut Workshop, package: &Package) -> Result<(), LanguageErr
     };
     let missing = || LanguageError::Toolchain { language: "Node.js", cause: format!("`{manager}` is not on PATH") };
     let (program, cache) = (workshop.find(manager).ok_or_else(missing)?, workshop.cache.join("npm"));
-    workshop.monitor.log(format!(
-        "Fetching dependencies with `{manager} {}`",
-        arguments.iter().take_while(|it| !it.starts_with("--ignore")).join(" ")
-    ));
-    let job = workshop.online(
-        workshop.job(&program, &package.folder).arguments(arguments),
-        &[".npmrc", ".yarnrc"],
-        &cache,
-    )?;
+    let (job, shown) = match &workshop.options.install {
+        Some(script) => (script.instead_of(workshop.shell("")), script.0.clone()),
+        None => {
+            let words = arguments.iter().take_while(|it| !it.starts_with("--ignore")).join(" ");
+            (workshop.job(&program, &package.folder).arguments(arguments), format!("{manager} {words}"))
+        }
+    };
+    workshop.monitor.log(format!("Fetching dependencies with `{shown}`"));
+    let job = workshop.online(job, &[".npmrc", ".yarnrc", ".yarnrc.yml"], &cache)?;
     let job = ["npm_config_cache", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"]
         .into_iter()
         .fold(job, |job, name| job.variable(name, &cache));
     let outcome = workshop.run(&job)?;
-    let advice = "To install them yourself, do so in the repository; its node_modules is then used.";
+    let advice = "To install them yourself, do so in the repository; its node_modules is then used. Or set `install` in proviso.toml.";
     if outcome.succeeded() {
         Ok(())
     } else {

@@ -7,21 +7,26 @@ mod package;
 mod testing;
 mod types;
 
-use std::path::Path;
+use proviso_domain::CodeType;
 
-use proviso_domain::{CodeIndex, CodeType, Monitor};
-
-use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under, is_in_tests};
+use crate::common::{Sources, Vocabulary, is_in_tests};
+use crate::layout::Site;
 use crate::syntax::SourceFile;
-use crate::{Bench, Language, LanguageError, Setup};
+use crate::{Ecosystem, Language, LanguageError, Reading};
 
 pub struct Node;
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 
 impl Language for Node {
-    fn name(&self) -> &'static str {
-        "TypeScript or JavaScript"
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem {
+            name: "TypeScript or JavaScript",
+            table: "node",
+            options: &["install", "generate", "test", "format"],
+            manifests: &["package.json"],
+            shares_a_copy: true,
+        }
     }
 
     fn is_source(&self, path: &str) -> bool {
@@ -32,18 +37,12 @@ impl Language for Node {
         EXTENSIONS.contains(&extension) && !is_tooling
     }
 
-    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(read(repository)?.catalog.index)
-    }
-
-    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
-        let (kit, summary) = kit::NodeKit::prepare(&mut workshop, &sources)?;
-        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
+    fn read(&self, site: Site) -> Result<Reading, LanguageError> {
+        Ok(read(&site)?.into_reading(site, kit::NodeKit::prepare))
     }
 }
 
-fn read(root: &Path) -> Result<Sources, LanguageError> {
+fn read(site: &Site) -> Result<Sources, LanguageError> {
     use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
     // JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
     let parse = |path: String, text| {
@@ -51,7 +50,7 @@ fn read(root: &Path) -> Result<Sources, LanguageError> {
         let name = if is_typed(&path) { "TypeScript" } else { "JavaScript" };
         SourceFile::parse(path, text, grammar.into(), name)
     };
-    Sources::read(root, files_under(root), &Node, &vocabulary(), parse, |file| {
+    Sources::read(&site.root, site.files(), &Node, &vocabulary(), parse, |file| {
         outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))
     })
 }

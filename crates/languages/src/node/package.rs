@@ -26,6 +26,7 @@ pub struct Package {
     pub runner: Option<Runner>,
     pub is_module: bool,
     pub has_dependencies: bool,
+    pub is_workspace: bool,
     pub options: Vec<String>,
     pub needs_vm_modules: bool,
 }
@@ -56,8 +57,8 @@ impl Package {
             .into_iter()
             .flatten()
             .filter(|(name, _)| name.starts_with("test") || name.contains("unit"));
-        let scripts =
-            scripts.sorted_by_key(|(name, _)| name.len()).filter_map(|(_, script)| script.as_str()).collect_vec();
+        let own = scripts.sorted_by_key(|(name, _)| name.len()).filter_map(|(_, script)| script.as_str());
+        let scripts = workshop.options.test.iter().map(|script| script.0.as_str()).chain(own).collect_vec();
         let depends = |name: &str| ["dependencies", "devDependencies"].iter().any(|group| !json[group][name].is_null());
         let signs =
             [(Runner::Vitest, "vitest"), (Runner::Jest, "jest"), (Runner::Mocha, "mocha"), (Runner::Node, "--test")];
@@ -75,11 +76,14 @@ impl Package {
             options = vec!["--import".into(), "tsx".into()];
         }
         let has = |group: &str| json[group].as_object().is_some_and(|it| !it.is_empty());
+        let is_workspace =
+            !json["workspaces"].is_null() || workshop.path(&in_folder(folder, "pnpm-workspace.yaml")).exists();
         Ok(Self {
             folder: folder.into(),
             runner,
             is_module: json["type"] == "module",
-            has_dependencies: has("dependencies") || has("devDependencies") || !json["workspaces"].is_null(),
+            has_dependencies: has("dependencies") || has("devDependencies") || is_workspace,
+            is_workspace,
             options,
             needs_vm_modules: scripts.iter().any(|script| script.contains("experimental-vm-modules")),
         })

@@ -44,19 +44,23 @@ pub fn prepare(
     let mut wanted = requirements(workshop, files);
     let is_only_pytest = wanted.iter().all(|it| it.starts_with("pytest") && !it.starts_with("pytest-"));
     // An environment that the user has activated is theirs to fill.
-    if is_only_pytest && (has_pytest == "True" || !needs_pytest)
-        || base != prefix && env::var_os("VIRTUAL_ENV").is_some()
-    {
+    let is_enough = is_only_pytest && (has_pytest == "True" || !needs_pytest)
+        || base != prefix && env::var_os("VIRTUAL_ENV").is_some();
+    if is_enough && workshop.options.install.is_none() {
         return Ok((python.into(), format!("Python {version} is the one on PATH")));
     }
     wanted.extend(needs_pytest.then(|| "pytest".into()));
-    let manifests = files
-        .iter()
-        .filter(|it| it.contains("requirements") || ["setup.py", "setup.cfg", "pyproject.toml"].contains(&it.as_str()));
+    let manifests = files.iter().filter(|it| {
+        it.contains("requirements")
+            || it.ends_with(".lock")
+            || ["setup.py", "setup.cfg", "pyproject.toml"].contains(&it.as_str())
+    });
     let key = digest(
         [python.to_owned(), version.into()]
             .into_iter()
             .chain(wanted.clone())
+            .chain(workshop.options.install.iter().map(|script| script.0.clone()))
+            .chain(workshop.options.env.iter().map(|(name, value)| format!("{name}={value}")))
             .chain(manifests.map(|it| workshop.read(it))),
     );
     let folder = workshop.cache.join("python").join(key);
@@ -66,6 +70,10 @@ pub fn prepare(
         folder.join("bin/python"),
         format!("Python {version}, with the project's dependencies in an environment of their own"),
     ))
+}
+
+pub fn path_with(python: &Path) -> String {
+    format!("{}:/usr/bin:/bin", python.parent().unwrap_or(python).display())
 }
 
 /// Its settings are the repository's to write, so the installation that they name is shown only if it is a Python.
@@ -122,7 +130,8 @@ fn install(workshop: &Workshop, python: &Path, folder: &Path, wanted: &[String])
     if folder.join(READY).exists() {
         return Ok(());
     }
-    workshop.monitor.log("Fetching dependencies with `pip install`");
+    let script = workshop.options.install.as_ref();
+    workshop.monitor.log(format!("Fetching dependencies with `{}`", script.map_or("pip install", |it| &it.0)));
     let pip =
         || workshop.job(&folder.join("bin/python"), "").arguments(["-m", "pip", "install", "--quiet", "--no-input"]);
     // The copy has no git history for a build to take its version from.
@@ -133,15 +142,18 @@ fn install(workshop: &Workshop, python: &Path, folder: &Path, wanted: &[String])
             folder,
         )?)
     };
-    for job in [workshop.job(python, "").arguments(["-I", "-m", "venv"]).arguments([folder]), pip().arguments(wanted)] {
+    let activated =
+        workshop.shell("").variable("PATH", path_with(&folder.join("bin/python"))).variable("VIRTUAL_ENV", folder);
+    let fetch = script.map_or_else(|| pip().arguments(wanted), |script| script.instead_of(activated));
+    for job in [workshop.job(python, "").arguments(["-I", "-m", "venv"]).arguments([folder]), fetch] {
         let outcome = run(job)?;
         if !outcome.succeeded() {
-            let advice = "To install them yourself, make an environment called .venv in the repository.";
+            let advice = "To install them yourself, make an environment called .venv in the repository, or set `install` in proviso.toml.";
             return Err(LanguageError::Dependencies(format!("{}\n{advice}", workshop.complaint(&outcome))));
         }
     }
     // Some packages look up their own version. An application cannot be installed, and needs no such thing.
-    if !workshop.read("pyproject.toml").is_empty() && !wanted.iter().any(|it| it == ".") {
+    if script.is_none() && !workshop.read("pyproject.toml").is_empty() && !wanted.iter().any(|it| it == ".") {
         run(pip().arguments(["--no-deps", "."]))?;
     }
     fs::write(folder.join(READY), "").and_then(|()| lock.unlock()).map_err(LanguageError::io(folder))

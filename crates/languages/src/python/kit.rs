@@ -34,7 +34,8 @@ impl PythonKit {
         let is_unittest = |outline: &&Outline| {
             !outline.imports.contains_key("pytest") && outline.routines.iter().all(|it| !it.name.starts_with("test"))
         };
-        let has_pytest = settings.contains("pytest")
+        let has_pytest = workshop.options.test.is_some()
+            || settings.contains("pytest")
             || sources.files.iter().any(|file| name_of(file) == "conftest.py")
             || !tests.iter().all(is_unittest);
         let runner = if has_pytest { Runner::Pytest } else { Runner::Unittest };
@@ -44,8 +45,15 @@ impl PythonKit {
         let roots = sources.outlines.iter().sorted_by_key(|it| it.is_test).map(root_of).chain([String::new()]).unique();
         let path = roots.map(|root| workshop.path(&root).display().to_string()).join(":");
         let (python, origin) = environment::prepare(workshop, &sources.files, runner == Runner::Pytest)?;
-        let variables = [("PYTHONPATH", path.as_str()), ("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0")];
+        let programs = environment::path_with(&python);
+        let variables = [
+            ("PATH", programs.as_str()),
+            ("PYTHONPATH", path.as_str()),
+            ("PYTHONDONTWRITEBYTECODE", "1"),
+            ("PYTHONHASHSEED", "0"),
+        ];
         workshop.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+        workshop.generate()?;
         workshop.write(&TestFile { path: WORKER.into(), text: include_str!("worker.py").into() })?;
 
         let mut imported = sources.outlines.iter().flat_map(|it| &it.imports);
@@ -74,14 +82,20 @@ impl PythonKit {
         let Some((file, name)) = tests.iter().find_map(|it| Some((&it.file, first(it)?))) else {
             return Ok("there is no existing test to run".into());
         };
-        let runner: &[&str] = if self.dialect.runner == Runner::Pytest {
-            &["pytest", "-q", "-x", "-o", "addopts="]
-        } else {
-            &["unittest"]
+        let runner = match self.dialect.runner {
+            Runner::Pytest => self.pytest(workshop).arguments(["-x"]),
+            Runner::Unittest => self.job(workshop).arguments(["-m", "unittest"]),
         };
-        let outcome =
-            workshop.run(&self.job(workshop).arguments(["-m"]).arguments(runner).arguments([file, "-k", &name]))?;
+        let outcome = workshop.run(&runner.arguments([file, "-k", &name]))?;
         Ok(workshop.baseline(&name, &outcome))
+    }
+
+    fn pytest(&self, workshop: &Workshop) -> Job {
+        match &workshop.options.test {
+            Some(script) => script.instead_of(workshop.shell("")),
+            // The project's own options mostly ask for coverage or workers, from plug-ins that may not be installed.
+            None => self.job(workshop).arguments(["-m", "pytest", "-q", "-o", "addopts="]),
+        }
     }
 
     fn job(&self, workshop: &Workshop) -> Job {
@@ -143,20 +157,9 @@ impl Kit for PythonKit {
             return Ok(None);
         }
         workshop.write(&TestFile { path: REPORT.into(), text: String::new() })?;
-        // The project's own options mostly ask for coverage or workers, from plug-ins that may not be installed.
-        let options = [
-            "-m",
-            "pytest",
-            "-q",
-            "-o",
-            "addopts=",
-            "--tb=line",
-            "--continue-on-collection-errors",
-            "--junitxml",
-            REPORT,
-        ];
+        let options = ["--tb=line", "--continue-on-collection-errors", "--junitxml", REPORT];
         let outcome =
-            workshop.run(&self.job(workshop).arguments(options).arguments(files.iter().map(|file| &file.path)))?;
+            workshop.run(&self.pytest(workshop).arguments(options).arguments(files.iter().map(|file| &file.path)))?;
         Ok(Some((junit_results(&workshop.read(REPORT)), workshop.complaint(&outcome))))
     }
 

@@ -7,14 +7,14 @@ mod outline;
 mod testing;
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use proviso_domain::{CodeIndex, CodeType, Monitor};
+use proviso_domain::CodeType;
 
-use crate::common::{CommonBench, Sources, Vocabulary, Workshop, files_under, is_in_tests};
+use crate::common::{Sources, Vocabulary, is_in_tests};
+use crate::layout::Site;
 use crate::syntax::{SourceFile, folder_of};
 use crate::text::name_of;
-use crate::{Bench, Language, LanguageError, Setup};
+use crate::{Ecosystem, Language, LanguageError, Reading};
 
 pub struct Python;
 
@@ -22,30 +22,30 @@ pub struct Python;
 const TOOLING: [&str; 6] = ["setup.py", "conftest.py", "manage.py", "noxfile.py", "conf.py", "__main__.py"];
 
 impl Language for Python {
-    fn name(&self) -> &'static str {
-        "Python"
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem {
+            name: "Python",
+            table: "python",
+            options: &["install", "generate", "test", "format"],
+            manifests: &["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"],
+            shares_a_copy: false,
+        }
     }
 
     fn is_source(&self, path: &str) -> bool {
         path.ends_with(".py") && !TOOLING.contains(&name_of(path)) && !path.contains("/migrations/")
     }
 
-    fn index(&self, repository: &Path) -> Result<CodeIndex, LanguageError> {
-        Ok(read(repository)?.catalog.index)
-    }
-
-    fn prepare(&self, repository: &Path, setup: &Setup, monitor: &Monitor) -> Result<Box<dyn Bench>, LanguageError> {
-        let (sources, mut workshop) = (read(repository)?, Workshop::open(repository, setup, monitor)?);
-        let (kit, summary) = kit::PythonKit::prepare(&mut workshop, &sources)?;
-        Ok(Box::new(CommonBench::new(workshop, kit, sources.catalog, summary)))
+    fn read(&self, site: Site) -> Result<Reading, LanguageError> {
+        Ok(read(&site)?.into_reading(site, kit::PythonKit::prepare))
     }
 }
 
-fn read(root: &Path) -> Result<Sources, LanguageError> {
-    let files = files_under(root);
+fn read(site: &Site) -> Result<Sources, LanguageError> {
+    let files = site.files();
     let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
     let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
-    Sources::read(root, files.clone(), &Python, &vocabulary(), parse, |file| {
+    Sources::read(&site.root, files.clone(), &Python, &vocabulary(), parse, |file| {
         let is_djangos = name_of(&file.path) == "tests.py" && file.text.contains("TestCase");
         outline::read(file, module_of(&file.path, &packages), is_test(&file.path) || is_djangos)
     })

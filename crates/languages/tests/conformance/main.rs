@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use proviso_domain::{CodeIndex, Monitor};
-use proviso_languages::{Bench, Setup, detect};
+use proviso_languages::{Bench, Codebase, Repositories, Setup};
 use proviso_sandbox::Isolation;
 use tempfile::TempDir;
 
@@ -29,13 +29,17 @@ impl Library {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let setup =
-            Setup { cache_dir: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), isolation: Isolation::Sandboxed };
-        let language = detect(folder.path()).unwrap();
-        let bench = language
-            .prepare(folder.path(), &setup, &Monitor::new(|event| println!("{event:?}")))
+        let isolation = match std::env::var("PROVISO_SANDBOX").as_deref() {
+            Ok("landlock") => Isolation::Landlock,
+            Ok("podman") => Isolation::Podman,
+            Ok("docker") => Isolation::Docker,
+            _ => Isolation::Sandboxed,
+        };
+        let setup = Setup { cache_dir: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), isolation };
+        let (mut code, bench) = Codebase::read(&Repositories::at(&folder))
+            .and_then(|codebase| codebase.prepare(&setup, &Monitor::new(|event| println!("{event:?}"))))
             .unwrap_or_else(|error| panic!("{error}"));
-        Self { index: language.index(folder.path()).unwrap(), bench, folder }
+        Self { index: code.parts.remove(0), bench, folder }
     }
 }
 

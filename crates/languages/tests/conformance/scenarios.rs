@@ -121,7 +121,7 @@ pub fn every_case_gets_its_verdict(Library { index, bench, .. }: &mut Library) -
     });
     let suites = suites.collect_vec();
 
-    let probes = bench.build_probes(index, &suites.iter().map(|it| it.driver.clone()).collect_vec()).unwrap();
+    let probes = bench.build_probes(&suites.iter().map(|it| it.driver.clone()).collect_vec()).unwrap();
     assert_eq!(probes.iter().positions(Result::is_err).collect_vec(), [suites.len() - 1], "{probes:#?}");
     let observed = bench.observe(*probes[0].as_ref().unwrap(), &[0, 2].map(|at| scenarios[0].2[at].0.clone())).unwrap();
     assert!(
@@ -129,7 +129,7 @@ pub fn every_case_gets_its_verdict(Library { index, bench, .. }: &mut Library) -
         "{observed:?}"
     );
 
-    let run = bench.run_tests(index, &suites).unwrap();
+    let run = bench.run_tests(&suites).unwrap();
     let texts = run.files.iter().map(|it| &it.text).join("\n");
     for ((_, driver, cases), outcomes) in scenarios.iter().zip_eq(&run.outcomes) {
         for ((arguments, assertion, verdict), outcome) in cases.iter().zip_eq(outcomes) {

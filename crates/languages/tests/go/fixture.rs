@@ -6,7 +6,7 @@ use std::process::Command;
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, Assertion, CodeIndex, CodeType, CodeValue, Driver, DriverBody, Monitor, Parameter};
-use proviso_languages::{Bench, CaseGroup, LanguageError, Setup, Suite, TestCase, TestRun, detect};
+use proviso_languages::{Bench, CaseGroup, Codebase, LanguageError, Repositories, Setup, Suite, TestCase, TestRun};
 use proviso_plans::{Mistake, Names, read_driver};
 use proviso_sandbox::Isolation;
 use tempfile::TempDir;
@@ -34,7 +34,7 @@ pub fn write(root: &Path, path: &str, text: &str) {
 }
 
 pub fn index_of(root: &TempDir) -> CodeIndex {
-    detect(root.path()).unwrap().index(root.path()).unwrap()
+    Codebase::read(&Repositories::at(root)).unwrap().into_code().parts.remove(0)
 }
 
 pub fn setup() -> Setup {
@@ -42,7 +42,7 @@ pub fn setup() -> Setup {
 }
 
 pub fn prepare(root: &TempDir) -> Result<Box<dyn Bench>, LanguageError> {
-    detect(root.path())?.prepare(root.path(), &setup(), &Monitor::silent())
+    Ok(Codebase::read(&Repositories::at(root))?.prepare(&setup(), &Monitor::silent())?.1)
 }
 
 impl Prepared {
@@ -82,7 +82,7 @@ impl Prepared {
     }
 
     pub fn run(&mut self, suites: &[Suite]) -> TestRun {
-        self.bench.run_tests(&self.index, suites).unwrap()
+        self.bench.run_tests(suites).unwrap()
     }
 
     /// Adds the files to the repository as a user would, and returns what `go` then prints.

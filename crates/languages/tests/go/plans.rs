@@ -109,10 +109,10 @@ observe entered"#;
 /// Every case agrees as a test, and as a probe where it names a value or a refusal. The files pass `go vet`.
 fn all_agree(prepared: &mut Prepared, suites: &[Suite]) -> TestRun {
     let drivers = suites.iter().map(|suite| suite.driver.clone()).collect_vec();
-    for (suite, probe) in suites.iter().zip(prepared.bench.build_probes(&prepared.index, &drivers).unwrap()) {
+    for (suite, probe) in suites.iter().zip(prepared.bench.build_probes(&drivers).unwrap()) {
         let cases = &suite.groups[0].cases;
         let calls = cases.iter().map(|case| case.arguments.clone()).collect_vec();
-        let source = prepared.bench.driver_source(&prepared.index, &suite.driver).unwrap_or_default();
+        let source = prepared.bench.driver_source(&suite.driver).unwrap_or_default();
         let probe = probe.unwrap_or_else(|problem| panic!("{problem}\n{source}"));
         for (case, observed) in cases.iter().zip(prepared.bench.observe(probe, &calls).unwrap()) {
             match (&case.assertion, observed) {
@@ -199,7 +199,7 @@ fn fakes_clocks_and_sequences_run_and_read_as_go() {
 fn source_text_has_lists_and_declarations_whose_names_never_clash() {
     let mut prepared = Prepared::new(ROOMS);
     let as_source = |suite: Suite| {
-        let source = prepared.bench.driver_source(&prepared.index, &suite.driver).unwrap();
+        let source = prepared.bench.driver_source(&suite.driver).unwrap();
         Suite { driver: Driver { body: DriverBody::Source(source), ..suite.driver }, ..suite }
     };
     let suites = features(&prepared).into_iter().map(as_source).collect_vec();
@@ -208,10 +208,7 @@ fn source_text_has_lists_and_declarations_whose_names_never_clash() {
 
     let broken = "driver() observes int\nsource\n  return one()\ndeclarations\n  func one() int { return two }";
     let broken = prepared.written("rooms.Seats", broken);
-    assert_eq!(
-        prepared.bench.build_probes(&prepared.index, &[broken]).unwrap(),
-        [Err("line 3: undefined: two".into())]
-    );
+    assert_eq!(prepared.bench.build_probes(&[broken]).unwrap(), [Err("line 3: undefined: two".into())]);
 }
 
 #[test]
@@ -227,7 +224,7 @@ fn a_race_shows_on_every_run_and_a_lock_passes() {
     let run = all_agree(&mut prepared, &[suite("Racy", racy.clone(), &table(2)), suite("Locked", locked, &table(1))]);
     assert!(run.files[0].text.contains("threads.meet()"));
 
-    let probe = prepared.bench.build_probes(&prepared.index, &[racy]).unwrap().remove(0).unwrap();
+    let probe = prepared.bench.build_probes(&[racy]).unwrap().remove(0).unwrap();
     let observed = prepared.bench.observe(probe, &vec![arguments("atOnce=true seats=1"); 200]).unwrap();
     assert_eq!(observed.iter().unique_by(|it| format!("{it:?}")).count(), 1, "{observed:?}");
     let (passed, output) = prepared.adopt(&run, &["test", "-race", "-count=3"]);
@@ -242,7 +239,7 @@ fn a_deadlock_times_out_and_a_refused_set_up_is_no_refusal() {
         together { try office.Hold(seats) } and { try office.Hold(seats) }";
     let set_up = "driver(seats: int) observes refusal\nlet office = Office{}\nmust office.Hold(seats)\noffice.Hold(1)";
     let drivers = [hold, set_up].map(|text| prepared.written("rooms.Office.Hold", text));
-    let probes = prepared.bench.build_probes(&prepared.index, &drivers).unwrap();
+    let probes = prepared.bench.build_probes(&drivers).unwrap();
     let observed =
         probes.into_iter().flat_map(|probe| prepared.bench.observe(probe.unwrap(), &[arguments("seats=5")]).unwrap());
     let observed = format!("{:?}\n", observed.collect_vec());
@@ -313,7 +310,7 @@ fn every_driver_in_the_manual_builds() {
     let texts =
         examples.filter_map(|example| Some(&example[example.find("driver(")?..])).filter(|it| !it.contains('…'));
     let drivers = texts.map(|text| prepared.written("rooms.Office.Book", text)).collect_vec();
-    let built = prepared.bench.build_probes(&prepared.index, &drivers).unwrap();
+    let built = prepared.bench.build_probes(&drivers).unwrap();
     assert_eq!(built.into_iter().map(|probe| probe.map(drop)).collect_vec(), vec![Ok(()); 7]);
 }
 
@@ -353,7 +350,7 @@ fn values_mean_in_go_what_they_mean_in_the_plan() {
 fn a_cycle_of_imports_costs_only_its_own_driver() {
     let mut prepared = Prepared::new(ROOMS);
     let cyclic = prepared.written("rooms.Seats", "driver() observes uint\nobserve Seats(demo.Tables)");
-    let built = prepared.bench.build_probes(&prepared.index, &[cyclic, prepared.driver("rooms.Seats")]).unwrap();
+    let built = prepared.bench.build_probes(&[cyclic, prepared.driver("rooms.Seats")]).unwrap();
     assert!(
         built[0].as_ref().unwrap_err().contains("cannot use example.test/town/demo") && built[1].is_ok(),
         "{built:?}"

@@ -2,7 +2,7 @@ use std::os::unix::fs::symlink;
 
 use expect_test::{Expect, expect};
 use proviso_domain::Monitor;
-use proviso_languages::{LanguageError, detect};
+use proviso_languages::{Codebase, LanguageError, Repositories};
 use tempfile::TempDir;
 
 use crate::fixture::{prepare, repository, setup};
@@ -77,7 +77,7 @@ fn links_are_followed_only_within_the_repository() {
 fn a_cancelled_run_stops() {
     let (root, monitor) = (repository(GOOD), Monitor::silent());
     monitor.cancel();
-    let prepared = detect(root.path()).unwrap().prepare(root.path(), &setup(), &monitor);
+    let prepared = Codebase::read(&Repositories::at(&root)).unwrap().prepare(&setup(), &monitor);
     assert!(matches!(prepared, Err(LanguageError::Cancelled)));
 }
 

@@ -7,7 +7,7 @@ use crate::fixture::{Prepared, arguments};
 /// Builds the drivers together, and calls each with its lists of arguments, which `;` separates.
 fn check(prepared: &mut Prepared, trials: &[(Driver, &str)], expected: Expect) {
     let drivers = trials.iter().map(|(driver, _)| driver.clone()).collect_vec();
-    let probes = prepared.bench.build_probes(&prepared.index, &drivers).unwrap();
+    let probes = prepared.bench.build_probes(&drivers).unwrap();
     let mut lines = String::new();
     for ((driver, calls), probe) in trials.iter().zip(probes) {
         let observed = probe.map(|probe| prepared.bench.observe(probe, &calls.split(';').map(arguments).collect_vec()));
@@ -158,7 +158,7 @@ fn a_probe_outlives_later_builds_and_takes_thousands_of_calls() {
         "-- a.go --\npackage town\nfunc Up(n int) int { return n + 1 }\nfunc Zero(n int) int { return 0 }",
     );
     let [first, _] = [prepared.driver("town.Up"), prepared.driver("town.Zero")]
-        .map(|driver| prepared.bench.build_probes(&prepared.index, &[driver]).unwrap().remove(0).unwrap());
+        .map(|driver| prepared.bench.build_probes(&[driver]).unwrap().remove(0).unwrap());
     let calls = (0..5000).map(|n| arguments(&format!("n={n}"))).collect_vec();
     let expected = (1..=5000).map(|n| Observation::Returned(Some(CodeValue::Number(n.into())))).collect_vec();
     assert_eq!(prepared.bench.observe(first, &calls).unwrap(), expected);

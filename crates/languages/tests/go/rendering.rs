@@ -82,8 +82,7 @@ fn suites_read_as_a_reviewer_would_write_them() {
 #[test]
 fn a_plan_behaves_the_same_as_its_source() {
     let mut prepared = Prepared::new(LOT);
-    let source =
-        prepared.bench.driver_source(&prepared.index, &prepared.written("lot.Meter.bill", METER_DRIVER)).unwrap();
+    let source = prepared.bench.driver_source(&prepared.written("lot.Meter.bill", METER_DRIVER)).unwrap();
     let table = "a | rate=50 length=60s count=2 | 100\nb | rate=50 length=60s count=4 | refused\nc | rate=50 length=60s count=1 | 49";
     let run = prepared.run(&[
         suite("plan", prepared.written("lot.Meter.bill", METER_DRIVER), table),
@@ -136,7 +135,7 @@ type Metres = unit.Metres"#,
     assert_eq!(prepared.adopt(&first, &["vet"]), (true, String::new()));
 
     let mut again = Prepared::at(prepared.root);
-    let source = again.bench.driver_source(&again.index, &suites[0].driver).unwrap();
+    let source = again.bench.driver_source(&suites[0].driver).unwrap();
     let second = again.run(&[suites[0].clone(), suite("", again.source_driver("lot.Fits", &source), table)]);
     assert_eq!(again.adopt(&second, &["vet"]), (true, String::new()));
     let shown = [first, second].map(|run| format!("{}\n{}", run.files[0].path, verdicts(&run)));

@@ -1,0 +1,116 @@
+//! The benches of all of a project's parts, as one. Each driver goes to the part that has its function.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use proviso_domain::{Arguments, Driver, FunctionId, Observation, TestFile, TestName, Verdict};
+
+use crate::text::in_folder;
+use crate::{Bench, LanguageError, Probe, Suite, TestOutcome, TestRun};
+
+pub struct Benches {
+    stations: Vec<Station>,
+    /// Each with the place of its station.
+    probes: Vec<(usize, Probe)>,
+}
+
+pub struct Station {
+    pub name: String,
+    pub folder: String,
+    /// The id that its bench knows each function by.
+    pub ids: HashMap<FunctionId, FunctionId>,
+    /// Or why it could not be prepared.
+    pub bench: Result<Box<dyn Bench>, String>,
+}
+
+impl Benches {
+    pub fn new(stations: Vec<Station>) -> Self {
+        Self { stations, probes: Vec::new() }
+    }
+
+    fn ready(&self) -> impl Iterator<Item = (&String, &dyn Bench)> {
+        self.stations.iter().filter_map(|it| Some((&it.name, it.bench.as_deref().ok()?)))
+    }
+
+    fn bench_of(&self, function: &FunctionId) -> Result<(&dyn Bench, &FunctionId), String> {
+        let found = self.stations.iter().find_map(|it| Some((it, it.ids.get(function)?)));
+        let (station, own) = found.ok_or_else(|| format!("the repository has no function {function}"))?;
+        Ok((station.bench.as_deref()?, own))
+    }
+
+    fn obstacle(&self, driver: &Driver) -> String {
+        self.bench_of(&driver.function).err().unwrap_or_default()
+    }
+}
+
+impl Station {
+    /// Those that are for its functions, with their places, as its bench knows them.
+    fn own<'d>(&self, drivers: impl Iterator<Item = &'d Driver>) -> (Vec<usize>, Vec<Driver>) {
+        let own =
+            |driver: &Driver| Some(Driver { function: self.ids.get(&driver.function)?.clone(), ..driver.clone() });
+        drivers.enumerate().filter_map(|(at, driver)| Some((at, own(driver)?))).unzip()
+    }
+}
+
+impl Bench for Benches {
+    fn summary(&self) -> String {
+        match self.ready().collect_vec()[..] {
+            [(_, only)] if self.stations.len() == 1 => only.summary(),
+            ref several => several.iter().map(|(name, bench)| format!("{name}: {}", bench.summary())).join(". "),
+        }
+    }
+
+    fn is_proven(&self) -> bool {
+        self.ready().all(|(_, bench)| bench.is_proven())
+    }
+
+    fn fixtures(&self, function: &FunctionId) -> Vec<String> {
+        self.bench_of(function).map(|(bench, own)| bench.fixtures(own)).unwrap_or_default()
+    }
+
+    fn driver_source(&self, driver: &Driver) -> Result<String, String> {
+        let (bench, own) = self.bench_of(&driver.function)?;
+        bench.driver_source(&Driver { function: own.clone(), ..driver.clone() })
+    }
+
+    fn build_probes(&mut self, drivers: &[Driver]) -> Result<Vec<Result<Probe, String>>, LanguageError> {
+        let mut built = drivers.iter().map(|driver| Err(self.obstacle(driver))).collect_vec();
+        for (number, station) in self.stations.iter_mut().enumerate() {
+            let ((places, own), Ok(bench)) = (station.own(drivers.iter()), &mut station.bench) else { continue };
+            for (at, probe) in places.into_iter().zip(bench.build_probes(&own)?) {
+                built[at] = probe.map(|probe| {
+                    self.probes.push((number, probe));
+                    Probe(self.probes.len() - 1)
+                });
+            }
+        }
+        Ok(built)
+    }
+
+    fn observe(&self, probe: Probe, calls: &[Arguments]) -> Result<Vec<Observation>, LanguageError> {
+        let (station, own) = self.probes[probe.0];
+        self.stations[station].bench.as_ref().expect("it built the probe").observe(own, calls)
+    }
+
+    fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
+        let unbuilt = |suite: &Suite| {
+            let output = self.obstacle(&suite.driver);
+            let outcome = TestOutcome { test: TestName::default(), verdict: Verdict::DidNotBuild, output };
+            vec![outcome; suite.groups.iter().map(|group| group.cases.len()).sum()]
+        };
+        let mut all = TestRun { files: Vec::new(), outcomes: suites.iter().map(unbuilt).collect() };
+        for station in &mut self.stations {
+            let (places, drivers) = station.own(suites.iter().map(|suite| &suite.driver));
+            let own = places.iter().zip(drivers).map(|(at, driver)| Suite { driver, ..suites[*at].clone() });
+            let Ok(bench) = &mut station.bench else { continue };
+            let TestRun { files, outcomes } = bench.run_tests(&own.collect_vec())?;
+            let moved = |path: &str| if path.is_empty() { String::new() } else { in_folder(&station.folder, path) };
+            all.files.extend(files.into_iter().map(|file| TestFile { path: moved(&file.path), ..file }));
+            for (at, mut outcomes) in places.into_iter().zip(outcomes) {
+                outcomes.iter_mut().for_each(|outcome| outcome.test.file = moved(&outcome.test.file));
+                all.outcomes[at] = outcomes;
+            }
+        }
+        Ok(all)
+    }
+}
