@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use proviso_domain::{CodeIndex, CodeType, Symbol};
 
-use super::{Class, Holder, Outline, Routine};
+use super::{Class, Holder, Kind, Outline, Routine};
 
 /// What a language has built in.
 pub struct Vocabulary {
@@ -24,6 +25,8 @@ pub struct Catalog {
     pub index: CodeIndex,
     /// With the members and the methods of their bases.
     pub classes: HashMap<Symbol, Class>,
+    /// For each abstract class, the subclasses that a test can build.
+    pub stand_ins: HashMap<Symbol, Vec<Symbol>>,
     pub holders: HashMap<Symbol, Holder>,
     /// Functions and static methods.
     pub routines: HashMap<Symbol, Routine>,
@@ -84,6 +87,17 @@ impl Catalog {
             next += 1;
         }
         found
+    }
+
+    pub(super) fn find_stand_ins(&mut self) {
+        let concrete = self.classes.iter().filter(|(_, it)| it.is_reachable && !it.is_abstract);
+        let concrete = concrete.filter(|(_, it)| matches!(it.kind, Kind::Object(_))).map(|(symbol, _)| symbol);
+        let pairs = concrete.sorted().flat_map(|symbol| {
+            let bases = self.lineage(&CodeType::Named(symbol.clone())).into_iter().cloned().collect_vec();
+            let bases = bases.into_iter().filter(|base| self.classes.get(base).is_some_and(|it| it.is_abstract));
+            bases.map(move |base| (base, symbol.clone()))
+        });
+        self.stand_ins = pairs.into_group_map();
     }
 
     /// The one of that name that is meant in a package.

@@ -62,6 +62,7 @@ impl Catalog {
             outline.values.iter().for_each(|global| indexer.add_global(global, outline, None));
         }
         indexer.link_uses();
+        indexer.catalog.find_stand_ins();
         indexer.catalog
     }
 }
@@ -139,13 +140,18 @@ impl<'a> Indexer<'a> {
             let base = self.inheriting(base, home, all, depth + 1);
             let inherited =
                 base.members.iter().filter(|member| whole.member(&member.name).is_none()).cloned().collect_vec();
-            if whole.has_constructor {
+            if base.has_constructor && !class.has_constructor && !class.is_record {
+                let passed = whole.members.iter_mut().filter(|it| it.setting == Setting::Constructor && it.is_named);
+                passed.filter(|it| class.member(&it.name).is_some()).for_each(|it| it.setting = Setting::Assignment);
+            }
+            if class.has_constructor {
                 let unset = |it: Member| {
                     if it.setting == Setting::Constructor { Member { setting: Setting::Never, ..it } } else { it }
                 };
                 whole.members.extend(inherited.into_iter().map(unset));
             } else {
                 whole.members.splice(..0, inherited);
+                whole.has_constructor |= base.has_constructor;
             }
             if base.kind == Kind::Interface && whole.kind == Kind::Object(Making::Literal) && whole.members.is_empty() {
                 whole.kind = Kind::Interface;

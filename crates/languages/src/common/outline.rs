@@ -34,6 +34,10 @@ pub struct Class {
     /// Whether a test can name it.
     pub is_reachable: bool,
     pub is_immutable: bool,
+    /// A test cannot make a new one, except of a subclass.
+    pub is_abstract: bool,
+    /// Its fields become its constructor's parameters, even if a base has a constructor.
+    pub is_record: bool,
     pub bases: Vec<Written>,
     /// The constructor's parameters come first, in their order.
     pub members: Vec<Member>,
@@ -64,6 +68,8 @@ pub enum Making {
     Builder,
     /// A static method of this name.
     Factory(String),
+    /// It has one instance, in a constant of this name.
+    Constant(String),
 }
 
 /// A parameter or a field.
@@ -170,6 +176,8 @@ impl Class {
             extent,
             is_reachable,
             is_immutable,
+            is_abstract: false,
+            is_record: false,
             bases,
             members,
             has_constructor,

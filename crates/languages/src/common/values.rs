@@ -4,6 +4,7 @@ use itertools::Itertools;
 use proviso_domain::{CodeType, CodeValue, Decimal, Prototype, Shape, Symbol};
 use proviso_plans::typed::{self, Call, Callee, Kind, Operator, Refusal, Value};
 use proviso_plans::{PLAIN_INSTANT, Sort, UNKNOWN, interface_methods};
+use proviso_words::words;
 
 use super::{Form, Setting, Writer, grouped, literal_text};
 
@@ -115,7 +116,7 @@ impl Writer<'_> {
             {
                 self.filling.push(symbol.clone());
                 let had_problem = self.problem.is_some();
-                let text = if let Form::Interface(_) = self.catalog.form(ty) {
+                let text = if let (Form::Interface(_), None) = (self.catalog.form(ty), self.stand_in(ty, &[])) {
                     self.fake(ty, &[])
                 } else {
                     self.object(ty, Vec::new())
@@ -138,7 +139,7 @@ impl Writer<'_> {
         match self.catalog.form(ty) {
             Form::Unknown("") if self.catalog.index.is_duck_typed => literal_text(name),
             Form::Text => literal_text(name),
-            Form::List(item, _) if self.catalog.form(item).is_plain() => {
+            Form::List(item, _) if self.catalog.form(item).is_plain() || self.is_new_object(item) => {
                 let only = self.plausible(name, item);
                 self.dialect.list(self, vec![only], ty)
             }
@@ -163,7 +164,8 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, ty: &CodeType, mut given: Vec<(&str, String)>) -> String {
-        let (catalog, dialect) = (self.catalog, self.dialect);
+        let (catalog, dialect, concrete) = (self.catalog, self.dialect, self.stand_in(ty, &given));
+        let ty = concrete.as_ref().unwrap_or(ty);
         let (Form::Object(symbol, class), Some(Shape::Struct(fields))) =
             (catalog.form(ty), catalog.index.shape(catalog.index.underlying(ty)))
         else {
@@ -176,6 +178,32 @@ impl Writer<'_> {
         });
         let values = values.collect();
         dialect.construct(self, symbol, class, values)
+    }
+
+    fn is_new_object(&self, ty: &CodeType) -> bool {
+        matches!(self.catalog.form(ty), Form::Object(symbol, _) if !self.filling.contains(symbol))
+    }
+
+    /// A subclass in place of an abstract class. It takes all that is given and does not hide the focal method. Of
+    /// those, the one that is named most like the focal function's class, and then the simplest.
+    fn stand_in(&self, ty: &CodeType, given: &[(&str, String)]) -> Option<CodeType> {
+        let catalog = self.catalog;
+        let (Form::Object(base, _) | Form::Interface(base)) = catalog.form(ty) else { return None };
+        let focal = |ty: &CodeType| catalog.method(ty, &self.focal.symbol.name).map(|it| &it.listing);
+        let is_receiver = self.focal.receiver.as_ref().is_some_and(|it| it.ty == *ty);
+        let fits = |symbol: &&Symbol| {
+            let takes = |name| catalog.classes[*symbol].member(name).is_some_and(|it| it.setting != Setting::Never);
+            given.iter().all(|(name, _)| takes(name))
+                && !self.filling.contains(symbol)
+                && (!is_receiver || focal(&CodeType::Named((*symbol).clone())) == focal(ty))
+        };
+        let wanted = words(self.focal.id.as_str().rsplit('/').next()?);
+        let rank = |symbol: &&Symbol| {
+            let members = catalog.classes[*symbol].members.iter();
+            let needed = members.filter(|it| it.setting == Setting::Constructor && !it.has_default).count();
+            (!words(&symbol.name).iter().all(|word| wanted.contains(word)), needed)
+        };
+        catalog.stand_ins.get(base)?.iter().filter(fits).min_by_key(rank).cloned().map(CodeType::Named)
     }
 
     fn converted(&mut self, inner: &Value, ty: &CodeType) -> String {

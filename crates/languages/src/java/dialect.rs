@@ -150,7 +150,7 @@ impl Dialect for JavaDialect {
     fn omitted(&self, w: &mut Writer, member: &Member, ty: &CodeType) -> Option<String> {
         (!member.has_default && member.setting == Setting::Constructor).then(|| match w.catalog.form(ty) {
             form if self.is_nullable(form) && !member.is_checked => "null".into(),
-            Form::Text => w.plausible(&member.name, ty),
+            Form::Text | Form::List(..) if member.is_checked => w.plausible(&member.name, ty),
             _ => w.filler(ty),
         })
     }
@@ -165,6 +165,7 @@ impl Dialect for JavaDialect {
                 passed.iter().map(|(it, text)| format!(".{}({text})", it.name)).join("")
             ),
             common::Kind::Object(Making::Factory(factory)) => applied(self, &format!("{name}.{factory}("), &texts, ")"),
+            common::Kind::Object(Making::Constant(only)) => format!("{name}.{only}"),
             _ => applied(self, &format!("new {name}("), &texts, ")"),
         };
         if later.is_empty() {
@@ -303,7 +304,13 @@ impl Dialect for JavaDialect {
             Some(w.block(&applied(self, &open, &parameters, ")"), &method.body))
         });
         let (methods, name) = ({ methods }.join("\n\n"), type_name(w, ty));
-        w.block(&format!("new {name}()"), &methods)
+        // Those of an abstract class's constructor.
+        let members = catalog.lineage(ty).first().and_then(|it| catalog.classes.get(*it)).map(|it| &it.members);
+        let passed = members.into_iter().flatten().filter(|it| it.setting == Setting::Constructor).map(|it| {
+            let plain = [("String", "\"\""), ("boolean", "false"), ("int", "1"), ("long", "1"), ("double", "1")];
+            plain.iter().find(|(name, _)| *name == it.spelled).map_or("null", |(_, value)| value)
+        });
+        w.block(&format!("new {name}({})", { passed }.join(", ")), &methods)
     }
 
     fn function(&self, w: &mut Writer, closure: Closure) -> String {

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use proviso_words::capitalised;
 
-use crate::common::{Class, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written, is_checked};
+use crate::common::{
+    Class, Global, Holder, Kind, Making, Member, Outline, Routine, Setting, Values, Written, is_checked,
+};
 use crate::syntax::{SourceFile, Syntax};
 
 pub fn read(file: &SourceFile) -> Outline {
@@ -46,7 +48,6 @@ impl Reader {
         let kind = match node.kind() {
             "enum_declaration" => Kind::Enum(of_kind("enum_constant").map(|it| it.field_text("name").into()).collect()),
             "interface_declaration" => Kind::Interface,
-            "class_declaration" if has(node, "abstract") => Kind::Interface,
             "class_declaration" | "record_declaration" => Kind::Object(Making::Constructor),
             _ => return,
         };
@@ -70,7 +71,7 @@ impl Reader {
                 };
                 if has(*field, "static") || node.kind() == "interface_declaration" {
                     let global = self.values.declare(&member.name, *field, member.written, variable.field("value"));
-                    class.values.push(crate::common::Global { is_reachable: !has(*field, "private"), ..global });
+                    class.values.push(Global { is_reachable: !has(*field, "private"), ..global });
                 } else {
                     fields.push((member, *field));
                 }
@@ -83,8 +84,11 @@ impl Reader {
                 |it: Member| Member { getter: Some(it.name.clone()), is_checked: is_checked(&checks, &it.name), ..it };
             (class.members, class.is_immutable, class.has_constructor) =
                 (self.parameters(node).into_iter().map(component).collect(), true, true);
-        } else if let Kind::Object(_) = class.kind {
+        } else if node.kind() == "class_declaration" {
             self.making(&mut class, node, &of_kind("constructor_declaration").collect_vec(), &fields);
+            if has(node, "abstract") {
+                (class.kind, class.is_abstract) = (Kind::Interface, true);
+            }
         }
         items.iter().for_each(|item| self.class(*item, &format!("{outer}{}.", class.name), class.is_reachable));
         self.outline.classes.push(class.finished());
@@ -98,6 +102,8 @@ impl Reader {
             constructors.iter().rev().filter(|it| !has(**it, "private")).max_by_key(|it| it.list("parameters").len());
         let factory =
             statics().find(|it| it.result == Written::Name(class.name.clone())).filter(|_| !constructors.is_empty());
+        let is_instance = |it: &&Global| it.is_reachable && it.written == Written::Name(class.name.clone());
+        let instance = class.values.iter().find(is_instance).filter(|_| !constructors.is_empty());
         let unset = fields.iter().filter(|(member, field)| !(member.has_default && has(*field, "final")));
         let (making, members) = match (constructor, factory) {
             _ if lombok(&["Builder"]) || statics().any(|it| it.name == "builder" && it.parameters.is_empty()) => (
@@ -113,6 +119,7 @@ impl Reader {
                 Making::Factory(factory.name.clone()),
                 factory.parameters.iter().map(|it| Member { is_checked: true, ..it.clone() }).collect(),
             ),
+            _ if let Some(only) = instance => (Making::Constant(only.name.clone()), Vec::new()),
             _ => {
                 let is_passed = |field: Syntax| {
                     lombok(&["AllArgsConstructor", "Value"])
@@ -127,6 +134,10 @@ impl Reader {
                 )
             }
         };
+        // With no way in, it is never put in place of its base.
+        class.is_abstract = !constructors.is_empty()
+            && constructor.is_none()
+            && !matches!(making, Making::Builder | Making::Factory(_));
         (class.kind, class.members, class.has_constructor) = (Kind::Object(making), members, true);
         for (field, declared) in fields {
             let method = |name: String, count: usize| {

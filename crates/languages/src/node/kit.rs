@@ -78,6 +78,8 @@ impl NodeKit {
             .unwrap_or("");
         let kit = Self { node, packages, tests, modules, extension };
 
+        kit.check_types_can_run(workshop, sources)?;
+
         let mut baseline = "there is no existing test to run".to_owned();
         // One may test a bundle that only a build writes.
         for test in kit.tests.iter().take(2) {
@@ -92,6 +94,25 @@ impl NodeKit {
             kit,
             format!("Tests run with {}; {baseline}", if runners.is_empty() { Runner::Node.name() } else { &runners }),
         ))
+    }
+
+    /// With no loader, TypeScript runs only where Node.js strips the types itself.
+    fn check_types_can_run(&self, workshop: &Workshop, sources: &Sources) -> Result<(), LanguageError> {
+        let is_bare = |file: &str| {
+            let package = self.package_of(file);
+            is_typed(file) && package.runner() == Runner::Node && package.options.is_empty()
+        };
+        let mut own = sources.outlines.iter().filter(|it| !it.is_test && !it.routines.is_empty()).peekable();
+        if own.peek().is_none() || workshop.options.test.is_some() || !own.all(|it| is_bare(&it.file)) {
+            return Ok(());
+        }
+        let asked = workshop.job(&self.node, "").arguments(["--eval", "process.exit(+!process.features.typescript)"]);
+        let cause = "this one cannot run TypeScript by itself, and the package names no runner that can. Put \
+            Node.js 22.18 or later on PATH, or set `test = \"node --import tsx\"` under [node] in proviso.toml";
+        match workshop.run(&asked)?.succeeded() {
+            true => Ok(()),
+            false => Err(LanguageError::Toolchain { language: "Node.js", cause: cause.into() }),
+        }
     }
 
     fn package_of(&self, file: &str) -> &Package {

@@ -1,5 +1,6 @@
 //! The adapter for TypeScript and JavaScript.
 
+mod attached;
 mod dialect;
 mod kit;
 mod outline;

@@ -32,13 +32,13 @@ pub fn read(file: &SourceFile, package: String, is_test: bool) -> Outline {
     outline
 }
 
-struct Reader {
-    outline: Outline,
+pub(super) struct Reader {
+    pub outline: Outline,
     values: Values,
     exported: HashSet<String>,
 }
 
-fn is_function(node: Syntax) -> bool {
+pub(super) fn is_function(node: Syntax) -> bool {
     ["arrow_function", "function_expression", "function_declaration"].contains(&node.kind())
 }
 
@@ -138,6 +138,11 @@ impl Reader {
     /// `module.exports = …` and `exports.name = …`.
     fn common_export(&mut self, assignment: Syntax, whole: Syntax) {
         let (Some(target), Some(value)) = (assignment.field("left"), assignment.field("right")) else { return };
+        // `a.x = a.y = …` is known by its last name, unless that is only the local `exports`.
+        if value.kind() == "assignment_expression" && value.field_text("left") != "exports" {
+            return self.common_export(value, whole);
+        }
+        let value = value.field("right").filter(|_| value.kind() == "assignment_expression").unwrap_or(value);
         match member_of(target).map(|(owner, name)| (owner.text(), name)) {
             Some(("module", "exports")) if value.kind() == "object" => {
                 for item in value.children() {
@@ -158,6 +163,7 @@ impl Reader {
                     self.variable(name, assignment, Some(value), whole);
                 }
             }
+            Some((owner, name)) if is_function(value) => self.attach(owner, name, value, whole),
             _ => {}
         }
     }
@@ -180,11 +186,16 @@ impl Reader {
             Some(value) if value.field_text("function") == "require" => {
                 self.imports(node.field("name").unwrap_or(node), value.list("arguments").pop())
             }
+            Some(value) if value.text().contains("module.exports =") && value.kind() == "assignment_expression" => {
+                self.export(name, true);
+                self.variable(name, node, value.field("right"), whole)
+            }
             Some(value) if is_function(value) => self.outline.routines.push(self.routine(name, value, whole)),
             Some(value) if value.kind() == "class" => self.class(name, value, whole),
             _ => {
                 let own = node.field("type").map(written).or(value.map(|it| type_of(it, &[]))).unwrap_or_default();
                 self.outline.values.push(self.values.declare(name, whole, own, value));
+                value.into_iter().for_each(|value| self.attach_all(name, value));
             }
         }
     }
@@ -225,6 +236,7 @@ impl Reader {
     fn class(&mut self, name: &str, node: Syntax, whole: Syntax) {
         let mut class =
             Class { doc: whole.comment_above(), ..Class::new(name, Kind::Object(Making::Constructor), whole.extent()) };
+        class.is_abstract = node.kind() == "abstract_class_declaration";
         let heritage = node.children().filter(|it| it.kind() == "class_heritage").flat_map(Syntax::children);
         class.bases =
             heritage.filter_map(|it| it.field("value")).map(|base| Written::Name(base.text().into())).collect();
@@ -282,7 +294,7 @@ impl Reader {
         self.outline.classes.push(class.finished());
     }
 
-    fn routine(&self, name: &str, node: Syntax, whole: Syntax) -> Routine {
+    pub fn routine(&self, name: &str, node: Syntax, whole: Syntax) -> Routine {
         let (body, routine) = (node.field("body"), Routine::at(name, whole, node.field("body")));
         let tags = tags(&routine.doc);
         let documented =

@@ -62,8 +62,12 @@ impl Package {
         let depends = |name: &str| ["dependencies", "devDependencies"].iter().any(|group| !json[group][name].is_null());
         let signs =
             [(Runner::Vitest, "vitest"), (Runner::Jest, "jest"), (Runner::Mocha, "mocha"), (Runner::Node, "--test")];
-        let scripted =
-            scripts.iter().find_map(|script| Some((signs.iter().find(|(_, sign)| script.contains(sign))?.0, *script)));
+        // What stands before the runner, such as a coverage tool, has options of its own.
+        let scripted = scripts.iter().flat_map(|script| script.split("&&")).find_map(|command| {
+            let (runner, sign) = signs.iter().find(|(_, sign)| command.contains(sign))?;
+            let start = command.find(if *runner == Runner::Node { "node " } else { sign }).unwrap_or(0);
+            Some((*runner, &command[start..]))
+        });
         let words = scripted.map_or("", |it| it.1).split(['=', ' ']).map(|word| word.trim_matches(['"', '\'']));
         let mut options = words
             .tuple_windows()

@@ -90,6 +90,10 @@ fn applied(path: &str, arguments: &[Syntax]) -> Written {
         "Map" | "ReadonlyMap" => Written::map(argument(0), argument(1), Holder::Keyed),
         "Promise" | "PromiseLike" | "Readonly" | "Partial" | "Required" | "Pick" | "Omit" | "NonNullable"
         | "Exclude" | "Extract" => argument(0),
+        // A type that is computed from numbers, as a range is.
+        _ if arguments.iter().any(|it| it.text().parse::<i64>().is_ok()) => {
+            Written::Known(CodeType::Integer("int".into()))
+        }
         _ => Written::Name(path.into()),
     }
 }

@@ -94,7 +94,8 @@ impl Reader {
 
     fn class(&mut self, whole: Syntax, outer: &str) {
         let (node, decorators) = undecorated(whole);
-        let bases = node.list("superclasses").into_iter().map(|base| base.field("value").unwrap_or(base)).collect_vec();
+        let bases = node.list("superclasses").into_iter().filter(|it| it.kind() != "keyword_argument");
+        let bases = bases.map(|base| base.field("value").unwrap_or(base)).collect_vec();
         let has_base = |names: &[&str]| bases.iter().any(|base| names.iter().any(|name| base.text().ends_with(name)));
         let kind = match () {
             () if has_base(&["Enum", "Flag", "Choices"]) => Kind::Enum(Vec::new()),
@@ -107,15 +108,10 @@ impl Reader {
         class.is_immutable = decorators.replace(' ', "").contains("frozen=True") || has_base(&["NamedTuple"]);
         let is_marker =
             |base: &&Syntax| ["Protocol", "Generic", "ABC", "object"].iter().any(|name| base.text().ends_with(name));
-        class.bases = bases
-            .iter()
-            .filter(|it| !is_marker(it) && it.kind() != "keyword_argument")
-            .map(|base| Written::Name(base.text().into()))
-            .collect();
-        let is_record = decorators.contains("dataclass")
-            || decorators.contains("attr")
-            || decorators.contains("define")
-            || !class.bases.is_empty();
+        class.bases = bases.iter().filter(|it| !is_marker(it)).map(|base| Written::Name(base.text().into())).collect();
+        class.is_record = ["dataclass", "attr", "define"].iter().any(|name| decorators.contains(name));
+        // A base such as pydantic's makes a record too.
+        let is_record = class.is_record || !class.bases.is_empty();
         for item in node.list("body") {
             let (inner, decorators) = undecorated(item);
             match (inner.kind(), assignment_in(item)) {
@@ -139,6 +135,9 @@ impl Reader {
                 _ => {}
             }
         }
+        let is_marked = node.list("body").iter().any(|it| it.text().trim_end().ends_with("abstract = True"));
+        class.is_abstract =
+            class.kind != Kind::Interface && (is_marked || class.methods.iter().any(|it| it.is_abstract));
         if class.members.is_empty() && !class.methods.is_empty() && class.methods.iter().all(|it| it.is_abstract) {
             class.kind = Kind::Interface;
         } else if has_base(&["Error", "Exception"]) && !class.has_constructor && !decorators.contains("dataclass") {
@@ -177,7 +176,7 @@ impl Reader {
         parameters.pop_if(|_| is_variadic);
         parameters.iter_mut().for_each(|it| it.is_checked = is_checked(node.field_text("body"), &it.name));
         // One that takes only `*args` hands them to its base.
-        class.has_constructor = !is_variadic || !parameters.is_empty();
+        class.has_constructor = !is_variadic || !parameters.is_empty() || class.bases.is_empty();
         let declared = std::mem::replace(&mut class.members, parameters);
         declared.into_iter().for_each(|member| class.add(Member { setting: Setting::Assignment, ..member }));
         for assignment in node.descendants().filter(|it| it.kind() == "assignment") {

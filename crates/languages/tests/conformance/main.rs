@@ -85,6 +85,26 @@ fn python_with_unittest_in_a_flat_layout() {
 }
 
 #[test]
+fn python_with_its_own_commands() {
+    let project = r##"-- proviso.toml
+[python]
+install = "pip install six pytest"
+generate = "echo 'READY = True' > library/made.py"
+test = "RUN_BY=script python -m pytest"
+format = "echo '# Formatted'; cat"
+-- pyproject.toml
+[tool.pytest.ini_options]
+-- tests/test_library.py
+import os, six
+from library.made import READY
+
+def test_it():
+    assert six.PY3 and READY and os.environ["RUN_BY"] == "script"
+"##;
+    conforms(&[PYTHON, project], "tests/test_library_desk_prd.py", "# Formatted\n");
+}
+
+#[test]
 fn typescript_with_vitest_in_a_workspace_with_a_path_alias() {
     conforms(&[include_str!("typescript.txt")], "packages/library/src/desk.prd.test.ts", "from \"vitest\"");
 }

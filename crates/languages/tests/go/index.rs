@@ -184,7 +184,7 @@ func init() {}"#,
             type Bay struct(Wide Bool, lit Bool)
             type Gate interface(Open() ())
             type Stay struct(Bay *Bay, Mutex Opaque("sync.Mutex"), From Instant <When it began.>, Paid int <so far>, Notes map[Text]Text) <A Stay is one visit.>
-            func lot.First(items []Opaque("T")) (Opaque("T")) [it has type parameters]; figures 0
+            func lot.First(items []int) (int); figures 0
             func lot.Stay.Extend(Ambient("context.Context"), by []Duration) (left float64, err Error) <Extend adds time.>
         "#]],
     );

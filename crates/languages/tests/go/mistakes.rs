@@ -36,7 +36,7 @@ fn a_mistake_is_placed_and_says_what_would_do() {
         "let n = 2",
         "let a, b = Seats(1)",
         "try Seats(1)",
-        "First([1])",
+        "Zero()",
         "together { office.Hold(1) } and {}",
         "together { n += 1 } and { try office.Hold(n) }",
         "office.clock = fake { Now() { meet } }",
@@ -97,8 +97,8 @@ fn a_mistake_is_placed_and_says_what_would_do() {
           3:8 the call gives (uint); an error is not counted
         try Seats(1)
           3:5 this is never refused, so it needs no `try`
-        First([1])
-          3:1 a plan cannot call rooms.First: it has type parameters
+        Zero()
+          3:1 a plan cannot call rooms.Zero: it has type parameters
         together { office.Hold(1) } and {}
           3:12 a refusal cannot end a thread; write `try` or `must` before this call
         together { n += 1 } and { try office.Hold(n) }

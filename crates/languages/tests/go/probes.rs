@@ -184,3 +184,16 @@ func Writes(path string) bool { return os.WriteFile(path, nil, 0o600) == nil }",
     "#]],
     );
 }
+
+#[test]
+fn a_generic_function_is_called_with_a_type_that_its_constraint_allows() {
+    let mut town = Prepared::new(
+        "-- a.go --\npackage town\ntype Number interface{ ~int64 | ~float64 }
+func Half[T Number](n T) T { return n / 2 }\nfunc Zero[T any]() (zero T) { return }",
+    );
+    assert!(town.index.functions[&"town.Zero".into()].uncallable.is_some());
+    let probe = town.bench.build_probes(&[town.driver("town.Half")]).unwrap().remove(0).unwrap();
+    let number = |text: &str| CodeValue::Number(text.parse().unwrap());
+    let seen = town.bench.observe(probe, &[[("n".to_owned(), number("3"))].into()]).unwrap();
+    assert_eq!(seen, [Observation::Returned(Some(number("1.5")))]);
+}

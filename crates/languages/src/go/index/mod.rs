@@ -134,8 +134,8 @@ impl<'a> Declarations<'a> {
             None => self.functions.insert(scope.symbol(name), id.clone()),
         };
         let (parameters, variadic, results) = self.types.signature(node, scope);
-        let uncallable = if node.field("type_parameters").is_some() || owner.is_some_and(|ty| ty.text().contains('[')) {
-            Some("it has type parameters")
+        let uncallable = if !self.types.can_infer(node, scope) || owner.is_some_and(|ty| ty.text().contains('[')) {
+            Some("it has type parameters that its arguments do not settle")
         } else if (name, owner.is_none(), scope.file.package_name()) == ("main", true, Some("main")) {
             Some("it is the program's entry point")
         } else {

@@ -140,11 +140,46 @@ impl TypeNames<'_> {
         known.unwrap_or_else(|| CodeType::Opaque(node.text().lines().map(str::trim).join("\n")))
     }
 
+    /// The type that a call gives a type parameter: `int` where that is allowed, as Go infers it from a literal.
+    fn instance(&self, constraint: Syntax, scope: &FileScope, depth: usize) -> Option<CodeType> {
+        let int = CodeType::Integer("int".into());
+        let parts = match constraint.kind() {
+            "type_constraint" | "type_elem" | "negated_type" | "interface_type" => constraint.children().collect_vec(),
+            "method_elem" => return None,
+            _ if let Some((spec, home)) = self.0.get(&scope.symbol(constraint.text())) => {
+                return self.instance(
+                    spec.field("type").filter(|it| it.kind() == "interface_type")?,
+                    home,
+                    depth.checked_sub(1)? / 2,
+                );
+            }
+            _ => match constraint.text().trim_start_matches("constraints.") {
+                "any" | "comparable" | "cmp.Ordered" | "Ordered" | "Integer" | "Signed" => return Some(int),
+                _ => return Some(self.resolve_within(constraint, scope, depth)),
+            },
+        };
+        let allowed: Vec<_> = parts.into_iter().map(|part| self.instance(part, scope, depth)).collect::<Option<_>>()?;
+        let usual = [int.clone(), CodeType::Float("float64".into())].into_iter().find(|ty| allowed.contains(ty));
+        usual.or(allowed.into_iter().next()).or(Some(int)).filter(|ty| !matches!(ty, CodeType::Opaque(_)))
+    }
+
+    /// Whether the arguments of a call settle each of a function's type parameters.
+    pub fn can_infer(&self, function: Syntax, scope: &FileScope) -> bool {
+        let (declared, parameters) = (function.list("type_parameters"), function.list("parameters"));
+        let places = parameters.iter().chain(&declared).filter_map(|it| it.field("type"));
+        let used = places.flat_map(Syntax::descendants).map(Syntax::text).collect_vec();
+        let is_known = |it: &Syntax| it.field("type").and_then(|it| self.instance(it, scope, MAX_TYPE_DEPTH)).is_some();
+        declared.iter().all(|it| is_known(it) && it.names().iter().all(|name| used.contains(name)))
+    }
+
     fn named_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> Option<CodeType> {
         let symbol = match node.kind() {
             "type_identifier" | "identifier" => {
                 let declared = scope.unqualified(node.text()).find(|symbol| self.0.contains_key(symbol));
-                let Some(symbol) = declared else { return predeclared(node.text()) };
+                let Some(symbol) = declared else {
+                    return predeclared(node.text())
+                        .or_else(|| self.instance(constraint_of(node)?, scope, depth.checked_sub(1)?));
+                };
                 symbol
             }
             "qualified_type" => scope.qualified(node.field_text("package"), node.field_text("name"))?,
@@ -166,6 +201,13 @@ impl TypeNames<'_> {
             },
         }
     }
+}
+
+/// Of the enclosing function's type parameter of this name.
+fn constraint_of(name: Syntax<'_>) -> Option<Syntax<'_>> {
+    let function =
+        std::iter::successors(name.parent(), |it| it.parent()).find(|it| it.kind() == "function_declaration")?;
+    function.list("type_parameters").into_iter().find(|it| it.names().contains(&name.text()))?.field("type")
 }
 
 /// `Queue` for `*jobs.Queue[T]`.
