@@ -95,7 +95,7 @@ fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
 
 pub fn changes(page: &Page, history: &DocumentHistory, revision: i64, changes: &Changes) -> AnyView {
     let Changes { added, changed, removed } = changes;
-    let source = |it: &Requirement| view! { <small>{place(page, Some(anchor(&it.id)), &it.place.document, it.place.line)}</small> };
+    let source = |it: &Requirement| view! { <small>{place(page, Some(anchor(&it.id)), &it.place.document, &it.place.at)}</small> };
     let line = |class: &'static str, words: AnyView| view! { <p class=class>{words}</p> };
     let group =
         |title: &str, items: Vec<AnyView>| (!items.is_empty()).then(|| panel(title, text(items.len()), rows(items)));

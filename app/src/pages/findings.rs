@@ -79,7 +79,7 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
         };
         panel("Failing test", mono(&file.path), body.into_any())
     });
-    let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, it.line));
+    let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, &it.at));
     let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, finding.site()));
     vec![
         heading(&finding.title, details, quick_triage(page, finding)),

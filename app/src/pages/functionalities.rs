@@ -79,7 +79,7 @@ fn evidence(
     }
     // The documents are gone, or were never uploaded, so what the knowledge file recorded stands in.
     let recorded = functionality.evidence.iter().map(|evidence| {
-        let source = small(format!("{}:{}", evidence.document, evidence.line));
+        let source = small(evidence.at.cite(&evidence.document));
         view! { <div class="grow muted">{evidence.excerpt.clone()}{source}</div> }.into_any()
     });
     panel("Evidence", (), rows(recorded.collect()))

@@ -87,7 +87,7 @@ fn relations(term: &Term) -> Vec<(&'static str, Option<AnyView>)> {
 
 fn origin(page: &Page, term: &Term) -> AnyView {
     match &term.place {
-        Some(at) => place(page, at.spans.first().map(|span| passage_anchor(span.passage)), &at.document, at.line),
+        Some(at) => place(page, at.spans.first().map(|span| passage_anchor(span.passage)), &at.document, &at.at),
         None => view! { <span class="muted">"Added by hand"</span> }.into_any(),
     }
 }

@@ -103,7 +103,7 @@ impl<'p> Marks<'p> {
             Block::Heading { text, .. } | Block::Paragraph(text) => is_marked(text),
             Block::List { items, .. } => items.iter().flatten().any(|block| self.touch(block)),
             Block::Table { header, rows } => rows.iter().flatten().chain(header).any(is_marked),
-            Block::Quote(blocks) => blocks.iter().any(|block| self.touch(block)),
+            Block::Quote(blocks) | Block::Footnote { blocks, .. } => blocks.iter().any(|block| self.touch(block)),
             Block::Diagram(diagram) => diagram.lines.iter().any(is_marked),
             Block::Figure(figure) => is_marked(&figure.description),
             Block::Code { .. } => false,
@@ -120,7 +120,12 @@ impl<'p> Marks<'p> {
             Block::Heading { level: 2, text } => view! { <h3>{self.passage(text)}</h3> }.into_any(),
             Block::Heading { text, .. } => view! { <h4>{self.passage(text)}</h4> }.into_any(),
             Block::Paragraph(text) => view! { <p>{self.passage(text)}</p> }.into_any(),
-            Block::List { first_number, items } => {
+            Block::List { labels, items, .. } if !labels.is_empty() => {
+                let items = each(labels.iter().zip(items), |(label, item)| self.labelled(label, item));
+                view! { <ol class="labelled">{items}</ol> }.into_any()
+            }
+            Block::Footnote { label, blocks } => view! { <ol class="labelled footnote">{self.labelled(label, blocks)}</ol> }.into_any(),
+            Block::List { first_number, items, .. } => {
                 let items = each(items, |item| view! { <li>{self.blocks(item)}</li> }.into_any());
                 match *first_number {
                     Some(first) => view! { <ol start=first>{items}</ol> }.into_any(),
@@ -148,6 +153,10 @@ impl<'p> Marks<'p> {
             }
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
         }
+    }
+
+    fn labelled(&self, label: &str, blocks: &[Block]) -> AnyView {
+        view! { <li><span>{label.to_owned()}</span><div>{self.blocks(blocks)}</div></li> }.into_any()
     }
 
     /// The drawing, with its source folded under it: the source's lines are the requirements.

@@ -1,7 +1,7 @@
 //! An item's state of review, the buttons that change it, and the quotes that it rests on.
 
 use leptos::prelude::*;
-use proviso_domain::{Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
+use proviso_domain::{Position, Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
 
 use super::document::anchor;
 use super::{callout, heading, key};
@@ -78,7 +78,7 @@ pub fn stale_items(knowledge: &Knowledge) -> Vec<(Item, &str)> {
 }
 
 pub fn requirement_quote(page: &Page, requirement: &Requirement) -> AnyView {
-    quote(page, &requirement.id, &requirement.quote, &requirement.place.document, requirement.place.line)
+    quote(page, &requirement.id, &requirement.quote, &requirement.place.document, &requirement.place.at)
 }
 
 /// Where a requirement comes from, in words.
@@ -86,10 +86,10 @@ pub fn origin(requirement: &Requirement) -> String {
     if requirement.is_answer() { ANSWERED.into() } else { requirement.place.to_string() }
 }
 
-pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: u32) -> AnyView {
+pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, at: &Position) -> AnyView {
     let source = match page.snapshot.knowledge.answer_behind(id) {
         Some(answer) => page.link(Screen::Questions(Some(answer.question.id.clone())), ANSWERED),
-        None => place(page, Some(anchor(id)), document, line),
+        None => place(page, Some(anchor(id)), document, at),
     };
     view! {
         <figure class="quote">
@@ -104,8 +104,8 @@ pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, line: 
 }
 
 /// A link to a place in a document, if the project has that document.
-pub fn place(page: &Page, anchor: Option<String>, document: &str, line: u32) -> AnyView {
+pub fn place(page: &Page, anchor: Option<String>, document: &str, at: &Position) -> AnyView {
     let known = page.snapshot.documents.iter().find(|known| known.name == document);
-    let href = known.zip(anchor).map(|(known, at)| format!("{}#{at}", page.href(&Screen::Document(known.id.clone()))));
-    view! { <a href=href>{format!("{document}:{line}")}</a> }.into_any()
+    let href = known.zip(anchor).map(|(known, anchor)| format!("{}#{anchor}", page.href(&Screen::Document(known.id.clone()))));
+    view! { <a href=href>{at.cite(document)}</a> }.into_any()
 }

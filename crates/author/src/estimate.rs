@@ -46,7 +46,7 @@ impl ModelAuthor {
             documents.iter().flat_map(|document| document.figures().into_iter().map(|it| (&document.name, it)));
         let figures = figures.filter(|(name, figure)| {
             let is_cached = |key: String| self.model.recall::<IgnoredAny>(&FIGURES.cache_key_of(&key)).is_some();
-            figure.digest().is_some_and(|key| !is_cached(key))
+            figure.image.as_ref().ok().map(|image| image.digest.clone()).is_some_and(|key| !is_cached(key))
                 && !knowledge.figures.iter().any(|own| own.is_of(name, figure))
         });
         // Rules that were read before there was code have yet to be bound.

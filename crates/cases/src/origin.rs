@@ -64,7 +64,7 @@ impl<'a> Origins<'a> {
             id: it.id.clone(),
             quote: it.quote.clone(),
             document: it.place.document.clone(),
-            line: it.place.line,
+            at: it.place.at.clone(),
         });
         cited.collect()
     }

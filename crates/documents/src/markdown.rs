@@ -1,74 +1,67 @@
 //! Folds Markdown events into blocks.
 
+use std::collections::HashMap;
 use std::iter::Peekable;
-use std::sync::LazyLock;
 
-use proviso_domain::{Block, Passage, Style};
+use proviso_domain::{Block, Passage, Position, Style};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
-use regex::Regex;
 
-use crate::diagram::{self, Language};
+use crate::error::Read;
+use crate::text::{Lines, Text, labelled, passage};
+use crate::tree::{TITLE, check_nesting};
+use crate::{diagram, figure, html};
 
-pub const MAX_NESTING: usize = 32;
-
-static HTML_MARKUP: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?is)<!--.*?-->|<script.*?</script>|<style.*?</style>|<[^>]*>").unwrap());
-
-/// `None` when the document nests too deeply.
-pub fn parse(source: &str) -> Option<Vec<Block>> {
+pub fn read(source: &str) -> Read<Vec<Block>> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_DEFINITION_LIST
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let mut reader = Reader {
-        events: Parser::new_ext(source, options).into_offset_iter().peekable(),
-        line_ends: source.match_indices('\n').map(|(offset, _)| offset).collect(),
-        passages: 0,
-        pictures: Vec::new(),
-    };
-    reader.blocks(0)
+    let events = Parser::new_ext(source, options).into_offset_iter().peekable();
+    let mut reader = Reader { events, lines: Lines::of(source), after: Vec::new(), notes: HashMap::new(), title: None };
+    let mut blocks = reader.blocks(0)?;
+    fill_notes(&mut blocks, &mut reader.notes);
+    let first_level = blocks.iter().filter(|block| matches!(block, Block::Heading { level: 1, .. })).count();
+    let has_title = first_level == 1 && matches!(blocks[0], Block::Heading { level: 1, .. });
+    let title = reader.title.filter(|_| !has_title).map(|text| Block::Heading { level: TITLE, text });
+    Ok(title.into_iter().chain(blocks).collect())
 }
 
 struct Reader<'a> {
     events: Peekable<OffsetIter<'a>>,
-    line_ends: Vec<usize>,
-    passages: u32,
-    /// The address, caption and offset of each picture in the block that is being read.
-    pictures: Vec<(String, String, usize)>,
+    lines: Lines,
+    /// The pictures and footnotes of the block that is being read.
+    after: Vec<Block>,
+    /// What each footnote says, by its label in lower case.
+    notes: HashMap<String, Vec<Block>>,
+    /// From the front matter.
+    title: Option<Passage>,
 }
 
 impl Reader<'_> {
     /// Reads to the end of the container that is open.
-    fn blocks(&mut self, depth: usize) -> Option<Vec<Block>> {
-        if depth > MAX_NESTING {
-            return None;
-        }
+    fn blocks(&mut self, depth: usize) -> Read<Vec<Block>> {
+        check_nesting(depth)?;
         let mut blocks = Vec::new();
-        while let Some((event, _)) = self.events.peek() {
+        loop {
             // The items of a tight list hold their text with no paragraph around it.
-            let block = if is_inline(event) {
-                Some(Block::Paragraph(self.passage()))
+            if self.events.peek().is_some_and(|(event, _)| is_inline(event)) {
+                blocks.push(Block::Paragraph(self.passage()));
             } else {
-                match self.events.next()? {
-                    (Event::End(_), _) => break,
-                    (Event::Start(Tag::CodeBlock(kind)), range) => {
-                        blocks.extend(self.code(&kind, range.start));
-                        None
-                    }
-                    (Event::Start(tag), range) => self.block(tag, range.start, depth)?,
-                    _ => None,
+                match self.events.next() {
+                    None | Some((Event::End(_), _)) => return Ok(blocks),
+                    Some((Event::Start(tag), range)) => blocks.extend(self.block(tag, range.start, depth)?),
+                    _ => {}
                 }
-            };
-            blocks.extend(block.filter(|block| !matches!(block, Block::Paragraph(text) if text.text.is_empty())));
-            for (address, caption, offset) in std::mem::take(&mut self.pictures) {
-                blocks.push(Block::Figure(crate::figure::figure(&address, caption, self.new_passage(offset))));
             }
+            blocks.append(&mut self.after);
         }
-        Some(blocks)
     }
 
-    fn block(&mut self, tag: Tag<'_>, offset: usize, depth: usize) -> Option<Option<Block>> {
-        Some(Some(match tag {
+    fn block(&mut self, tag: Tag<'_>, offset: usize, depth: usize) -> Read<Vec<Block>> {
+        let line = self.lines.at(offset);
+        Ok(vec![match tag {
             Tag::Paragraph => Block::Paragraph(self.closed_passage()),
             Tag::Heading { level, .. } => Block::Heading { level: level as u8, text: self.closed_passage() },
             Tag::BlockQuote(_) => Block::Quote(self.blocks(depth + 1)?),
@@ -77,33 +70,43 @@ impl Reader<'_> {
                 while self.opens() {
                     items.push(self.blocks(depth + 1)?);
                 }
-                Block::List { first_number, items }
+                Block::List { first_number, labels: Vec::new(), items }
             }
             Tag::Table(_) => self.table(),
-            Tag::HtmlBlock => {
-                let mut passage = self.new_passage(offset);
-                append(&mut passage, &HTML_MARKUP.replace_all(&self.raw_text(), " "), None);
-                Block::Paragraph(trimmed(passage))
+            Tag::DefinitionList => return self.definitions(depth),
+            Tag::HtmlBlock => return html::read_fragment(&self.raw_text(), Position::Line(line)),
+            Tag::CodeBlock(CodeBlockKind::Indented) => return Ok(diagram::code("", &self.raw_text(), &Position::Line(line))),
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
+                return Ok(diagram::code(&info, &self.raw_text(), &Position::Line(line + 1)));
+            }
+            Tag::FootnoteDefinition(label) => {
+                let note = self.blocks(depth + 1)?;
+                self.notes.insert(label.to_lowercase(), note);
+                return Ok(Vec::new());
             }
             _ => {
-                self.raw_text();
-                return Some(None);
+                let front_matter = self.raw_text();
+                let title = front_matter.lines().find_map(|line| line.strip_prefix("title:"));
+                self.title = title.map(|title| passage(title.trim_matches([' ', '"', '\'']), Position::Line(line)));
+                return Ok(Vec::new());
             }
-        }))
+        }])
     }
 
-    fn code(&mut self, kind: &CodeBlockKind<'_>, offset: usize) -> Vec<Block> {
-        let (language, first_line) = match kind {
-            CodeBlockKind::Fenced(language) => (language.to_string(), self.line_at(offset) + 1),
-            CodeBlockKind::Indented => (String::new(), self.line_at(offset)),
-        };
-        let text = self.raw_text();
-        match Language::of_block(&language, &text).filter(|drawn| drawn.draws_states(&text)) {
-            Some(drawn) => {
-                diagram::read(drawn, &text, first_line, &mut self.passages).into_iter().map(Block::Diagram).collect()
+    fn definitions(&mut self, depth: usize) -> Read<Vec<Block>> {
+        let (mut blocks, mut term) = (Vec::new(), String::new());
+        while let Some((Event::Start(tag), _)) = self.events.next() {
+            if tag == Tag::DefinitionListTitle {
+                term = self.closed_passage().text;
+                continue;
             }
-            None => vec![Block::Code { language, text }],
+            let mut meaning = self.blocks(depth + 1)?;
+            if let Some(Block::Paragraph(first)) = meaning.first_mut() {
+                *first = labelled(&term, first);
+            }
+            blocks.extend(meaning);
         }
+        Ok(blocks)
     }
 
     /// Takes the next event, and says whether it opened a child rather than closed the parent.
@@ -141,53 +144,61 @@ impl Reader<'_> {
 
     fn passage(&mut self) -> Passage {
         let offset = self.events.peek().map_or(0, |(_, range)| range.start);
-        let mut passage = self.new_passage(offset);
+        let mut text = Text::new(Position::Line(self.lines.at(offset)));
         let mut styles = Vec::new();
         let mut struck = 0_usize;
         while let Some((event, range)) = self.events.next_if(|(event, _)| is_inline(event)) {
             match event {
                 Event::Start(Tag::Strikethrough) => struck += 1,
-                Event::End(TagEnd::Strikethrough) => struck -= 1,
+                Event::End(TagEnd::Strikethrough) => struck = struck.saturating_sub(1),
                 Event::Start(Tag::Strong) => styles.push(Style::Strong),
                 Event::Start(Tag::Emphasis) => styles.push(Style::Emphasis),
                 Event::End(TagEnd::Strong | TagEnd::Emphasis) => drop(styles.pop()),
                 Event::Start(Tag::Image { dest_url, .. }) => {
-                    let caption = self.caption();
-                    self.pictures.extend((struck == 0).then(|| (dest_url.to_string(), caption, range.start)));
+                    let figure = figure::linked(&dest_url, &self.caption(), Position::Line(self.lines.at(range.start)));
+                    self.after.extend((struck == 0).then_some(figure));
                 }
-                Event::SoftBreak | Event::HardBreak => {
-                    append(&mut passage, " ", styles.last().copied());
-                    passage.wraps.push(passage.text.len());
-                }
-                Event::Text(text) if struck == 0 => append(&mut passage, &text, styles.last().copied()),
-                Event::Code(text) if struck == 0 => append(&mut passage, &text, Some(Style::Code)),
-                Event::InlineHtml(tag) if tag.to_lowercase().starts_with("<br") => append(&mut passage, " ", None),
+                Event::SoftBreak | Event::HardBreak => text.wrap(),
+                Event::InlineHtml(tag) => match tag[1..].to_lowercase().split([' ', '>']).next().unwrap_or_default() {
+                    "br" | "br/" => text.push(" ", None),
+                    "s" | "del" | "strike" => struck += 1,
+                    "/s" | "/del" | "/strike" => struck = struck.saturating_sub(1),
+                    "img" => self.after.extend(html::read_fragment(&tag, Position::Line(self.lines.at(range.start))).into_iter().flatten()),
+                    _ => {}
+                },
+                _ if struck > 0 => {}
+                Event::Text(words) => text.push(&words, styles.last().copied()),
+                Event::Code(words) => text.push(&words, Some(Style::Code)),
+                Event::FootnoteReference(label) => self.after.push(Block::Footnote { label: label.to_string(), blocks: Vec::new() }),
                 _ => {}
             }
         }
-        trimmed(passage)
+        text.finish()
     }
 
     /// The text of a picture, to its end.
     fn caption(&mut self) -> String {
-        let mut caption = Passage::default();
+        let mut caption = String::new();
         while let Some((event, _)) = self.events.next().filter(|(event, _)| *event != Event::End(TagEnd::Image)) {
             match event {
-                Event::Text(text) | Event::Code(text) => append(&mut caption, &text, None),
-                Event::SoftBreak | Event::HardBreak => append(&mut caption, " ", None),
+                Event::Text(text) | Event::Code(text) => caption += &text,
+                Event::SoftBreak | Event::HardBreak => caption.push(' '),
                 _ => {}
             }
         }
-        trimmed(caption).text
+        caption
     }
+}
 
-    fn new_passage(&mut self, offset: usize) -> Passage {
-        self.passages += 1;
-        Passage { id: self.passages, line: self.line_at(offset), ..Passage::default() }
-    }
-
-    fn line_at(&self, offset: usize) -> u32 {
-        self.line_ends.partition_point(|end| *end < offset) as u32 + 1
+/// Each footnote goes where it is first referred to.
+fn fill_notes(blocks: &mut [Block], notes: &mut HashMap<String, Vec<Block>>) {
+    for block in blocks {
+        match block {
+            Block::Footnote { label, blocks } => *blocks = notes.remove(&label.to_lowercase()).unwrap_or_default(),
+            Block::Quote(inner) => fill_notes(inner, notes),
+            Block::List { items, .. } => items.iter_mut().for_each(|item| fill_notes(item, notes)),
+            _ => {}
+        }
     }
 }
 
@@ -200,32 +211,4 @@ fn is_inline(event: &Event<'_>) -> bool {
         Event::Rule | Event::Html(_) => false,
         _ => true,
     }
-}
-
-/// Every kind of white space becomes one space, and invisible characters go, so that equal text compares equal.
-fn append(passage: &mut Passage, text: &str, style: Option<Style>) {
-    let start = passage.text.len();
-    for c in text.chars().filter(|c| !matches!(c, '\u{200b}' | '\u{feff}' | '\u{ad}')) {
-        if !c.is_whitespace() && !c.is_control() {
-            passage.text.push(c);
-        } else if !passage.text.is_empty() && !passage.text.ends_with(' ') {
-            passage.text.push(' ');
-        }
-    }
-    let end = passage.text.len();
-    match (style, passage.styles.last_mut()) {
-        (Some(style), Some((range, last))) if *last == style && range.end == start => range.end = end,
-        (Some(style), _) if start < end => passage.styles.push((start..end, style)),
-        _ => {}
-    }
-}
-
-fn trimmed(mut passage: Passage) -> Passage {
-    let length = passage.text.trim_end().len();
-    passage.text.truncate(length);
-    passage.styles.retain_mut(|(range, _)| {
-        range.end = range.end.min(length);
-        range.start < range.end
-    });
-    passage
 }

@@ -15,14 +15,16 @@ fn block(block: &Block) -> String {
         Block::Heading { level, text } => format!("{} {}", "#".repeat(usize::from(*level)), inline(text)),
         Block::Paragraph(text) => inline(text),
         Block::Quote(inner) => prefixed(&blocks(inner), "> ", "> "),
+        Block::Footnote { label, blocks: inner } => prefixed(&blocks(inner), &format!("[^{label}]: "), "    "),
         Block::Code { language, text } => fenced(language, text),
         Block::Diagram(drawn) => diagram(drawn),
         Block::Figure(figure) => {
             format!("![{}]({})\n\n{}", figure.caption, figure.source, figure.description.text).trim_end().into()
         }
-        Block::List { first_number, items } => {
+        Block::List { first_number, labels, items } => {
             let lines = items.iter().zip(0..).map(|(item, index)| {
-                let marker = first_number.map_or("- ".into(), |first| format!("{}. ", first + index));
+                let counted = first_number.map_or("-".into(), |first| format!("{}.", first + index));
+                let marker = format!("{} ", labels.get(index as usize).unwrap_or(&counted));
                 prefixed(&blocks(item), &marker, &" ".repeat(marker.len()))
             });
             lines.collect::<Vec<_>>().join("\n")

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{CaseId, FunctionalityId, QuestionId, QuestionKind, RequirementId, RuleId};
+use crate::{Position, CaseId, FunctionalityId, QuestionId, QuestionKind, RequirementId, RuleId};
 
 /// The cases of a whole project, with what they leave out.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,7 +55,8 @@ pub struct Citation {
     pub id: RequirementId,
     pub quote: String,
     pub document: String,
-    pub line: u32,
+    #[serde(flatten)]
+    pub at: Position,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

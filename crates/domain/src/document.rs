@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Diagram;
+use crate::{Description, Diagram, Figure, Position};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Document {
     /// Unique among the documents of a project.
     pub name: String,
@@ -20,39 +20,15 @@ pub struct Document {
 pub enum Block {
     Heading { level: u8, text: Passage },
     Paragraph(Passage),
-    List { first_number: Option<u64>, items: Vec<Vec<Block>> },
+    /// `labels` are what the author saw before each item, unless that is a bullet or a plain count.
+    List { first_number: Option<u64>, labels: Vec<String>, items: Vec<Vec<Block>> },
     Table { header: Vec<Passage>, rows: Vec<Vec<Passage>> },
     Quote(Vec<Block>),
     Code { language: String, text: String },
     Diagram(Diagram),
     Figure(Figure),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Figure {
-    /// Its path or address, or for one that the document holds, a digest.
-    pub source: String,
-    pub caption: String,
-    /// The picture, or why it cannot be had.
-    pub image: Result<Image, String>,
-    /// Empty until a model has described it.
-    pub description: Passage,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Image {
-    pub media_type: String,
-    pub bytes: Vec<u8>,
-}
-
-/// What a model saw in a figure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Description {
-    pub document: String,
-    pub source: String,
-    /// A digest of the picture.
-    pub image: String,
-    pub text: String,
+    /// It follows the block that refers to it.
+    Footnote { label: String, blocks: Vec<Block> },
 }
 
 /// A run of plain text: a heading, a paragraph or a table cell.
@@ -61,10 +37,11 @@ pub struct Passage {
     /// Counts up through the document.
     pub id: u32,
     pub text: String,
-    /// The source line on which the text starts, from 1.
-    pub line: u32,
+    pub at: Position,
     /// The byte offsets at which the source went on to its next line.
     pub wraps: Vec<usize>,
+    /// Those at which it went on to its next page.
+    pub turns: Vec<usize>,
     /// Byte ranges of `text`, in order and never overlapping.
     pub styles: Vec<(Range<usize>, Style)>,
 }
@@ -81,7 +58,8 @@ pub enum Style {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub document: String,
-    pub line: u32,
+    #[serde(flatten)]
+    pub at: Position,
     /// The headings above it, outermost first.
     pub section: Vec<String>,
     /// One span for a sentence, one for each cell of a table row, none once the quote has left the document.
@@ -116,7 +94,7 @@ impl Document {
         while let Some(block) = pending.pop() {
             match block {
                 Block::Figure(figure) => change(figure),
-                Block::Quote(inner) => pending.extend(inner),
+                Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => pending.extend(inner),
                 Block::List { items, .. } => pending.extend(items.iter_mut().flatten()),
                 _ => {}
             }
@@ -137,29 +115,21 @@ impl Document {
 /// The blocks that hold no others, in order.
 fn leaves(blocks: &[Block]) -> Vec<&Block> {
     let inside = blocks.iter().flat_map(|block| match block {
-        Block::Quote(inner) => leaves(inner),
+        Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => leaves(inner),
         Block::List { items, .. } => items.iter().flat_map(|item| leaves(item)).collect(),
         leaf => vec![leaf],
     });
     inside.collect()
 }
 
-impl Figure {
-    pub fn digest(&self) -> Option<String> {
-        self.image.as_ref().ok().map(|image| crate::digest([&image.bytes]))
-    }
-}
-
-impl Description {
-    /// Where the picture is not at hand, its description is taken on trust.
-    pub fn is_of(&self, document: &str, figure: &Figure) -> bool {
-        self.document == document && self.source == figure.source && figure.digest().is_none_or(|own| own == self.image)
-    }
-}
-
 impl Passage {
-    pub fn line_at(&self, offset: usize) -> u32 {
-        self.line + self.wraps.partition_point(|wrap| *wrap <= offset) as u32
+    pub fn position_at(&self, offset: usize) -> Position {
+        let passed = |breaks: &[usize]| breaks.partition_point(|at| *at <= offset) as u32;
+        match &self.at {
+            Position::Line(line) => Position::Line(line + passed(&self.wraps)),
+            Position::Page(page) => Position::Page(page + passed(&self.turns)),
+            other => other.clone(),
+        }
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -169,6 +139,6 @@ impl Passage {
 
 impl std::fmt::Display for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}", self.document, self.line)
+        f.write_str(&self.at.cite(&self.document))
     }
 }

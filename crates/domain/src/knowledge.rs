@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::{
+use crate::{Position, 
     Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Link, Place,
     RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
 };
@@ -101,7 +101,8 @@ pub struct Functionality {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub document: String,
-    pub line: u32,
+    #[serde(flatten)]
+    pub at: Position,
     pub excerpt: String,
 }
 

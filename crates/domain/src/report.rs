@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
+use crate::{Position, 
     BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Oracle, RequirementId, RuleId, ScenarioId,
 };
 
@@ -75,7 +75,8 @@ pub struct Quote {
     pub requirement: RequirementId,
     pub text: String,
     pub document: String,
-    pub line: u32,
+    #[serde(flatten)]
+    pub at: Position,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

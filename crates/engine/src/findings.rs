@@ -112,7 +112,7 @@ impl<'a> Judge<'a> {
         });
         if agreeing(failure, FORMER_FIGURE).is_some() {
             let note = failure.part.quotes.first()?;
-            Some(format!("The code still has the figure that {}:{} replaced.", note.document, note.line))
+            Some(format!("The code still has the figure that {} replaced.", note.at.cite(&note.document)))
         } else if agreeing(failure, OTHER_EDGE).is_some() {
             Some("The code puts the limit itself on the other side; look for < in place of <=, or the reverse.".into())
         } else {

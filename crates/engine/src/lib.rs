@@ -18,7 +18,7 @@ pub use check::{check, check_with};
 pub use doctor::{SAMPLE, diagnose};
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
-pub use proviso_documents::{DocumentError, MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
+pub use proviso_documents::{DocumentError, File, MAX_FILE_BYTES, READ_PDF, Source, read_document, read_documents, read_files, read_pdf_for_parent, read_pdfs_in, read_with_pictures, read_within, to_markdown};
 use proviso_domain::{Code, Document, Knowledge, counted};
 pub use proviso_extract::{Filtered, SentenceKind};
 use proviso_languages::{Codebase, LanguageError};

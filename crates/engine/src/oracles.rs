@@ -131,7 +131,7 @@ fn as_observed(call: &Call, seen: &Observations) -> Option<Assertion> {
 /// "As documented" first.
 fn stated(plan: &Plan<'_>, part: &Part<'_>) -> Vec<Stated> {
     let (table, row) = (plan.documented, part.row);
-    let place = part.quotes.first().map_or("the rule".into(), |quote| format!("{}:{}", quote.document, quote.line));
+    let place = part.quotes.first().map_or("the rule".into(), |quote| quote.at.cite(&quote.document));
     let reading = |clause| Oracle::Reading { row: table.show_clause(clause) };
     let mut offers =
         vec![(Oracle::Documented, "As documented", format!("What {place} says: {}.", table.show_clause(&row.clause)))];

@@ -86,7 +86,7 @@ impl<'a> Plan<'a> {
                 requirement: cited.id.clone(),
                 text: cited.quote.clone(),
                 document: cited.place.document.clone(),
-                line: cited.place.line,
+                at: cited.place.at.clone(),
             });
             let cases = plan.cases(reread.as_ref().unwrap_or(space), scenario, scenario.chosen_oracle());
             plan.parts.push(Part { scenario, row, quotes: quotes.collect(), cases });
@@ -136,7 +136,7 @@ impl<'a> Plan<'a> {
 
     pub fn suite(&self) -> Suite {
         let group = |part: &Part<'_>| {
-            let quotes = part.quotes.iter().map(|quote| format!("{}:{}: {}", quote.document, quote.line, quote.text));
+            let quotes = part.quotes.iter().map(|quote| format!("{}: {}", quote.at.cite(&quote.document), quote.text));
             let departure = match part.scenario.chosen_oracle() {
                 Oracle::Documented => None,
                 Oracle::Reading { row: text } | Oracle::Custom { outcome: text } => {

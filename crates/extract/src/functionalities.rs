@@ -83,9 +83,9 @@ fn evidence(statement: &Statement<'_>) -> Evidence {
     const MAX_EXCERPT: usize = 1200;
     let passage = statement.passage();
     let whole = statement.header.is_none() && passage.text.len() <= MAX_EXCERPT;
-    let (line, excerpt) =
-        if whole { (passage.line, passage.text.clone()) } else { (statement.place().line, statement.text()) };
-    Evidence { document: statement.document.name.clone(), line, excerpt }
+    let (at, excerpt) =
+        if whole { (passage.at.clone(), passage.text.clone()) } else { (statement.place().at, statement.text()) };
+    Evidence { document: statement.document.name.clone(), at, excerpt }
 }
 
 /// The moves of a from/to table, or the items of a numbered list that speaks of an order.

@@ -43,7 +43,7 @@ pub fn find(
     let mut copies = Copies::default();
     let requirement = |(_, statement): (usize, &Statement<'_>)| {
         let quote = statement.text();
-        let id = RequirementId::derive(copies.next(format!("{} {quote}", statement.document.name)));
+        let id = RequirementId::derive(copies.next(format!("implied {}", proviso_words::folded(&quote))));
         Requirement::proposed(id, quote, statement.place())
     };
     new.map(requirement).collect()

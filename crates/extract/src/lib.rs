@@ -10,6 +10,7 @@ mod implied;
 mod machines;
 mod outline;
 mod passes;
+mod register;
 mod requirements;
 mod rules;
 mod sections;

@@ -7,6 +7,7 @@ use proviso_domain::{Block, Diagram, Document, Passage, Place, Span, Style};
 use proviso_words::{WordSet, capitalised, stems, word_set};
 
 use crate::chinese::layout;
+use crate::register::Register;
 
 /// A longer heading is a sentence, and would bury the name that follows it.
 const MAX_PREFIX_WORDS: usize = 4;
@@ -82,6 +83,8 @@ pub enum Purpose {
     Background,
     Glossary,
     History,
+    /// Its row says that it no longer holds.
+    Withdrawn,
 }
 
 impl<'a> Statement<'a> {
@@ -100,7 +103,7 @@ impl<'a> Statement<'a> {
     pub fn place(&self) -> Place {
         Place {
             document: self.document.name.clone(),
-            line: self.passage().line_at(self.parts[0].1.start),
+            at: self.passage().position_at(self.parts[0].1.start),
             section: self.section.path.clone(),
             spans: self.parts.iter().map(|(passage, range)| passage.span(range.clone())).collect::<Vec<Span>>(),
         }
@@ -128,8 +131,13 @@ impl Section {
 
 pattern!(
     FORMAL_HEADING,
-    r"(?i)^(acceptance criteria|(business )?rules|(functional )?requirements|details|notes|behaviou?r|edge cases|)$"
+    r"(?i)^(acceptance criteria|(business )?rules|(functional )?requirements|details|notes|behaviou?r|edge cases|sheet ?\d*|)$"
 );
+
+/// The id that a text is, as `FR-12` is.
+pub fn as_id(text: &str) -> Option<String> {
+    OWN_ID.captures(text).filter(|id| id[0].len() == text.len()).map(|id| id[1].to_owned())
+}
 
 pub fn bare_title(heading: &str) -> String {
     let title = NUMBERING.replace(layout::unnumbered(heading), "");
@@ -164,17 +172,19 @@ impl<'a> Walk<'a> {
                     self.heading(7, &text.text);
                 }
                 Block::Paragraph(text) => self.prose(text, list.unwrap_or((text.id, false)), None),
-                Block::Quote(inner) => self.blocks(inner, list),
-                Block::List { first_number, items } => {
+                Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => self.blocks(inner, list),
+                Block::List { first_number, labels, items } => {
                     let first = items.iter().flatten().find_map(|block| match block {
                         Block::Paragraph(text) => Some(text.id),
                         _ => None,
                     });
-                    for item in items {
+                    for (at, item) in items.iter().enumerate() {
+                        let start = self.statements.len();
                         self.blocks(item, first.map(|id| (id, first_number.is_some())));
+                        labels.get(at).into_iter().for_each(|label| self.label(start, label));
                     }
                 }
-                Block::Table { header, rows } => rows.iter().for_each(|row| self.row(header, row)),
+                Block::Table { header, rows } => self.table(header, rows),
                 Block::Diagram(diagram) => self.arrows(diagram),
                 Block::Figure(figure) => {
                     // The heading tells a reader that these are a model's words.
@@ -211,22 +221,39 @@ impl<'a> Walk<'a> {
         self.section = Rc::new(Section { path, purpose });
     }
 
-    fn row(&mut self, header: &'a [Passage], row: &'a [Passage]) {
-        let block = header.first().map_or(0, |cell| cell.id);
-        let own_id =
-            row.first().and_then(|cell| OWN_ID.captures(&cell.text).filter(|id| id[0].len() == cell.text.len()));
-        // A table of ids or of dates only frames sentences.
-        let framed = own_id.is_some() && row.iter().any(|cell| cell.text.split(' ').count() > 4);
-        match row.iter().max_by_key(|cell| cell.text.len()) {
-            Some(cell) if framed || self.section.purpose == Purpose::History => {
-                self.prose(cell, (cell.id, false), own_id.map(|id| id[1].to_owned()));
-            }
-            Some(_) => {
-                let parts = row.iter().map(|cell| (cell, 0..cell.text.len())).collect();
-                self.statements.push(Statement { parts, header: Some(header), ..self.statement(block) });
-            }
-            None => {}
+    /// Gives the paragraph whose statements begin at `start` the label that its list shows.
+    fn label(&mut self, start: usize, label: &'a str) {
+        let Some(paragraph) = self.statements.get(start).map(|first| first.passage().id) else { return };
+        let id = OWN_ID.captures(label).map(|id| id[1].to_owned());
+        self.statements[start].own_id = self.statements[start].own_id.take().or(id);
+        let article = proviso_words::is_chinese(label).then_some(label);
+        for statement in self.statements[start..].iter_mut().take_while(|own| own.passage().id == paragraph) {
+            statement.label = if statement.label.is_empty() { label } else { statement.label };
+            statement.article = statement.article.or(article);
         }
+    }
+
+    fn table(&mut self, header: &'a [Passage], rows: &'a [Vec<Passage>]) {
+        let register = Register::of(header, rows);
+        let outside = self.section.clone();
+        for row in rows {
+            let own_id = register.id(row);
+            let longest = || row.iter().max_by_key(|cell| cell.text.len()).into_iter().collect();
+            let sentences = register.sentences(row).or_else(|| (outside.purpose == Purpose::History).then(longest));
+            let Some(cells) = sentences else {
+                let (parts, block) = (row.iter().map(|cell| (cell, 0..cell.text.len())).collect(), header.first().map_or(0, |cell| cell.id));
+                self.section = outside.clone();
+                self.statements.push(Statement { parts, header: Some(header), ..self.statement(block) });
+                continue;
+            };
+            let path = outside.path.iter().cloned().chain(register.topic(row).map(String::from)).collect();
+            let purpose = if register.is_withdrawn(row) { Purpose::Withdrawn } else { outside.purpose };
+            self.section = Rc::new(Section { path, purpose });
+            for (at, cell) in cells.into_iter().enumerate() {
+                self.prose(cell, (cell.id, false), own_id.clone().filter(|_| at == 0));
+            }
+        }
+        self.section = outside;
     }
 
     fn arrows(&mut self, diagram: &'a Diagram) {
@@ -309,7 +336,7 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
         !next.is_lowercase() && !(ABBREVIATIONS.has(&word) && (word.contains('.') || !next.is_uppercase()))
     });
     // A line that opens with an id starts afresh, even if the one above had no full stop.
-    let opens = |line: &str| OWN_ID.is_match(line) || layout::article(line).is_some();
+    let opens = |line: &str| OWN_ID.is_match(line) || line.starts_with('•') || layout::article(line).is_some();
     let fresh_lines = passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(opens));
     let ends = ends.map(|end| end.end()).chain(layout::sentence_ends(text));
     let mut cuts: Vec<usize> = ends.chain(fresh_lines).filter(|cut| *cut > from).collect();
@@ -317,7 +344,7 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
     cuts.sort_unstable();
     let trimmed = cuts.windows(2).map(|cut| {
         let sentence = text[cut[0]..cut[1]].trim_end();
-        cut[0] + sentence.len() - sentence.trim_start_matches([' ', ':', '-', '–', '—']).len()..cut[0] + sentence.len()
+        cut[0] + sentence.len() - sentence.trim_start_matches([' ', ':', '-', '–', '—', '•']).len()..cut[0] + sentence.len()
     });
     trimmed.filter(|range| !range.is_empty()).collect()
 }

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{Place, Requirement, RequirementId};
-use proviso_words::is_chinese;
+use proviso_words::{folded, is_chinese};
 
 use crate::outline::{Purpose, Statement, pattern};
 use crate::{Copies, SentenceKind, chinese};
 
-pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b");
+pattern!(BINDING, r"(?i)\b(shall|must|may not|is required to|are required to)\b|^(given|when)\b.*, then\b");
 pattern!(
     PROMISE,
     r"(?i)\b(shall|must|should|can|cannot|can[’']t|may|will|never|only|always|unless|if|when|is|are|has to|have to)\b"
@@ -70,10 +70,11 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
         .filter(|statement| depth(statement) > 1)
         .map(|statement| statement.document.name.as_str())
         .collect();
-    let mut begun = HashSet::new();
+    let (mut begun, mut titles) = (HashSet::new(), HashMap::new());
     let promises = statements.iter().filter(|statement| {
         let name = statement.document.name.as_str();
-        if depth(statement) > 1 {
+        let title = statement.section.path.first();
+        if depth(statement) > 1 || title.is_some() && *titles.entry(name).or_insert(title) != title {
             begun.insert(name);
         }
         is_promise(statement, sectioned.contains(name) && !begun.contains(name) && is_front_matter(statement))
@@ -88,7 +89,7 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
             }
         });
         let own = statement.own_id.clone().or(numbered).filter(|id| taken.insert(id.clone())).map(RequirementId::from);
-        let id = own.unwrap_or_else(|| RequirementId::derive(copies.next(quote.to_lowercase())));
+        let id = own.unwrap_or_else(|| RequirementId::derive(copies.next(folded(&quote))));
         Requirement::proposed(id, quote, statement.place())
     };
     // Plain statements count only in a document that somewhere commits to something.
@@ -120,7 +121,7 @@ pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Opti
             let start = range.start + passage.text[range.start..reach].find(&quote)?;
             let spans = vec![passage.span(start..start + quote.len())];
             (start < range.end)
-                .then(|| (quote.clone(), Place { line: passage.line_at(start), spans, ..statement.place() }))
+                .then(|| (quote.clone(), Place { at: passage.position_at(start), spans, ..statement.place() }))
         })
     })
 }
@@ -145,6 +146,10 @@ pub fn binds(statement: &Statement<'_>) -> bool {
             && (BINDING.is_match(&text) || is_chinese(&text) && chinese::filter::binds(&text))
 }
 
+pub fn has_modal(text: &str) -> bool {
+    COMMITTING.is_match(text)
+}
+
 pub fn is_story(text: &str) -> bool {
     STORY.is_match(text)
 }
@@ -160,13 +165,13 @@ fn depth(statement: &Statement<'_>) -> usize {
 
 fn is_front_matter(statement: &Statement<'_>) -> bool {
     let text = statement.text();
-    !text.contains(['$', '€', '£', '%']) && !is_chinese(&text)
+    statement.own_id.is_none() && !text.contains(['$', '€', '£', '%']) && !is_chinese(&text)
 }
 
 fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
     let text = statement.text();
     let purpose = if front_matter { Purpose::Background } else { statement.section.purpose };
-    if statement.header.is_some() {
+    if statement.header.is_some() || statement.section.purpose == Purpose::Withdrawn {
         return purpose == Purpose::Behaviour && !statement.cells().any(|cell| ABOUT_THE_DOCUMENT.is_match(cell));
     }
     if is_chinese(&text) {
@@ -189,6 +194,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         Purpose::Background => {
             binding && !is_story(&text) || NOTE_LABEL.is_match(&statement.passage().text) && is_note(statement)
         }
+        Purpose::Withdrawn => false,
         Purpose::Glossary => binding || ROUNDED.is_match(&text),
         Purpose::History => binding || tells_of_a_change(&text) && crate::figures::has_figure(&text),
         Purpose::Behaviour if binding || statement.own_id.is_some() => true,

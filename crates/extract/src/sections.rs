@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use proviso_domain::{Place, Requirement, RequirementId, digest};
+use proviso_words::folded;
 
 use crate::Copies;
 use crate::implied::{Position, position};
-use crate::outline::Statement;
+use crate::outline::{Statement, bare_title};
 
 /// In bytes of text. Past the first size, a section is cut where its own words say, and not at a count, so that an edit
 /// moves no later cut.
@@ -19,7 +20,7 @@ const TOO_LONG: usize = 8000;
 pub struct Section {
     /// It outlives edits to the text.
     pub id: String,
-    /// Of its headings and its text.
+    /// Of its heading and its text.
     pub digest: String,
     pub document: String,
     pub path: Vec<String>,
@@ -47,8 +48,10 @@ pub fn cut(statements: &[Statement<'_>], promises: &HashSet<Position>) -> Vec<Se
         |a: &Statement<'_>, b: &Statement<'_>| a.document.name == b.document.name && a.section.path == b.section.path;
     for under in statements.chunk_by(is_together) {
         let (document, path, mut size) = (&under[0].document.name, &under[0].section.path, 0);
+        // A file's name, its title and its numbering change with its format, so none is part of a section's identity.
+        let heading = path.last().map(|own| folded(&bare_title(own))).unwrap_or_default();
         let ends = |statement: &Statement<'_>| {
-            let text = statement.text();
+            let text = folded(&statement.text());
             size += text.len();
             let is_end = size > TOO_LONG || size > LONG && digest([text]).starts_with('0');
             size *= usize::from(!is_end);
@@ -56,10 +59,10 @@ pub fn cut(statements: &[Statement<'_>], promises: &HashSet<Position>) -> Vec<Se
         };
         for part in under.split_inclusive(ends) {
             let sentences = part.iter().map(|statement| sentence(statement, promises)).collect_vec();
-            let text = sentences.iter().flat_map(|own| [&own.label, &own.header, &own.quote]);
+            let text = sentences.iter().flat_map(|own| [&own.header, &own.quote]).map(|text| folded(text));
             sections.push(Section {
-                id: digest(copies.next(format!("{document} {path:?}"))),
-                digest: digest(path.iter().chain(text)),
+                id: digest(copies.next(heading.clone())),
+                digest: digest([heading.clone(), format!("{:?}", under[0].section.purpose)].into_iter().chain(text)),
                 document: document.clone(),
                 path: path.clone(),
                 sentences,
@@ -72,7 +75,7 @@ pub fn cut(statements: &[Statement<'_>], promises: &HashSet<Position>) -> Vec<Se
 fn sentence(statement: &Statement<'_>, promises: &HashSet<Position>) -> Sentence {
     let (quote, place) = (statement.text(), statement.place());
     Sentence {
-        id: statement.own_id.as_ref().map_or_else(|| RequirementId::derive([&quote.to_lowercase(), "0"]), Into::into),
+        id: statement.own_id.as_ref().map_or_else(|| RequirementId::derive([&folded(&quote), "0"]), Into::into),
         header: statement.header.into_iter().flatten().map(|cell| &cell.text).join(" | "),
         label: statement.article.unwrap_or(statement.label).into(),
         is_promise: promises.contains(&position(&place)),

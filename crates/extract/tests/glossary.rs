@@ -18,7 +18,7 @@ fn check(text: &str, expected: Expect) {
             .iter()
             .filter(|(_, list)| !list.is_empty())
             .map(|(what, list)| format!(" [{what}: {}]", list.join(", ")));
-        format!("L{} {}{}\n", term.place.as_ref().unwrap().line, term.name, lists.format(""))
+        format!("L{} {}{}\n", term.place.as_ref().unwrap().at.line().unwrap(), term.name, lists.format(""))
     });
     expected.assert_eq(&lines.collect::<String>());
 }

@@ -76,7 +76,7 @@ fn a_quote_is_found_however_it_is_spaced() {
     let documents = documents();
     let corpus = Corpus::new(&documents);
     let (quote, place) = corpus.locate("prd.md", " add\n vans ").unwrap();
-    assert_eq!((quote.as_str(), place.line), ("add vans", 20));
+    assert_eq!((quote.as_str(), place.at.line()), ("add vans", Some(20)));
     assert_eq!(corpus.locate("prd.md", "Parked\tPaid").unwrap().0, "Parked | Paid");
     assert_eq!(corpus.locate("prd.md", "add lorries"), None);
 }

@@ -30,9 +30,9 @@ impl Page {
         self.0 += &format!("{:MARGIN$}{BLUE}-->{BLUE:#} {}\n", "", printable(place));
     }
 
-    pub fn prose(&mut self, line: u32, text: &str) {
+    pub fn prose(&mut self, line: Option<u32>, text: &str) {
         for (position, part) in wrap(text, WIDTH - MARGIN - 3).iter().enumerate() {
-            self.source((position == 0).then_some(line), part);
+            self.source(line.filter(|_| position == 0), part);
         }
     }
 
@@ -60,6 +60,7 @@ impl Page {
 /// Breaks at spaces only, so that a path or a test's name can be copied.
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let options = textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
     textwrap::wrap(&printable(&text.split_whitespace().join(" ")), options).into_iter().map(String::from).collect()
 }
 

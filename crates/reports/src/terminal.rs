@@ -34,8 +34,8 @@ pub fn terminal(report: &Report, knowledge: &Knowledge) -> String {
 fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
     page.heading(RED, &format!("finding[{}]", finding.id), &finding.title);
     for quote in &finding.quotes {
-        page.place(&format!("{}:{} ({})", quote.document, quote.line, quote.requirement));
-        page.prose(quote.line, &quote.text);
+        page.place(&format!("{} ({})", quote.at.cite(&quote.document), quote.requirement));
+        page.prose(quote.at.line(), &quote.text);
         page.source(None, "");
     }
     if let Some(listing) = listing {
@@ -68,7 +68,7 @@ fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
 fn unconfirmed(page: &mut Page, finding: &Finding) {
     let case = &finding.case;
     page.heading(YELLOW, &format!("unconfirmed[{}]", finding.id), &finding.title);
-    let quoted = finding.quotes.first().map(|quote| format!("{}:{}", quote.document, quote.line));
+    let quoted = finding.quotes.first().map(|quote| quote.at.cite(&quote.document));
     page.place(&quoted.into_iter().chain([finding.function.to_string()]).join(", "));
     page.note("case", PLAIN, &format!("{}: expected {}, got {}", case.inputs, case.expected, case.actual));
     if let Some(doubt) = &finding.doubt {

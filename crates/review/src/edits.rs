@@ -142,7 +142,7 @@ fn add_requirement(knowledge: &mut Knowledge, documents: &[Document], document: 
         return Err(invalid(&format!("these words are already part of requirement {}", other.id)));
     }
     let review = Review { state: ReviewState::Approved, ..Review::default() };
-    let id = RequirementId::derive([document, &quote, &place.line.to_string()]);
+    let id = RequirementId::derive([document, &quote, &place.at.to_string()]);
     knowledge.requirements.push(Requirement { review, ..Requirement::proposed(id, quote, place) });
     Ok(())
 }

@@ -79,6 +79,16 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
+/// A text without what a word processor or a change of format alters: case, spaces, and the shape of quotes and dashes.
+pub fn folded(text: &str) -> String {
+    let plain = text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).map(|c| match c {
+        '‘' | '’' | '“' | '”' | '"' => '\'',
+        '–' | '—' | '−' => '-',
+        other => other,
+    });
+    plain.collect::<String>().replace('…', "...").replace("---", "-").replace("--", "-")
+}
+
 pub fn stem(word: &str) -> String {
     static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
     let word = ABBREVIATIONS.iter().find(|(short, _)| *short == word).map_or(word, |(_, long)| long);

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use proviso_domain::{Document, Knowledge, Monitor};
+use proviso_domain::{Document, Knowledge, Monitor, Position};
 use proviso_engine::{Aides, EngineError};
 
 use super::{environment, print, progress, warn};
 
 #[derive(Args)]
 pub struct Read {
-    /// A Markdown or plain-text file, or a Mermaid or PlantUML state diagram
+    /// A document or a state diagram, or a ZIP file of them
     file: PathBuf,
-    /// Print each sentence instead, after its line and its kind: testable, knowledge or neither
+    /// Print each sentence instead, after its position and its kind: testable, knowledge or neither
     #[arg(long)]
     sentences: bool,
 }
@@ -39,7 +39,8 @@ impl Read {
         let documents = proviso_engine::read_documents(&[self.file])?;
         if self.sentences {
             let lines = proviso_engine::filter_sentences(&documents).into_iter();
-            let lines = lines.map(|found| format!("{}\t{}\t{}\n", found.place.line, found.kind.name(), found.quote));
+            let shown = |at: &Position| at.line().map_or(at.to_string(), |line| line.to_string());
+            let lines = lines.map(|found| format!("{}\t{}\t{}\n", shown(&found.place.at), found.kind.name(), found.quote));
             return print(stdout(), &lines.collect::<String>());
         }
         documents.iter().try_for_each(|document| print(stdout(), &proviso_engine::to_markdown(document)))

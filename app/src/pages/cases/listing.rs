@@ -29,7 +29,7 @@ fn row(page: &Page, cases: &[AcceptanceCase]) -> AnyView {
     view! {
         <div class="case-row">
             <div class="padded stack tight">
-                {each(cited, |it| quote(page, &it.id, &it.quote, &it.document, it.line))}
+                {each(cited, |it| quote(page, &it.id, &it.quote, &it.document, &it.at))}
                 <code class="muted">{format!("{}: {}", cases[0].origin.row, cases[0].statement)}</code>
             </div>
             <ul>{each(cases, case)}</ul>

@@ -1,7 +1,7 @@
 //! Has figures described, so that analysis can put the words in their place.
 
 use itertools::Itertools;
-use proviso_domain::{Description, Document, Figure, Image, Knowledge, digest};
+use proviso_domain::{Description, Document, Figure, Image, Knowledge};
 use proviso_llm::Request;
 use serde::Deserialize;
 use serde_json::json;
@@ -22,7 +22,6 @@ struct Picture<'a> {
     document: &'a str,
     figure: &'a Figure,
     image: &'a Image,
-    key: String,
 }
 
 #[derive(Deserialize)]
@@ -40,13 +39,13 @@ impl ModelAuthor {
         let mut pictures = Vec::new();
         for (document, figure) in unknown {
             match &figure.image {
-                Ok(image) => pictures.push(Picture { document, figure, image, key: digest([&image.bytes]) }),
+                Ok(image) => pictures.push(Picture { document, figure, image }),
                 Err(why) => {
-                    self.warn(format!("The figure at {document}:{} was not read: {why}.", figure.description.line))
+                    self.warn(format!("The figure at {} was not read: {why}.", figure.description.at.cite(document)))
                 }
             }
         }
-        let pictures = pictures.into_iter().unique_by(|it| (it.document, &it.figure.source)).collect_vec();
+        let pictures = pictures.into_iter().unique_by(|it| &it.image.digest).collect_vec();
         let described = self.answer(&FIGURES, &pictures, |batch| {
             let request = Request {
                 purpose: FIGURES.purpose,
@@ -62,7 +61,7 @@ impl ModelAuthor {
         knowledge.figures.extend(described.into_iter().map(|(picture, text)| Description {
             document: picture.document.into(),
             source: picture.figure.source.clone(),
-            image: picture.key.clone(),
+            image: picture.image.digest.clone(),
             text: text.replace(char::is_control, " ").split_whitespace().join(" "),
         }));
     }
@@ -70,14 +69,14 @@ impl ModelAuthor {
 
 impl Task for Picture<'_> {
     fn key(&self) -> &str {
-        &self.key
+        &self.image.digest
     }
 
     fn label(&self) -> String {
-        format!("{}:{}", self.document, self.figure.description.line)
+        self.figure.description.at.cite(self.document)
     }
 
     fn pieces(&self) -> Vec<(&str, u64)> {
-        vec![(&self.key, 1)]
+        vec![(&self.image.digest, 1)]
     }
 }

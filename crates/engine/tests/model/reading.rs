@@ -66,7 +66,7 @@ fn a_figure_is_described_once_and_read_in_its_place() {
     project.upload(&PRD.replace("## Deposits", &figures));
     assert_has(&project.read(), "prd.md:15 was not read");
     let lost = project.knowledge.requirements.iter().find(|it| it.quote == WORDS).unwrap();
-    assert_eq!(lost.place.line, 13);
+    assert_eq!(lost.place.at.line(), Some(13));
     let [asked] = &project.asked(Step::Figure)[..] else { panic!("one figure can be sent") };
     assert_has(&asked.body.to_string(), &picture);
 

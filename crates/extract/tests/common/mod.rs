@@ -8,7 +8,7 @@ pub fn rules(name: &str, text: &str) -> String {
     let requirements = corpus.requirements();
     let mut rules = corpus.propose(&requirements).rules.iter().map(|rule| format!("{}\n", rule.text)).join("");
     for requirement in requirements.iter().filter(|requirement| requirement.id.as_str().starts_with("R-")) {
-        rules = rules.replace(requirement.id.as_str(), &format!("L{}", requirement.place.line));
+        rules = rules.replace(requirement.id.as_str(), &format!("L{}", requirement.place.at.line().unwrap()));
     }
     rules
 }

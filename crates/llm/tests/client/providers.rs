@@ -3,7 +3,7 @@ use proviso_domain::{Api, Image, Tokens};
 use super::*;
 
 fn with_image() -> Request {
-    Request { image: Some(Image { media_type: "image/png".into(), bytes: b"png".to_vec() }), ..request() }
+    Request { image: Some(Image::new("image/png", b"png")), ..request() }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod changes;
 
-use proviso_domain::{
+use proviso_domain::{Position, 
     ANSWERS, Answer, Author, Knowledge, Place, QuestionId, Requirement, RequirementId, Review, ReviewState, Role, Rule,
 };
 
@@ -31,13 +31,13 @@ pub fn answer(knowledge: &mut Knowledge, id: &QuestionId, text: &str) -> Edited 
     };
     let basis = text_basis(&question.requirements, &by_id(&answered.requirements));
     let line =
-        answered.requirements.iter().filter(|item| item.is_answer()).map(|item| item.place.line).max().unwrap_or(0) + 1;
+        answered.requirements.iter().filter(|item| item.is_answer()).filter_map(|item| item.place.at.line()).max().unwrap_or(0) + 1;
     answered.requirements.push(Requirement {
         id: requirement.clone(),
         quote: sentence.unwrap_or_else(|| {
             format!("{} Answer: {text}", question.text.split_inclusive('?').next().unwrap_or_default())
         }),
-        place: Place { document: ANSWERS.into(), line, ..Place::default() },
+        place: Place { document: ANSWERS.into(), at: Position::Line(line), ..Place::default() },
         role: Role::Promise,
         superseded_by: None,
         review: Review { state: ReviewState::Approved, basis, ..Review::default() },

@@ -1,7 +1,7 @@
 //! Reads a glossary that was kept elsewhere, as CSV or JSON.
 
 use itertools::Itertools;
-use proviso_domain::{Move, Place, Review, Term};
+use proviso_domain::{Position, Move, Place, Review, Term};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -44,8 +44,8 @@ pub fn read_glossary(name: &str, bytes: &[u8]) -> Result<Vec<Term>, GlossaryErro
     };
     let terms = decode(bytes).and_then(read).map_err(|cause| GlossaryError { name: name.into(), cause })?;
     let placed = |term: Term| {
-        let line = term.place.as_ref().map_or(1, |place| place.line);
-        Term { place: Some(Place { document: name.into(), line, ..Place::default() }), ..term }
+        let at = term.place.as_ref().map_or(Position::Line(1), |place| place.at.clone());
+        Term { place: Some(Place { document: name.into(), at, ..Place::default() }), ..term }
     };
     Ok(terms.into_iter().map(placed).collect())
 }
@@ -119,7 +119,7 @@ fn from_csv(text: &str) -> Result<Vec<Term>, String> {
                 "line {line} has more cells than the header; put quotes round a cell that holds the separator"
             ));
         }
-        let place = Some(Place { line, ..Place::default() });
+        let place = Some(Place { at: Position::Line(line), ..Place::default() });
         let mut term = Term { place: place.clone(), ..Term::default() };
         let mut parents = Vec::new();
         for (column, cell) in columns.iter().zip(&record).filter_map(|(column, cell)| Some(((*column)?, cell))) {
