@@ -25,24 +25,51 @@ CREATE TABLE repositories (
     UNIQUE (project_id, name)
 );
 
+-- A file or folder of a repository whose documents are kept in step with it.
+CREATE TABLE followed_paths (
+    id TEXT PRIMARY KEY,
+    repository_id TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    -- Of its files when they were last read.
+    stamp TEXT NOT NULL,
+    -- Why they were refused, if they were.
+    problem TEXT,
+    UNIQUE (repository_id, path)
+);
+
 CREATE TABLE documents (
     id TEXT PRIMARY KEY,
     project_id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE,
     name TEXT NOT NULL,
-    removed_at BIGINT,
-    UNIQUE (project_id, name)
+    followed_id TEXT REFERENCES followed_paths (id) ON DELETE SET NULL,
+    removed_at BIGINT
 );
+
+CREATE UNIQUE INDEX documents_by_name ON documents (project_id, name) WHERE removed_at IS NULL;
 
 CREATE TABLE document_revisions (
     document_id TEXT NOT NULL REFERENCES documents (id) ON DELETE CASCADE,
     number BIGINT NOT NULL,
+    -- The file's name, which gives its format.
+    name TEXT NOT NULL,
     digest TEXT NOT NULL,
-    -- JSON: the requirements that this revision added, changed and removed.
+    -- JSON: what this revision changed.
     changes TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     -- The file as uploaded, so that a better reader can read it again.
     content BYTEA NOT NULL,
     PRIMARY KEY (document_id, number)
+);
+
+-- The pictures that came beside a revision's file.
+CREATE TABLE revision_pictures (
+    document_id TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    -- The address at which the document points.
+    name TEXT NOT NULL,
+    content BYTEA NOT NULL,
+    PRIMARY KEY (document_id, number, name),
+    FOREIGN KEY (document_id, number) REFERENCES document_revisions (document_id, number) ON DELETE CASCADE
 );
 
 CREATE TABLE knowledge_items (

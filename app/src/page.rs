@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::prelude::*;
-use proviso_domain::{Diagnosis, Trial};
+use proviso_domain::{Changes, Diagnosis, Trial};
 use proviso_records::Snapshot;
 
 use crate::ui::form::Form;
@@ -31,6 +31,7 @@ pub enum Outcome {
     Previewed,
     Tried(Trial),
     Diagnosed(Diagnosis),
+    Foreseen(Changes),
 }
 
 /// What the form before this page did.
@@ -60,7 +61,7 @@ impl Draft {
     pub fn cause(&self) -> Option<&str> {
         match &self.outcome {
             Outcome::Refused(cause) => Some(cause),
-            Outcome::Previewed | Outcome::Tried(_) | Outcome::Diagnosed(_) => None,
+            Outcome::Previewed | Outcome::Tried(_) | Outcome::Diagnosed(_) | Outcome::Foreseen(_) => None,
         }
     }
 }

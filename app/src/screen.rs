@@ -16,6 +16,7 @@ pub enum Screen {
     Documents,
     Document(String),
     Changes(String, i64),
+    Impact,
     Requirement(RequirementId),
     Functionalities(Option<FunctionalityId>),
     Rules(Option<RuleId>),
@@ -50,6 +51,7 @@ impl Screen {
             Self::Overview => String::new(),
             Self::Doctor => "/doctor".into(),
             Self::Documents => "/documents".into(),
+            Self::Impact => "/impact".into(),
             Self::Document(id) => at("documents", Some(id)),
             Self::Changes(id, revision) => format!("{}/revisions/{revision}", at("documents", Some(id))),
             Self::Requirement(id) => at("requirements", Some(id)),
@@ -89,6 +91,7 @@ impl Screen {
         let screen = match segments[1..] {
             [] => Self::Overview,
             ["doctor"] => Self::Doctor,
+            ["impact"] => Self::Impact,
             ["documents"] => Self::Documents,
             ["documents", id] => Self::Document(id.into()),
             ["documents", id, "revisions", number] => Self::Changes(id.into(), number.parse().ok()?),

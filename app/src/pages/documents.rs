@@ -1,15 +1,17 @@
-//! The Documents screen: uploads, the marked-up text, and what each revision changed.
+//! The Documents screen: the list, and each document's marked-up text.
 
 use leptos::prelude::*;
-use proviso_domain::{Changes, Document, Place, Requirement};
+use proviso_domain::{Document, Figure, Place, QuestionKind};
 use proviso_records::DocumentHistory;
 
+use super::changes::foreseen;
+use super::intake::ways_in;
 use crate::islands::QuotePicker;
 use crate::parts::{count, text};
-use crate::ui::document::{anchor, marked};
-use crate::ui::form::file_input;
-use crate::ui::review::{place, state};
-use crate::ui::{ago, column, each, empty, heading, note, padded, panel, rows};
+use crate::ui::document::{marked, passage_anchor, why_unread};
+use crate::ui::form::drop_zone;
+use crate::ui::review::{requirement_quote, state};
+use crate::ui::{ago, column, disclosure, each, empty, link_row, note, padded, panel, rows};
 use crate::{Action, Page, Screen};
 
 pub fn documents(page: &Page) -> AnyView {
@@ -29,17 +31,11 @@ pub fn documents(page: &Page) -> AnyView {
         empty("No documents yet", "Upload the PRD. Proviso reads it at once, and marks what it promises.", ())
     } else {
         let again = page.form(Action::Analyse, "").only_button("Analyse again", "small");
-        panel(count(documents.len(), "document"), again, rows(documents.iter().map(row).collect()))
+        let actions =
+            view! { <div class="actions">{page.link_button(Screen::Impact, "Preview a change", "small")}{again}</div> };
+        panel(count(documents.len(), "document"), actions, rows(documents.iter().map(row).collect()))
     };
-    column(vec![list, panel("Upload", (), padded(upload_form(page)))])
-}
-
-pub(super) fn upload_form(page: &Page) -> AnyView {
-    view! {
-        {page.form(Action::Upload, "").inline(file_input("Documents to upload", true), "Upload")}
-        {note("Markdown or plain text. A file with a known name becomes its next revision.")}
-    }
-    .into_any()
+    column([list].into_iter().chain(conflicts(page)).chain(ways_in(page)).collect())
 }
 
 pub fn document(page: &Page, history: &DocumentHistory, document: &Document, knowledge: &[Place]) -> AnyView {
@@ -54,7 +50,11 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document, kno
         (class, format!("{}, {state}", requirement.id))
     });
     let add = page.form(Action::AddRequirement, &history.name);
-    let revise = page.form(Action::Upload, &history.name);
+    let revise = page.form(Action::Upload, &history.id);
+    let fields = view! {
+        {drop_zone("New revision", "In any format, with its pictures")}
+        <div class="actions"><button>"Upload"</button><button name="intent" value="preview">"Preview"</button></div>
+    };
     let remove = page.form(Action::RemoveDocument, &history.id);
     let removal = note("Its requirements and rules go. What people edited or approved is kept, and marked stale.");
     let found = count(requirements_in(page, &history.name), "requirement");
@@ -67,13 +67,18 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document, kno
     };
     let rail = vec![
         panel(&history.name, (), padded(summary.into_any())),
+        unread_figures(page, document).into_any(),
         revisions(page, history),
         add.folded("Add a missed requirement", vec![add.textarea("Its words, as they stand", "quote", "")], "Add"),
-        revise.folded("Upload a new revision", vec![file_input("New revision", false)], "Upload"),
+        disclosure(
+            "Upload a new revision",
+            revise.draft.is_some(),
+            padded(revise.view("stack tight", fields.into_any())),
+        ),
         remove.folded("Remove", vec![removal], "Remove this document"),
     ];
     let document_name = history.name.clone();
-    view! { {with_rail(text, rail)}<QuotePicker document_name /> }.into_any()
+    view! { {with_rail(foreseen(page).unwrap_or(text), rail)}<QuotePicker document_name /> }.into_any()
 }
 
 pub(super) fn with_rail(body: AnyView, rail: Vec<AnyView>) -> AnyView {
@@ -81,7 +86,7 @@ pub(super) fn with_rail(body: AnyView, rail: Vec<AnyView>) -> AnyView {
         .into_any()
 }
 
-fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
+pub(super) fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
     let revisions = history.revisions.iter().map(|revision| {
         let href = page.href(&Screen::Changes(history.id.clone(), revision.number));
         view! {
@@ -93,47 +98,31 @@ fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
     panel("What changed", (), rows(revisions.collect()))
 }
 
-pub fn changes(page: &Page, history: &DocumentHistory, revision: i64, changes: &Changes) -> AnyView {
-    let Changes { added, changed, removed } = changes;
-    let source = |it: &Requirement| view! { <small>{place(page, Some(anchor(&it.id)), &it.place.document, &it.place.at)}</small> };
-    let line = |class: &'static str, words: AnyView| view! { <p class=class>{words}</p> };
-    let group =
-        |title: &str, items: Vec<AnyView>| (!items.is_empty()).then(|| panel(title, text(items.len()), rows(items)));
-
-    let changed = changed.iter().map(|(before, after)| {
-        let (old, new) = (stress(&before.quote, &after.quote), stress(&after.quote, &before.quote));
-        view! { <div class="grow diff">{line("removed", old)}{line("added", new)}{source(after)}</div> }.into_any()
-    });
-    let added = added
-        .iter()
-        .map(|it| view! { <div class="grow diff">{line("added", text(&it.quote))}{source(it)}</div> }.into_any());
-    let removed =
-        removed.iter().map(|it| view! { <div class="grow diff">{line("removed", text(&it.quote))}</div> }.into_any());
-    let actions = view! {
-        <a class="button" href=page.api(&format!("documents/{}/revisions/{revision}", history.id))>"Download"</a>
-        {page.link_button(Screen::Document(history.id.clone()), "Open the document", "")}
-    };
-    let body = view! {
-        <div class="stack">
-            {heading(format!("What revision {revision} changed"), text(&history.name), actions.into_any())}
-            {group("Changed", changed.collect())}
-            {group("Added", added.collect())}
-            {group("Removed", removed.collect())}
-            {(*changes == Changes::default()).then(|| note("No requirement changed: only the background did."))}
-        </div>
-    };
-    with_rail(body.into_any(), vec![revisions(page, history)])
+/// The questions that two documents answer differently, each with both quotes.
+fn conflicts(page: &Page) -> Option<AnyView> {
+    let knowledge = &page.snapshot.knowledge;
+    let conflicts =
+        page.snapshot.questions.iter().filter(|it| it.kind == QuestionKind::Conflict).filter_map(|question| {
+            let quoted = Vec::from_iter(
+                question.requirements.iter().filter_map(|id| knowledge.requirement(id)).filter(|it| !it.is_answer()),
+            );
+            quoted.iter().find(|other| other.place.document != quoted[0].place.document)?;
+            let quotes = each(quoted, |it| requirement_quote(page, it));
+            let decide = page.link_button(Screen::Questions(Some(question.id.clone())), "Decide", "small");
+            Some(view! { <div class="grow stack tight">{quotes}</div>{decide} }.into_any())
+        });
+    let conflicts = Vec::from_iter(conflicts);
+    (!conflicts.is_empty()).then(|| panel("Where documents disagree", text(conflicts.len()), rows(conflicts)))
 }
 
-/// Picks out the words of `quote` that `other` lacks.
-fn stress(quote: &str, other: &str) -> AnyView {
-    each(quote.split_inclusive(' '), |word| {
-        if other.split(' ').any(|known| known == word.trim_end()) {
-            text(word)
-        } else {
-            view! { <b>{word.to_owned()}</b> }.into_any()
-        }
-    })
+fn unread_figures(page: &Page, document: &Document) -> Option<AnyView> {
+    let unread = document.figures().into_iter().filter(|figure| figure.description.text.is_empty()).map(|figure| {
+        let Figure { caption, description, .. } = figure;
+        let name = if caption.is_empty() { format!("Figure at {}", description.at) } else { caption.clone() };
+        link_row(format!("#{}", passage_anchor(description.id)), name, [why_unread(page, figure)])
+    });
+    let unread = Vec::from_iter(unread);
+    (!unread.is_empty()).then(|| panel("Unread figures", text(unread.len()), rows(unread)))
 }
 
 fn requirements_in(page: &Page, document: &str) -> usize {

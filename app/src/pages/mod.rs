@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cases;
+mod changes;
 mod coverage;
 mod doctor;
 mod documents;
@@ -9,6 +10,7 @@ mod editor;
 mod findings;
 mod functionalities;
 mod glossary;
+mod intake;
 mod knowledge;
 mod oracles;
 mod outside;
@@ -23,9 +25,10 @@ mod transcript;
 
 pub use bindings::bindings;
 pub use cases::cases;
+pub use changes::{changes, impact};
 pub use coverage::{coverage, covered_document};
 pub use doctor::doctor;
-pub use documents::{changes, document, documents};
+pub use documents::{document, documents};
 pub use editor::{Editor, EditorIntent, Tab, edit_rule, new_rule, read_grid};
 pub use findings::findings;
 pub use functionalities::functionalities;

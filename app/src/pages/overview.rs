@@ -5,7 +5,7 @@ use proviso_domain::{Conclusion, Decision, Estimate, Item, ReviewState};
 use proviso_records::{Repository, RunState, tally};
 
 use super::coverage::{bar, legend};
-use super::documents::upload_form;
+use super::intake::upload_form;
 use crate::parts::{Tone, count, mono, run_outcome, text};
 use crate::ui::review::stale_items;
 use crate::ui::{callout, column, each, heading, link_row, note, padded, panel, rows, run_watch, side_by_side};

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use proviso_domain::{
-    Block, Diagram, Document, MachineView, Passage, Place, Requirement, RequirementId, Span, Style, TransitionView,
+    Block, Diagram, Document, Figure, MachineView, Passage, Place, Requirement, RequirementId, Span, Style,
+    TransitionView,
 };
 
 use super::diagram::diagram;
@@ -26,6 +27,8 @@ struct Mark {
 
 struct Marks<'p> {
     page: &'p Page,
+    /// The address of the document's revision in the API.
+    revision: Option<String>,
     /// Each in order.
     by_passage: BTreeMap<u32, Vec<Mark>>,
 }
@@ -36,6 +39,14 @@ pub fn anchor(id: &RequirementId) -> String {
 
 pub fn passage_anchor(passage: u32) -> String {
     format!("passage-{passage}")
+}
+
+pub fn why_unread(page: &Page, figure: &Figure) -> String {
+    match &figure.image {
+        Err(why) => why.clone(),
+        Ok(_) if page.snapshot.has_model => "the model has found no requirement in it so far".into(),
+        Ok(_) => "no model is set".into(),
+    }
 }
 
 /// A requirement's class and tooltip.
@@ -73,7 +84,9 @@ impl<'p> Marks<'p> {
             }
         }
         marks.values_mut().for_each(|marks| marks.sort_by_key(|mark| mark.span));
-        Self { page, by_passage: marks }
+        let history = page.snapshot.documents.iter().find(|it| it.name == document.name);
+        let revision = history.map(|it| page.api(&format!("documents/{}/revisions/{}", it.id, it.revisions[0].number)));
+        Self { page, revision, by_passage: marks }
     }
 
     /// Each leads to the term that it defines, if there is one. A requirement's own mark comes first.
@@ -124,7 +137,9 @@ impl<'p> Marks<'p> {
                 let items = each(labels.iter().zip(items), |(label, item)| self.labelled(label, item));
                 view! { <ol class="labelled">{items}</ol> }.into_any()
             }
-            Block::Footnote { label, blocks } => view! { <ol class="labelled footnote">{self.labelled(label, blocks)}</ol> }.into_any(),
+            Block::Footnote { label, blocks } => {
+                view! { <ol class="labelled footnote">{self.labelled(label, blocks)}</ol> }.into_any()
+            }
             Block::List { first_number, items, .. } => {
                 let items = each(items, |item| view! { <li>{self.blocks(item)}</li> }.into_any());
                 match *first_number {
@@ -142,17 +157,23 @@ impl<'p> Marks<'p> {
             }
             Block::Quote(blocks) => view! { <blockquote>{self.blocks(blocks)}</blockquote> }.into_any(),
             Block::Diagram(source) => self.diagram(source),
-            Block::Figure(figure) => {
-                let state = match (&figure.image, figure.description.text.is_empty()) {
-                    (_, false) => "as the model described it".into(),
-                    (Ok(_), true) => "not read: no model has found a requirement in it".into(),
-                    (Err(why), true) => format!("not read: {why}"),
-                };
-                let caption = format!("{}, {state}", format!("Figure {}", figure.caption).trim_end());
-                view! { <blockquote><p class="muted">{caption}</p><p>{self.passage(&figure.description)}</p></blockquote> }.into_any()
-            }
+            Block::Figure(figure) => self.figure(figure),
             Block::Code { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
         }
+    }
+
+    fn figure(&self, figure: &Figure) -> AnyView {
+        let is_read = !figure.description.text.is_empty();
+        let state = if is_read {
+            "as the model described it".into()
+        } else {
+            format!("not read: {}", why_unread(self.page, figure))
+        };
+        let picture = self.revision.as_ref().zip(figure.image.as_ref().ok()).map(|(revision, image)| {
+            view! { <img src=format!("{revision}/figures/{}", image.digest) alt=figure.caption.clone() loading="lazy" /> }
+        });
+        let caption = format!("{}, {state}", format!("Figure {}", figure.caption).trim_end());
+        view! { <blockquote>{picture}<p class="muted">{caption}</p><p>{self.passage(&figure.description)}</p></blockquote> }.into_any()
     }
 
     fn labelled(&self, label: &str, blocks: &[Block]) -> AnyView {

@@ -128,6 +128,11 @@ pub fn file_input(label: &'static str, multiple: bool) -> AnyView {
     view! { <input type="file" name="file" aria-label=label multiple=multiple required /> }.into_any()
 }
 
+/// A browser takes files that are dropped on a file input, so a large one needs no script.
+pub fn drop_zone(label: &'static str, hint: &'static str) -> AnyView {
+    view! { <label class="drop"><span>{hint}</span>{file_input(label, true)}</label> }.into_any()
+}
+
 /// It takes the focus, which also scrolls it into view.
 pub fn refusal(cause: &str) -> AnyView {
     let message = callout(Tone::Bad, "Nothing was changed", cause);

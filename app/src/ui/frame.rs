@@ -109,7 +109,7 @@ fn sections(page: &Page) -> [Section; 9] {
 /// The first page of the tab that a screen belongs to.
 fn tab_of(screen: &Screen) -> Screen {
     match screen {
-        Screen::Document(_) | Screen::Changes(..) => Screen::Documents,
+        Screen::Document(_) | Screen::Changes(..) | Screen::Impact => Screen::Documents,
         Screen::Functionalities(_) | Screen::Requirement(_) => Screen::Functionalities(None),
         Screen::Rules(_) | Screen::EditRule(_) | Screen::NewRule(_) => Screen::Rules(None),
         Screen::Glossary(_) | Screen::Term(_) => Screen::Glossary(String::new()),

@@ -1,7 +1,7 @@
 //! An item's state of review, the buttons that change it, and the quotes that it rests on.
 
 use leptos::prelude::*;
-use proviso_domain::{Position, Author, Item, Knowledge, Requirement, RequirementId, Review, ReviewState};
+use proviso_domain::{Author, Item, Knowledge, Position, Requirement, RequirementId, Review, ReviewState};
 
 use super::document::anchor;
 use super::{callout, heading, key};
@@ -106,6 +106,7 @@ pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, at: &P
 /// A link to a place in a document, if the project has that document.
 pub fn place(page: &Page, anchor: Option<String>, document: &str, at: &Position) -> AnyView {
     let known = page.snapshot.documents.iter().find(|known| known.name == document);
-    let href = known.zip(anchor).map(|(known, anchor)| format!("{}#{anchor}", page.href(&Screen::Document(known.id.clone()))));
+    let href =
+        known.zip(anchor).map(|(known, anchor)| format!("{}#{anchor}", page.href(&Screen::Document(known.id.clone()))));
     view! { <a href=href>{at.cite(document)}</a> }.into_any()
 }

@@ -75,7 +75,11 @@ fn source(file: File, beside: figure::Beside<'_>) -> Result<Source, DocumentErro
 
 /// Without a folder that holds them all, since its name changes from export to export.
 fn members(bytes: &[u8], depth: usize, unpacked: &mut usize) -> Result<Members, Fault> {
-    limit_bytes(bytes.len(), MAX_FILE_BYTES, "for a file").and(limit(depth, MAX_ARCHIVE_NESTING, "levels of ZIP files"))?;
+    limit_bytes(bytes.len(), MAX_FILE_BYTES, "for a file").and(limit(
+        depth,
+        MAX_ARCHIVE_NESTING,
+        "levels of ZIP files",
+    ))?;
     let mut all = archive::unpack(bytes, unpacked)?;
     all.retain(|name, _| !name.split('/').any(is_hidden));
     // Beside documents, a ZIP is an attachment.

@@ -51,7 +51,9 @@ pub enum Fault {
     Unread(String),
     #[error("is a scan: its pages are pictures with no text; run OCR on it, or use the original")]
     Scanned,
-    #[error("has fonts that do not say which letters they draw; export it again with its fonts embedded, or use the original")]
+    #[error(
+        "has fonts that do not say which letters they draw; export it again with its fonts embedded, or use the original"
+    )]
     Unmapped,
     #[error("is in Word's old binary format; save it as DOCX")]
     OldWord,

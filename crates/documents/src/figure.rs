@@ -22,7 +22,9 @@ pub type Picture = Result<Image, String>;
 /// A figure that the document gives by its address.
 pub fn linked(address: &str, caption: &str, at: Position) -> Block {
     match DataUrl::process(address) {
-        Ok(url) => held(url.decode_to_vec().map_err(|it| it.to_string()).and_then(|(bytes, _)| image(&bytes)), caption, at),
+        Ok(url) => {
+            held(url.decode_to_vec().map_err(|it| it.to_string()).and_then(|(bytes, _)| image(&bytes)), caption, at)
+        }
         Err(_) => {
             let is_remote = address.starts_with("//") || address.starts_with("http");
             figure(address.into(), Err(if is_remote { REMOTE } else { MISSING }.into()), caption, at)

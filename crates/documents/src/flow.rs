@@ -56,7 +56,9 @@ impl Flow {
         while let Some(List { mut labels, items, .. }) = self.open.pop_if(|list| ends(list)) {
             let first = labels[0].trim_end_matches('.').parse::<u32>().map_or(1, u64::from);
             let first_number = (!labels[0].is_empty()).then_some(first);
-            if first_number.is_none() || labels.iter().zip(first..).all(|(label, number)| *label == format!("{number}.")) {
+            if first_number.is_none()
+                || labels.iter().zip(first..).all(|(label, number)| *label == format!("{number}."))
+            {
                 labels.clear();
             }
             self.attach([Block::List { first_number, labels, items }]);

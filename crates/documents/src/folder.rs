@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use proviso_domain::Document;
+use itertools::Itertools;
+use proviso_domain::{Document, digest};
 use walkdir::WalkDir;
 
 use crate::bundle::{File, Source, is_hidden, read_file};
@@ -29,7 +30,8 @@ pub fn read_documents(paths: &[PathBuf]) -> Result<Vec<Document>, DocumentError>
             }
         }
     }
-    Ok(documents)
+    let given = || paths.iter().map(|path| path.display()).join(", ");
+    if documents.is_empty() && !paths.is_empty() { Err(DocumentError::NoDocuments(given())) } else { Ok(documents) }
 }
 
 /// Reads the file or folder at `path` in a repository. Nothing outside the repository is read, whatever links say.
@@ -47,7 +49,17 @@ pub fn read_within(repository: &Path, path: &str) -> Result<Vec<Source>, Documen
             sources.extend(read(&real, &short, &fence, start.is_dir())?);
         }
     }
-    Ok(sources)
+    if sources.is_empty() { Err(DocumentError::NoDocuments(path.into())) } else { Ok(sources) }
+}
+
+/// Changes when a file at or below `path` does. It is far cheaper than reading them.
+pub fn stamp(path: &Path) -> String {
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy()));
+    digest(entries.flatten().map(|entry| {
+        let state = entry.path().metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        format!("{:?} {state:?}", entry.path())
+    }))
 }
 
 /// Pictures are taken only from inside `fence`, so that a document cannot have any other file sent to a model.
@@ -61,7 +73,9 @@ fn read(path: &Path, name: &Path, fence: &Path, is_incidental: bool) -> Result<V
         Err(DocumentError::NoDocuments(_) | DocumentError::Refused { fault: Fault::Empty, .. }) if is_incidental => {
             Ok(Vec::new())
         }
-        read => Ok(read?.into_iter().map(|it| Source { is_incidental: is_incidental || it.is_incidental, ..it }).collect()),
+        read => {
+            Ok(read?.into_iter().map(|it| Source { is_incidental: is_incidental || it.is_incidental, ..it }).collect())
+        }
     }
 }
 

@@ -37,7 +37,8 @@ fn scenarios(level: u8, background: Option<&Background>, scenarios: &[Scenario])
     let mut blocks = background.map(|shared| steps(&shared.steps, None)).unwrap_or_default();
     for scenario in scenarios {
         blocks.extend(opening(level, &scenario.name, scenario.description.as_deref(), scenario.position));
-        let id = scenario.tags.iter().find(|tag| tag.starts_with(char::is_uppercase) && tag.ends_with(char::is_numeric));
+        let id =
+            scenario.tags.iter().find(|tag| tag.starts_with(char::is_uppercase) && tag.ends_with(char::is_numeric));
         blocks.extend(steps(&scenario.steps, id));
         blocks.extend(scenario.examples.iter().filter_map(|examples| examples.table.as_ref()).map(table));
     }
@@ -67,8 +68,10 @@ fn steps(steps: &[Step], id: Option<&String>) -> Vec<Block> {
 }
 
 fn table(table: &Table) -> Block {
-    let mut rows = table.rows.iter().enumerate().map(|(index, row)| {
-        row.iter().map(|cell| passage(cell, line(table.position, index))).collect::<Vec<_>>()
-    });
+    let mut rows = table
+        .rows
+        .iter()
+        .enumerate()
+        .map(|(index, row)| row.iter().map(|cell| passage(cell, line(table.position, index))).collect::<Vec<_>>());
     Block::Table { header: rows.next().unwrap_or_default(), rows: rows.collect() }
 }

@@ -30,7 +30,7 @@ pub use crate::bundle::{File, Source, read_files, read_with_pictures};
 use crate::diagram::Language;
 pub use crate::error::{DocumentError, Fault, MAX_FILE_BYTES, MAX_TEXT_BYTES};
 use crate::error::{Read, limit_bytes};
-pub use crate::folder::{read_documents, read_within};
+pub use crate::folder::{read_documents, read_within, stamp};
 pub use crate::pdf::{READ_PDF, read_pdf_for_parent, read_pdfs_in};
 pub use crate::print::to_markdown;
 

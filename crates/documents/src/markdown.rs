@@ -75,7 +75,9 @@ impl Reader<'_> {
             Tag::Table(_) => self.table(),
             Tag::DefinitionList => return self.definitions(depth),
             Tag::HtmlBlock => return html::read_fragment(&self.raw_text(), Position::Line(line)),
-            Tag::CodeBlock(CodeBlockKind::Indented) => return Ok(diagram::code("", &self.raw_text(), &Position::Line(line))),
+            Tag::CodeBlock(CodeBlockKind::Indented) => {
+                return Ok(diagram::code("", &self.raw_text(), &Position::Line(line)));
+            }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
                 return Ok(diagram::code(&info, &self.raw_text(), &Position::Line(line + 1)));
             }
@@ -163,13 +165,17 @@ impl Reader<'_> {
                     "br" | "br/" => text.push(" ", None),
                     "s" | "del" | "strike" => struck += 1,
                     "/s" | "/del" | "/strike" => struck = struck.saturating_sub(1),
-                    "img" => self.after.extend(html::read_fragment(&tag, Position::Line(self.lines.at(range.start))).into_iter().flatten()),
+                    "img" => self.after.extend(
+                        html::read_fragment(&tag, Position::Line(self.lines.at(range.start))).into_iter().flatten(),
+                    ),
                     _ => {}
                 },
                 _ if struck > 0 => {}
                 Event::Text(words) => text.push(&words, styles.last().copied()),
                 Event::Code(words) => text.push(&words, Some(Style::Code)),
-                Event::FootnoteReference(label) => self.after.push(Block::Footnote { label: label.to_string(), blocks: Vec::new() }),
+                Event::FootnoteReference(label) => {
+                    self.after.push(Block::Footnote { label: label.to_string(), blocks: Vec::new() })
+                }
                 _ => {}
             }
         }

@@ -105,7 +105,9 @@ impl<'a> Reader<'a> {
             let name = name.to_lowercase().trim_start_matches("reqif.").replace([' ', '_', '-'], "");
             let at = self.position(value);
             let mut blocks = match (value.attr("THE-VALUE"), value.get("THE-VALUE")) {
-                (Some(text), _) => text.split("\n\n").map(|it| Block::Paragraph(passage(it, at.clone()))).collect(),
+                (Some(text), _) if value.name() == "ATTRIBUTE-VALUE-STRING" || IDS.contains(&&*name) => {
+                    text.split("\n\n").map(|it| Block::Paragraph(passage(it, at.clone()))).collect()
+                }
                 (_, Some(xhtml)) => html::read_fragment(&PREFIX.replace_all(&self.source[xhtml.range()], "$1"), at)?,
                 _ => Vec::new(),
             };

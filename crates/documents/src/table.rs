@@ -28,9 +28,9 @@ struct Grid {
 /// The tables, with the titles between them, and then the figures and footnotes of their cells.
 pub fn blocks(mut cells: Vec<Cell>) -> Read<Vec<Block>> {
     cells.sort_by_key(|cell| (cell.rows.start, cell.columns.start));
-    let is_page_layout = cells.iter().any(|cell| {
-        cell.blocks.len() > 2 && cell.blocks.iter().any(|block| matches!(block, Block::Heading { .. }))
-    });
+    let is_page_layout = cells
+        .iter()
+        .any(|cell| cell.blocks.len() > 2 && cell.blocks.iter().any(|block| matches!(block, Block::Heading { .. })));
     let is_filled = |cell: &&Cell| !cell.blocks.iter().all(crate::tree::is_empty);
     if is_page_layout || cells.iter().filter(is_filled).map(|cell| cell.columns.start).all_equal() {
         return Ok(cells.into_iter().flat_map(|cell| cell.blocks).collect());
@@ -139,9 +139,10 @@ impl Grid {
         let first = filled(&rows[0]);
         if !first.iter().all(stands_out) {
             let is_sentence = |text: &str| text.ends_with(['.', '。']) && text.len() > 30;
-            // A name beside its value, or a requirement beside its id.
+            // A name beside its value, a requirement beside its id, or only figures.
             let is_data = first.len() == 2 && stands_out(&first[0]) && rows[0].len() == 2
-                || first.iter().any(|cell| is_sentence(&self.texts[*cell].text));
+                || first.iter().any(|cell| is_sentence(&self.texts[*cell].text))
+                || !first.iter().any(|cell| self.texts[*cell].text.contains(char::is_alphabetic));
             if is_data {
                 return 0;
             }

@@ -6,6 +6,7 @@ use crate::error::{Fault, MAX_NESTING, MAX_TEXT_BYTES, Read, limit, limit_bytes}
 
 /// The level of a title that its format sets above all headings.
 pub const TITLE: u8 = 0;
+const MAX_FILLED_BYTES: usize = 60;
 
 #[derive(Default)]
 struct Finish {
@@ -16,7 +17,8 @@ struct Finish {
 }
 
 pub fn finish(mut blocks: Vec<Block>) -> Read<Vec<Block>> {
-    let has_title = blocks.iter().any(|it| matches!(it, Block::Heading { level: TITLE, text } if !text.text.is_empty()));
+    let has_title =
+        blocks.iter().any(|it| matches!(it, Block::Heading { level: TITLE, text } if !text.text.is_empty()));
     let mut finish = Finish { has_title, ..Finish::default() };
     finish.blocks(&mut blocks, 0)?;
     limit_bytes(finish.bytes, MAX_TEXT_BYTES, "of text")?;
@@ -52,6 +54,7 @@ impl Finish {
                 Block::Quote(blocks) | Block::Footnote { blocks, .. } => self.blocks(blocks, depth + 1)?,
                 Block::Table { header, rows } => {
                     header.iter_mut().for_each(|cell| cell.styles.retain(|(_, style)| *style != Style::Strong));
+                    fill_down(rows);
                     for (column, cell) in [header].into_iter().chain(rows).flat_map(|row| row.iter_mut().enumerate()) {
                         self.passage(cell, column == 0);
                     }
@@ -77,6 +80,21 @@ impl Finish {
         passage.id = self.passages;
         if let Position::Paragraph(number) = &mut passage.at {
             *number = self.paragraphs;
+        }
+    }
+}
+
+/// Where cells cannot be merged, authors leave a row's first cells empty to say "as above".
+fn fill_down(rows: &mut [Vec<Passage>]) {
+    for at in 1..rows.len() {
+        let (above, row) = rows.split_at_mut(at);
+        let empty = row[0].iter().take_while(|cell| cell.text.is_empty()).count();
+        let is_name = |cell: &Passage| cell.text.len() <= MAX_FILLED_BYTES;
+        // A lone cell is a remark, or the rest of the row above.
+        if row[0].iter().filter(|cell| !cell.text.is_empty()).count() > 1 {
+            for (cell, upper) in row[0][..empty].iter_mut().zip(&above[at - 1]).filter(|(_, upper)| is_name(upper)) {
+                *cell = Passage { at: cell.at.clone(), ..upper.clone() };
+            }
         }
     }
 }

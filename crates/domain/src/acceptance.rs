@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Position, CaseId, FunctionalityId, QuestionId, QuestionKind, RequirementId, RuleId};
+use crate::{CaseId, FunctionalityId, Position, QuestionId, QuestionKind, RequirementId, RuleId};
 
 /// The cases of a whole project, with what they leave out.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -18,17 +18,33 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Block {
-    Heading { level: u8, text: Passage },
+    Heading {
+        level: u8,
+        text: Passage,
+    },
     Paragraph(Passage),
     /// `labels` are what the author saw before each item, unless that is a bullet or a plain count.
-    List { first_number: Option<u64>, labels: Vec<String>, items: Vec<Vec<Block>> },
-    Table { header: Vec<Passage>, rows: Vec<Vec<Passage>> },
+    List {
+        first_number: Option<u64>,
+        labels: Vec<String>,
+        items: Vec<Vec<Block>>,
+    },
+    Table {
+        header: Vec<Passage>,
+        rows: Vec<Vec<Passage>>,
+    },
     Quote(Vec<Block>),
-    Code { language: String, text: String },
+    Code {
+        language: String,
+        text: String,
+    },
     Diagram(Diagram),
     Figure(Figure),
     /// It follows the block that refers to it.
-    Footnote { label: String, blocks: Vec<Block> },
+    Footnote {
+        label: String,
+        blocks: Vec<Block>,
+    },
 }
 
 /// A run of plain text: a heading, a paragraph or a table cell.
@@ -90,15 +106,34 @@ impl Document {
     }
 
     pub fn change_figures(&mut self, change: &mut dyn FnMut(&mut Figure)) {
-        let mut pending = Vec::from_iter(&mut self.blocks);
-        while let Some(block) = pending.pop() {
-            match block {
-                Block::Figure(figure) => change(figure),
-                Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => pending.extend(inner),
-                Block::List { items, .. } => pending.extend(items.iter_mut().flatten()),
-                _ => {}
+        for block in self.leaves_mut() {
+            if let Block::Figure(figure) = block {
+                change(figure);
             }
         }
+    }
+
+    /// Those of paragraphs, table rows and figures, in no order.
+    pub fn passages_mut(&mut self) -> Vec<&mut Passage> {
+        let passages = self.leaves_mut().into_iter().flat_map(|block| match block {
+            Block::Paragraph(text) => vec![text],
+            Block::Table { rows, .. } => rows.iter_mut().flatten().collect(),
+            Block::Figure(figure) => vec![&mut figure.description],
+            _ => Vec::new(),
+        });
+        passages.collect()
+    }
+
+    fn leaves_mut(&mut self) -> Vec<&mut Block> {
+        let (mut pending, mut leaves) = (Vec::from_iter(&mut self.blocks), Vec::new());
+        while let Some(block) = pending.pop() {
+            match block {
+                Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => pending.extend(inner),
+                Block::List { items, .. } => pending.extend(items.iter_mut().flatten()),
+                leaf => leaves.push(leaf),
+            }
+        }
+        leaves
     }
 
     pub fn described(&self, descriptions: &[Description]) -> Self {

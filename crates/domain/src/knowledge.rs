@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::{Position, 
-    Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Link, Place,
+use crate::{
+    Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Link, Place, Position,
     RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
 };
 
@@ -139,15 +139,6 @@ pub struct Suspicion {
     /// Inputs in the rule's words. It is empty where the rule itself was written for the situation.
     pub case: String,
     pub reason: String,
-}
-
-/// What a new revision of the documents did to the requirements.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Changes {
-    pub added: Vec<Requirement>,
-    /// Before and after.
-    pub changed: Vec<(Requirement, Requirement)>,
-    pub removed: Vec<Requirement>,
 }
 
 /// What a person decided about a finding.

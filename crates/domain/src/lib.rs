@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod binding;
+mod changes;
 mod code;
 mod coverage;
 mod diagnosis;
@@ -24,6 +25,7 @@ mod scenario;
 
 pub use acceptance::*;
 pub use binding::*;
+pub use changes::*;
 pub use code::*;
 pub use coverage::*;
 pub use diagnosis::*;
@@ -31,10 +33,12 @@ pub use diagram::*;
 pub use document::*;
 pub use driver::*;
 pub use edit::*;
+pub use figure::*;
 pub use glossary::*;
 pub use id::*;
 pub use knowledge::*;
 pub use model::*;
+pub use position::*;
 pub use progress::*;
 pub use question::*;
 pub use report::*;
@@ -42,5 +46,3 @@ pub use review::*;
 pub use rule_view::*;
 pub use rust_decimal::Decimal;
 pub use scenario::*;
-pub use figure::*;
-pub use position::*;

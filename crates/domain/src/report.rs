@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Position, 
-    BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Oracle, RequirementId, RuleId, ScenarioId,
+use crate::{
+    BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Oracle, Position, RequirementId, RuleId,
+    ScenarioId,
 };
 
 pub const REPORT_FORMAT: u32 = 1;

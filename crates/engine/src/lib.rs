@@ -6,6 +6,7 @@ mod causes;
 mod check;
 mod doctor;
 mod findings;
+mod impact;
 mod oracles;
 mod plan;
 mod probing;
@@ -16,11 +17,15 @@ mod trial;
 pub use aides::Aides;
 pub use check::{check, check_with};
 pub use doctor::{SAMPLE, diagnose};
+pub use impact::preview_change;
 pub use proviso_bind::binding_text;
 pub use proviso_cases::{Export, ExportError, acceptance, coverage_summary, export};
-pub use proviso_documents::{DocumentError, File, MAX_FILE_BYTES, READ_PDF, Source, read_document, read_documents, read_files, read_pdf_for_parent, read_pdfs_in, read_with_pictures, read_within, to_markdown};
+pub use proviso_documents::{
+    DocumentError, File, MAX_FILE_BYTES, READ_PDF, Source, read_document, read_documents, read_files,
+    read_pdf_for_parent, read_pdfs_in, read_with_pictures, read_within, stamp, to_markdown,
+};
 use proviso_domain::{Code, Document, Knowledge, counted};
-pub use proviso_extract::{Filtered, SentenceKind};
+pub use proviso_extract::{Filtered, SentenceKind, ambiguous_number};
 use proviso_languages::{Codebase, LanguageError};
 pub use proviso_languages::{Repositories, Setup};
 pub use proviso_llm::{ModelError, Settings as ModelSettings, SettingsError, test_connection};
@@ -28,8 +33,8 @@ pub use proviso_plans::driver_text;
 pub use proviso_retrieval::Embedder;
 pub use proviso_review::{
     EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_with_code, changes, coverage,
-    import_glossary, machine_template, preview_rule, questions, read_knowledge, retriage, rule_template,
-    take_proposals, view_rule, write_knowledge,
+    import_glossary, is_revision_of, machine_template, preview_rule, questions, read_knowledge, retriage,
+    rule_template, take_proposals, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;

@@ -32,6 +32,13 @@ pub struct Amendment {
     pub certain: bool,
 }
 
+/// A figure that still stands in its sentence, and that a note overrides.
+pub struct Superseded {
+    pub requirement: RequirementId,
+    pub note: RequirementId,
+    pub figure: proviso_rules::Quantity,
+}
+
 /// In document order, so a figure changed twice ends at the later value.
 pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     let words: Vec<HashSet<String>> =
@@ -127,12 +134,15 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     amendments
 }
 
-pub fn superseded(sentences: &[Sentence<'_>], amendments: &[Amendment]) -> Vec<(RequirementId, RequirementId)> {
+pub fn superseded(sentences: &[Sentence<'_>], amendments: &[Amendment]) -> Vec<Superseded> {
     let id = |index: usize| sentences[index].requirement.id.clone();
     amendments
         .iter()
         .filter(|amendment| amendment.certain)
-        .map(|amendment| (id(amendment.target.0), id(amendment.note)))
+        .filter_map(|&Amendment { note, target: (target, cell, at), .. }| {
+            let figure = sentences[target].cells[cell][at].figure()?.quantity.clone();
+            Some(Superseded { requirement: id(target), note: id(note), figure })
+        })
         .collect()
 }
 

@@ -9,7 +9,7 @@ use text2num::{Language, text2digits};
 use crate::tokens::{self, Figure, Role, Token, VERBS, ends_with, starts_with};
 
 /// Words after which a number points at something rather than measures it.
-static POINTERS: WordSet = word_set!(
+pub static POINTERS: WordSet = word_set!(
     "annex appendix article articles chapter clause epic figure grade item level no option page paragraph part phase
      release rule schedule section sections step story table tier v version zone"
 );
@@ -289,9 +289,9 @@ fn number(tokens: &[Token]) -> Option<(Decimal, usize)> {
 
 fn currency_named(token: &Token) -> Option<String> {
     let symbols = [
-        ("dollar|dollars|usd", "$"),
+        ("dollar|dollars|usd|$", "$"),
         ("euro|euros|eur|€", "€"),
-        ("gbp", "£"),
+        ("gbp|£", "£"),
         ("yen|jpy|元", "¥"),
         ("rupees|inr", "₹"),
     ];
@@ -307,6 +307,11 @@ pub fn unit(tokens: &[Token], currency: &str) -> Option<(Unit, Decimal, usize)> 
         starts_with(tokens, "full|whole|clear|calendar|consecutive|more|further").unwrap_or(usize::from(participle));
     let tokens = &tokens[filler..];
     let word = tokens.first()?.word();
+    // In "2 $5 vouchers", the sign belongs to the next number.
+    if tokens[0].is("$|€|£") && tokens.get(1).is_some_and(|next| next.word().starts_with(|c: char| c.is_ascii_digit()))
+    {
+        return None;
+    }
     let percent =
         ["%|percent", "per cent", "percentage point|points"].iter().find_map(|phrase| starts_with(tokens, phrase));
     let points = starts_with(tokens, "bps").or_else(|| starts_with(tokens, "basis point|points"));

@@ -8,6 +8,7 @@ mod functionalities;
 mod glossary;
 mod implied;
 mod machines;
+mod numerals;
 mod outline;
 mod passes;
 mod register;
@@ -23,13 +24,15 @@ use std::collections::{HashMap, HashSet};
 
 use proviso_domain::{Block, Document, Functionality, Passage, Place, Requirement, RequirementId, Rule, Term};
 
+pub use crate::amendments::Superseded;
 pub use crate::filter::{Filtered, SentenceKind};
 use crate::implied::position;
 use crate::machines::Lifecycle;
 use crate::outline::Statement;
 pub use crate::passes::free_label;
+pub use crate::requirements::tells_of_a_change;
 pub use crate::sections::{Section, Sentence};
-pub use crate::vague::{VagueKind, Vagueness, vagueness};
+pub use crate::vague::{VagueKind, Vagueness, ambiguous_number, vagueness};
 
 /// The documents of a project, cut into sentences and table rows.
 pub struct Corpus<'a> {
@@ -46,8 +49,7 @@ pub struct Corpus<'a> {
 pub struct Proposal {
     pub functionalities: Vec<Functionality>,
     pub rules: Vec<Rule>,
-    /// Each superseded requirement, with the note that changes it.
-    pub superseded: Vec<(RequirementId, RequirementId)>,
+    pub superseded: Vec<Superseded>,
 }
 
 /// Numbers the repeats of a text, so that each gets an id of its own.
@@ -64,6 +66,16 @@ impl Copies {
 /// Every figure in a text, whether or not a rule can use it.
 pub fn figures_in(text: &str) -> Vec<proviso_rules::Quantity> {
     figures::read(text, "$").iter().filter_map(tokens::Token::figure).map(|figure| figure.quantity.clone()).collect()
+}
+
+/// The words of a text without its figures, to tell a new figure from a new meaning.
+pub fn wording_of(text: &str) -> String {
+    let tokens = figures::read(text, "$").into_iter().map(|token| match token {
+        tokens::Token::Word(lower, _) => lower,
+        tokens::Token::Mark(mark) => mark.into(),
+        tokens::Token::Figure(figure) => format!("{:?}", figure.role),
+    });
+    proviso_words::folded(&tokens.collect::<String>())
 }
 
 /// The texts of the rules that the engine makes of a sentence that stands in no document.

@@ -162,15 +162,21 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// `list` is the enclosing list's block id, and whether it is numbered.
     fn blocks(&mut self, blocks: &'a [Block], list: Option<(u32, bool)>) {
-        for block in blocks {
+        let mut blocks = blocks.iter().peekable();
+        while let Some(block) = blocks.next() {
             match block {
-                Block::Heading { level, text } => self.heading(*level, &text.text),
-                // A short line that is bold throughout is a heading in all but markup.
-                Block::Paragraph(text)
-                    if list.is_none() && lead_in(text) == text.text.len() && text.text.len() < 60 =>
+                // A glossary may set each term on a line of its own.
+                Block::Paragraph(term)
+                    if self.section.purpose == Purpose::Glossary
+                        && is_title(term)
+                        && let Some(Block::Paragraph(meaning)) = blocks.next_if(|next| is_plain_paragraph(next)) =>
                 {
-                    self.heading(7, &text.text);
+                    let start = self.statements.len();
+                    self.prose(meaning, (meaning.id, false), None);
+                    self.label(start, &term.text);
                 }
+                Block::Heading { level, text } => self.heading(*level, &text.text),
+                Block::Paragraph(text) if list.is_none() && is_title(text) => self.heading(7, &text.text),
                 Block::Paragraph(text) => self.prose(text, list.unwrap_or((text.id, false)), None),
                 Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => self.blocks(inner, list),
                 Block::List { first_number, labels, items } => {
@@ -241,7 +247,10 @@ impl<'a> Walk<'a> {
             let longest = || row.iter().max_by_key(|cell| cell.text.len()).into_iter().collect();
             let sentences = register.sentences(row).or_else(|| (outside.purpose == Purpose::History).then(longest));
             let Some(cells) = sentences else {
-                let (parts, block) = (row.iter().map(|cell| (cell, 0..cell.text.len())).collect(), header.first().map_or(0, |cell| cell.id));
+                let (parts, block) = (
+                    row.iter().map(|cell| (cell, 0..cell.text.len())).collect(),
+                    header.first().map_or(0, |cell| cell.id),
+                );
                 self.section = outside.clone();
                 self.statements.push(Statement { parts, header: Some(header), ..self.statement(block) });
                 continue;
@@ -312,6 +321,15 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// A short line that is bold throughout is a heading in all but markup.
+fn is_title(passage: &Passage) -> bool {
+    lead_in(passage) == passage.text.len() && passage.text.len() < 60
+}
+
+fn is_plain_paragraph(block: &Block) -> bool {
+    matches!(block, Block::Paragraph(text) if lead_in(text) == 0)
+}
+
 /// Where the bold text that opens a passage ends.
 fn lead_in(passage: &Passage) -> usize {
     let opening = passage.styles.first().filter(|(range, style)| {
@@ -344,7 +362,8 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
     cuts.sort_unstable();
     let trimmed = cuts.windows(2).map(|cut| {
         let sentence = text[cut[0]..cut[1]].trim_end();
-        cut[0] + sentence.len() - sentence.trim_start_matches([' ', ':', '-', '–', '—', '•']).len()..cut[0] + sentence.len()
+        cut[0] + sentence.len() - sentence.trim_start_matches([' ', ':', '-', '–', '—', '•']).len()
+            ..cut[0] + sentence.len()
     });
     trimmed.filter(|range| !range.is_empty()).collect()
 }

@@ -5,11 +5,20 @@ use proviso_domain::Passage;
 use crate::outline::{as_id, pattern};
 
 pattern!(ID, r"(?i)\b(id|key|ref(erence)?|identifier)\b|^(#|no\.?|number|req\.?)$|编号");
-pattern!(TEXT, r"(?i)^(\w+ )?(requirements?|description|statement|text|rule|criteria|user story|story|details?)( text| description)?$|需求|描述|规则");
-pattern!(ASIDE, r"(?i)\b(rationale|reason|why|comments?|notes?|remarks?|source|owner|justification|verification)\b|备注");
+pattern!(
+    TEXT,
+    r"(?i)^(\w+ )?(requirements?|description|statement|text|rule|criteria|user story|story|details?)( text| description)?$|需求|描述|规则"
+);
+pattern!(
+    ASIDE,
+    r"(?i)\b(rationale|reason|why|comments?|notes?|remarks?|source|owner|justification|verification)\b|备注"
+);
 pattern!(TOPIC, r"(?i)^(area|category|component|epic|feature|module|section|topic|模块|功能)$");
 pattern!(STATUS, r"(?i)^(status|state|状态)$");
-pattern!(WITHDRAWN, r"(?i)^(deleted|removed|obsolete|withdrawn|rejected|dropped|superseded|deprecated|cancell?ed|won[’']t (do|have)|out of scope)$");
+pattern!(
+    WITHDRAWN,
+    r"(?i)^(deleted|removed|obsolete|withdrawn|rejected|dropped|superseded|deprecated|cancell?ed|won[’']t (do|have)|out of scope)$"
+);
 
 /// What the columns of a table are for.
 pub struct Register {
@@ -27,7 +36,8 @@ fn is_wordy(cell: &Passage) -> bool {
 
 impl Register {
     pub fn of(header: &[Passage], rows: &[Vec<Passage>]) -> Self {
-        let titled = |pattern: &'static regex::Regex| (0..header.len()).filter(move |at| pattern.is_match(&header[*at].text));
+        let titled =
+            |pattern: &'static regex::Regex| (0..header.len()).filter(move |at| pattern.is_match(&header[*at].text));
         let mostly = |at: usize, test: fn(&Passage) -> bool| {
             let filled = rows.iter().filter_map(|row| row.get(at)).filter(|cell| !cell.text.is_empty());
             2 * filled.clone().filter(|cell| test(cell)).count() > filled.count()
@@ -35,11 +45,16 @@ impl Register {
         let id = titled(&ID).find(|at| mostly(*at, |cell| as_id(&cell.text.to_uppercase()).is_some()));
         // Without ids, a description beside figures is one cell of a rule.
         let has_figures = (0..header.len()).any(|at| {
-            !ID.is_match(&header[at].text) && !mostly(at, is_wordy) && mostly(at, |cell| cell.text.contains(['$', '€', '£', '%']))
+            !ID.is_match(&header[at].text)
+                && !mostly(at, is_wordy)
+                && mostly(at, |cell| cell.text.contains(['$', '€', '£', '%']))
         });
-        let is_sentence = |cell: &Passage| is_wordy(cell) && (cell.text.ends_with(['.', '。']) || crate::requirements::has_modal(&cell.text));
+        let is_sentence = |cell: &Passage| {
+            is_wordy(cell) && (cell.text.ends_with(['.', '。']) || crate::requirements::has_modal(&cell.text))
+        };
         let is_register = id.is_some() || !has_figures && header.iter().any(|title| is_about_requirements(&title.text));
-        let texts = titled(&TEXT).filter(|at| is_register && mostly(*at, if id.is_some() { is_wordy } else { is_sentence }));
+        let texts =
+            titled(&TEXT).filter(|at| is_register && mostly(*at, if id.is_some() { is_wordy } else { is_sentence }));
         Self {
             id: id.unwrap_or(0),
             texts: texts.collect(),

@@ -107,8 +107,7 @@ pub fn find(statements: &[Statement<'_>]) -> Vec<Requirement> {
 }
 
 pub fn locate(statements: &[Statement<'_>], document: &str, quote: &str) -> Option<(String, Place)> {
-    let squeezed =
-        |text: &str| text.split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty()).join(" ");
+    let squeezed = |text: &str| folded(text).replace('|', "");
     let (words, quote) = (squeezed(quote), quote.split_whitespace().join(" "));
     let mut statements = statements.iter().filter(|statement| statement.document.name == document && !words.is_empty());
     statements.find_map(|statement| {

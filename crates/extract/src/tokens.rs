@@ -76,7 +76,7 @@ impl Token {
 pub fn split(text: &str) -> Vec<Token> {
     let word = |text: &str| Token::Word(text.to_lowercase(), text.into());
     let mut tokens = Vec::new();
-    for piece in PIECE.find_iter(text).map(|piece| piece.as_str().replace('’', "'")) {
+    for piece in PIECE.find_iter(&crate::numerals::plain(text)).map(|piece| piece.as_str().replace('’', "'")) {
         match (piece.to_lowercase().as_str(), piece.chars().next()) {
             ("can't" | "cannot", _) => tokens.extend([word("can"), word("not")]),
             ("won't", _) => tokens.extend([word("will"), word("not")]),

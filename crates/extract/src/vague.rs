@@ -17,6 +17,8 @@ pub struct Vagueness {
 pub enum VagueKind {
     Undecided,
     Approximate,
+    /// A dot that may group thousands, or start decimals.
+    Separator,
     Time,
     Frequency,
     Size,
@@ -31,6 +33,10 @@ pattern!(
     APPROXIMATE,
     r"(?i)(?<words>(?:\b(?:about|approximately|approx\.|roughly|around|circa) |~ ?|大约|大概)"
     r"(?<about>[$€£¥]?[0-9][0-9,.:]*[0-9%]|[$€£¥]?[0-9]%?)|(?<before>[0-9][0-9.]*\p{Han}{0,2})左右)"
+);
+pattern!(
+    SEPARATOR,
+    r"(?:^|[\s(])(?<words>(?:[$€£]|EUR) ?(?<about>[1-9][0-9]{0,2}\.[0-9]{3})|(?<before>[1-9][0-9]{0,2}\.[0-9]{3}) ?(?:€|EUR|euros?))(?:$|[^\w.,]|[.,](?:\s|$))"
 );
 pattern!(
     TIME,
@@ -56,6 +62,11 @@ pattern!(
 );
 pattern!(ESTIMATE, r"(?i)\b(e\.g\.|for example|currently|today|typically|usually|on average)|适当性|例如|定期存");
 
+/// A sum such as €1.250.
+pub fn ambiguous_number(text: &str) -> Option<&str> {
+    Some(SEPARATOR.captures(text)?.name("words")?.as_str())
+}
+
 /// The first thing in a requirement that no test could decide. A sentence that also gives the figure has none.
 pub fn vagueness(text: &str) -> Option<Vagueness> {
     let found = |kind, pattern: &regex::Regex| {
@@ -63,7 +74,8 @@ pub fn vagueness(text: &str) -> Option<Vagueness> {
         let about = found.name("about").or(found.name("before")).map_or("", |about| about.as_str());
         Some(Vagueness { kind, words: found.name("words")?.range(), about: about.into() })
     };
-    if let Some(undecided) = found(VagueKind::Undecided, &UNDECIDED) {
+    if let Some(undecided) = found(VagueKind::Undecided, &UNDECIDED).or_else(|| found(VagueKind::Separator, &SEPARATOR))
+    {
         return Some(undecided);
     } else if ESTIMATE.is_match(text) {
         return None;

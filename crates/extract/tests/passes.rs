@@ -11,7 +11,8 @@ fn rules(text: &str) -> String {
     let requirements = corpus.requirements();
     let rules = corpus.propose(&requirements).rules.iter().map(|rule| format!("{}\n", rule.text)).join("");
     let derived = requirements.iter().filter(|requirement| requirement.id.as_str().starts_with("R-"));
-    derived.fold(rules, |rules, cited| rules.replace(cited.id.as_str(), &format!("L{}", cited.place.at.line().unwrap())))
+    derived
+        .fold(rules, |rules, cited| rules.replace(cited.id.as_str(), &format!("L{}", cited.place.at.line().unwrap())))
 }
 
 fn check(text: &str, expected: Expect) {

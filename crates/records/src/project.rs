@@ -30,6 +30,8 @@ pub struct Repository {
 pub struct DocumentHistory {
     pub id: String,
     pub name: String,
+    /// The id of the followed path that it comes from.
+    pub followed: Option<String>,
     /// Newest first.
     pub revisions: Vec<Revision>,
 }
@@ -42,6 +44,18 @@ pub struct Revision {
     pub digest: String,
     #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub created_at: Timestamp,
+}
+
+/// A file or folder of a repository whose documents are kept in step with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FollowedPath {
+    pub id: String,
+    /// The repository's id.
+    pub repository: String,
+    pub path: String,
+    /// Why its files were last refused. The revisions before that stand.
+    pub problem: Option<String>,
 }
 
 /// A line of the project list.

@@ -5,7 +5,7 @@ use proviso_domain::{
     RuleView, Scenario, ScenarioId, ScenarioResult,
 };
 
-use crate::{DocumentHistory, Project, Repository, Run, RunProgress};
+use crate::{DocumentHistory, FollowedPath, Project, Repository, Run, RunProgress};
 
 /// A project at one moment. Every page is drawn from one, so its counts agree.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Snapshot {
     pub project: Project,
     pub repositories: Vec<Repository>,
     pub documents: Vec<DocumentHistory>,
+    pub followed: Vec<FollowedPath>,
     pub knowledge: Knowledge,
     pub rules: BTreeMap<RuleId, RuleView>,
     pub questions: Vec<Question>,

@@ -4,15 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{Author, Document, Functionality, Knowledge, Requirement, RequirementId, ReviewState, Rule};
-use proviso_extract::Corpus;
+use proviso_extract::{Corpus, figures_in};
 use proviso_rules::Table;
 
-use crate::basis::{by_id, refresh, text_basis};
+use crate::basis::{Requirements, by_id, refresh, text_basis};
+use crate::revisions::Shift;
 use crate::{answers, glossary, model, revisions};
 
 const TEXT_CHANGED: &str = "A sentence that it rests on was changed, superseded or removed.";
-
-type Requirements<'a> = HashMap<&'a RequirementId, &'a Requirement>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("found no requirement in {names}: {cause}")]
@@ -22,6 +21,7 @@ pub struct NoRequirements {
 }
 
 pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge, NoRequirements> {
+    let previous = &*revisions::follow_renames(previous, documents);
     let documents = &previous.described(documents);
     let mut corpus = Corpus::new(documents);
     let glossary = glossary::carry(&model::terms(&corpus, previous), &previous.glossary);
@@ -35,20 +35,24 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
         return Err(NoRequirements { names: documents.iter().map(|document| &document.name).join(", "), cause });
     }
     let is_reviewed = |rule: &&Rule| rule.review.author == Author::Person || rule.review.is_rejected();
-    let proposal = corpus.propose_beside(&requirements, &previous.rules.iter().filter(is_reviewed).collect_vec());
-    let superseded: HashMap<_, _> = proposal.superseded.into_iter().collect();
+    let mut proposal = corpus.propose_beside(&requirements, &previous.rules.iter().filter(is_reviewed).collect_vec());
+    let superseded: HashMap<_, _> = proposal.superseded.iter().map(|it| (&it.requirement, &it.note)).collect();
     for requirement in &mut requirements {
-        requirement.superseded_by = superseded.get(&requirement.id).cloned();
+        requirement.superseded_by = superseded.get(&requirement.id).copied().cloned();
     }
     requirements.extend(answers::carry(previous, &requirements));
     let known = by_id(&requirements);
+    let shift = Shift::new(previous, &known, &proposal.superseded);
+    revisions::keep_ids(&mut proposal.functionalities, &previous.functionalities);
     let mut functionalities =
-        carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &known);
+        carry_functionalities(proposal.functionalities, &previous.functionalities, &requirements, &shift);
     model::name_terms(&mut functionalities, &glossary, &known);
-    let rules = model::prefer(carry_rules(proposal.rules, &previous.rules, &known));
+    let rules = model::prefer(carry_rules(proposal.rules, &previous.rules, &shift));
 
-    let mut knowledge = Knowledge { functionalities, rules, requirements, glossary, ..previous.clone() };
+    let mut knowledge =
+        Knowledge { functionalities, rules, requirements: requirements.clone(), glossary, ..previous.clone() };
     answers::settle(&mut knowledge);
+    shift.reopen_scenarios(&mut knowledge);
     let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
     knowledge.bindings.retain(|binding| rules.contains(&binding.rule) || binding.review.author == Author::Person);
     knowledge.suspicions.retain(|suspicion| rules.contains(&suspicion.rule));
@@ -63,11 +67,13 @@ fn carry_functionalities(
     fresh: Vec<Functionality>,
     previous: &[Functionality],
     requirements: &[Requirement],
-    known: &Requirements<'_>,
+    shift: &Shift<'_>,
 ) -> Vec<Functionality> {
+    let known = shift.after;
     let mut curated = previous.iter().filter(|old| old.review.is_kept()).cloned().collect_vec();
     for kept in &mut curated {
-        if kept.review.is_curated() {
+        let figures = || figures_in(&format!("{} {}", kept.intent, kept.workflow.join(" ")));
+        if kept.review.is_curated() && !shift.spares(&kept.requirements, &kept.review.basis, &figures()) {
             refresh(&mut kept.review, text_basis(&kept.requirements, known), TEXT_CHANGED);
         }
         kept.requirements.retain(|id| known.contains_key(id));
@@ -112,7 +118,8 @@ fn carry_functionalities(
     all
 }
 
-fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) -> Vec<Rule> {
+fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], shift: &Shift<'_>) -> Vec<Rule> {
+    let known = shift.after;
     let mut curated: HashMap<_, _> = previous
         .iter()
         .filter(|old| old.review.is_kept() || old.review.stale.is_some())
@@ -121,7 +128,7 @@ fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) ->
     let mut rules = Vec::new();
     for mut proposed in fresh {
         proposed.review.basis = rule_basis(&proposed, known);
-        rules.push(match curated.remove(&proposed.id).map(|old| kept(old, known)) {
+        rules.push(match curated.remove(&proposed.id).map(|old| kept(old, shift)) {
             // The approval was of the engine's reading of another text, so the new reading takes its place.
             Some(old)
                 if old.review.author == Author::Engine && old.review.stale.is_some() && old.text != proposed.text =>
@@ -133,7 +140,7 @@ fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) ->
             None => proposed,
         });
     }
-    let others = previous.iter().filter(|old| curated.contains_key(&old.id)).map(|old| kept(old, known));
+    let others = previous.iter().filter(|old| curated.contains_key(&old.id)).map(|old| kept(old, shift));
     rules.extend(others.filter(|old| {
         let stands =
             || old.text.parse::<Table>().is_ok_and(|table| table.cites().iter().any(|id| known.contains_key(id)));
@@ -144,9 +151,12 @@ fn carry_rules(fresh: Vec<Rule>, previous: &[Rule], known: &Requirements<'_>) ->
     rules
 }
 
-fn kept(old: &Rule, known: &Requirements<'_>) -> Rule {
-    let mut rule = old.clone();
-    refresh(&mut rule.review, rule_basis(old, known), TEXT_CHANGED);
+fn kept(old: &Rule, shift: &Shift<'_>) -> Rule {
+    let (mut rule, basis) = (old.clone(), rule_basis(old, shift.after));
+    if basis != old.review.basis && shift.spares_rule(old) {
+        rule.review.basis.clone_from(&basis);
+    }
+    refresh(&mut rule.review, basis, TEXT_CHANGED);
     rule
 }
 

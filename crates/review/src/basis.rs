@@ -4,6 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use proviso_domain::{Knowledge, Requirement, RequirementId, Review, Rule, RuleId, digest};
 use proviso_rules::{Expr, Row, Table};
+use proviso_words::folded;
+
+pub(crate) type Requirements<'a> = HashMap<&'a RequirementId, &'a Requirement>;
 
 /// The rules that are in force, parsed, with quick access to what they cite.
 pub struct Rulebook<'a> {
@@ -66,8 +69,11 @@ pub(crate) fn text_basis(ids: &[RequirementId], requirements: &HashMap<&Requirem
         ids.iter().map(|id| requirements.get(id)).filter(|found| !found.is_some_and(|found| found.is_answer()));
     let standing = quoted.map(|found| found.filter(|found| !found.place.spans.is_empty()));
     digest(standing.flat_map(|found| match found {
-        Some(found) => [found.quote.as_str(), found.superseded_by.as_ref().map_or("", RequirementId::as_str)],
-        None => ["", ""],
+        Some(found) => {
+            let note = found.superseded_by.as_ref().and_then(|note| requirements.get(note));
+            [folded(&found.quote), note.map(|note| folded(&note.quote)).unwrap_or_default()]
+        }
+        None => Default::default(),
     }))
 }
 

@@ -23,6 +23,6 @@ pub use file::{KnowledgeError, read_knowledge, write_knowledge};
 pub use glossary::{GlossaryError, MAX_GLOSSARY_BYTES, import_glossary, read_glossary};
 pub use model::take_proposals;
 pub use questions::questions;
-pub use revisions::changes;
+pub use revisions::{changes, is_revision_of, preview_change};
 pub use runs::{BINDING_MOVED, absorb, carry_scenarios, retriage};
 pub use views::{machine_template, preview_rule, rule_template, view_rule};

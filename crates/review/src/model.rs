@@ -6,7 +6,7 @@ use itertools::Itertools;
 use proviso_domain::{Functionality, Knowledge, READING, Requirement, RequirementId, Review, Rule, Term};
 use proviso_extract::Corpus;
 use proviso_rules::Table;
-use proviso_words::stems;
+use proviso_words::{folded, stems};
 
 pub fn choose_requirements(corpus: &mut Corpus<'_>, previous: &Knowledge) {
     if !previous.requirements.iter().any(|requirement| requirement.review.is_by_model()) {
@@ -14,10 +14,10 @@ pub fn choose_requirements(corpus: &mut Corpus<'_>, previous: &Knowledge) {
     }
     let relied_on: HashSet<_> = previous.rules.iter().filter(|rule| rule.review.is_curated()).flat_map(cites).collect();
     let chosen = previous.requirements.iter().filter(|it| it.review.is_kept() || relied_on.contains(&it.id));
-    let chosen: HashSet<_> = chosen.map(|it| (it.place.document.as_str(), it.quote.as_str())).collect();
+    let chosen: HashSet<_> = chosen.map(|it| (it.place.document.as_str(), folded(&it.quote))).collect();
     corpus.defer_to(
         |section| previous.consulted.contains(&Knowledge::mark(READING, &section.digest)),
-        |document, quote| chosen.contains(&(document, quote)),
+        |document, quote| chosen.contains(&(document, folded(quote))),
     );
 }
 

@@ -4,6 +4,7 @@
 
 mod cases;
 mod documents;
+mod followed;
 mod git;
 mod location;
 mod model;
@@ -11,6 +12,7 @@ mod projects;
 mod repository;
 mod review;
 mod runs;
+mod uploads;
 mod worker;
 
 use std::path::PathBuf;
@@ -20,9 +22,9 @@ use proviso_engine::{Embedder, ModelSettings, Setup};
 use proviso_store::{Store, StoreError};
 use tokio::sync::{Mutex, Notify};
 
-pub use documents::Upload;
 pub use location::without_credentials;
 pub use model::ModelForm;
+pub use proviso_engine::File as Upload;
 pub use review::preview_rule;
 
 #[derive(Clone)]

@@ -43,6 +43,7 @@ impl Service {
         let project = tx.project().clone();
         let repositories = tx.repositories().await?;
         let documents = tx.documents().await?;
+        let followed = tx.followed_paths().await?;
         let knowledge = tx.knowledge().await?;
         let runs = tx.runs().await?;
         let mut report = match runs.iter().find(|run| run.summary.is_some()) {
@@ -70,6 +71,7 @@ impl Service {
                 project,
                 repositories,
                 documents,
+                followed,
                 knowledge,
                 runs,
                 has_model,

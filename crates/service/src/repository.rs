@@ -91,14 +91,27 @@ impl Service {
         let mut folders = Vec::new();
         let connections = self.store.read(project).await?.connections().await?;
         for connection in connections {
-            let folder = match (parse(&connection.repository.location)?, self.checkout(project, &connection.repository))
-            {
-                (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote)?,
-                _ => self.fetch(project, &connection).await?.folder,
-            };
-            folders.push((connection.repository.name, folder));
+            folders.push((connection.repository.name.clone(), self.last_fetched(project, &connection).await?));
         }
         if folders.is_empty() { Err(not_connected()) } else { Ok(Repositories::named(folders)) }
+    }
+
+    pub(crate) async fn folder_of(&self, project: &str, repository: &str, fetches: bool) -> Result<PathBuf> {
+        let connections = self.store.read(project).await?.connections().await?;
+        let connection =
+            connections.iter().find(|it| it.repository.id == repository).ok_or(Error::NotFound("repository"))?;
+        if fetches {
+            Ok(self.fetch(project, connection).await?.folder)
+        } else {
+            self.last_fetched(project, connection).await
+        }
+    }
+
+    async fn last_fetched(&self, project: &str, connection: &Connection) -> Result<PathBuf> {
+        match (parse(&connection.repository.location)?, self.checkout(project, &connection.repository)) {
+            (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote),
+            _ => Ok(self.fetch(project, connection).await?.folder),
+        }
     }
 
     pub(crate) async fn fetch(&self, project: &str, connection: &Connection) -> Result<Files> {

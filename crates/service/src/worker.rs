@@ -9,7 +9,7 @@ use proviso_domain::{Checked, Knowledge, Monitor, RunEvent};
 use proviso_engine::{Aides, Repositories};
 use proviso_store::{Ending, Job, ProjectTx};
 use tokio::sync::{mpsc, watch};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::documents::{current_documents, reanalyse};
 use crate::repository::not_connected;
@@ -20,11 +20,13 @@ const MAX_ATTEMPTS: i64 = 3;
 const MAX_LOG_LINES: usize = 5_000;
 /// How often a run's events are stored, and a request to cancel is looked for.
 const TICK: Duration = Duration::from_millis(200);
+const FOLLOW_EVERY: Duration = Duration::from_secs(120);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(5);
 
 impl Service {
     /// Works until `stopping` turns true. A run that this interrupts starts again with the next server.
     pub async fn work(self, mut stopping: watch::Receiver<bool>) {
+        let mut next_look = Instant::now();
         while !*stopping.borrow() {
             let outcome = self.drain_queue(&stopping).await;
             if let Err(error) = &outcome {
@@ -33,7 +35,23 @@ impl Service {
             tokio::select! {
                 () = self.run_queued.notified() => {}
                 () = sleep(PAUSE_AFTER_ERROR), if outcome.is_err() => {}
+                () = sleep_until(next_look) => {}
                 _ = stopping.wait_for(|stopping| *stopping) => return,
+            }
+            // Between runs, so that no fetch changes the files under a check.
+            if Instant::now() >= next_look {
+                tokio::select! {
+                    () = self.follow_all() => next_look = Instant::now() + FOLLOW_EVERY,
+                    _ = stopping.wait_for(|stopping| *stopping) => return,
+                }
+            }
+        }
+    }
+
+    async fn follow_all(&self) {
+        for project in self.store.projects_that_follow().await.unwrap_or_default() {
+            if let Err(error) = self.catch_up(&project, false).await {
+                eprintln!("error: {error}; followed documents will be read again shortly");
             }
         }
     }
@@ -100,6 +118,7 @@ impl Service {
         if code.is_none() && !self.has_model() {
             return Err(not_connected());
         }
+        self.catch_up(&job.project, true).await?.into_iter().for_each(|problem| monitor.log(problem));
         // Analysed afresh, as `proviso check` does, so that the two agree after an upgrade too.
         let mut tx = self.store.write(&job.project).await?;
         let (stored, documents) = (tx.knowledge().await?, current_documents(&mut tx).await?);

@@ -1,6 +1,7 @@
 //! The database. Queries go through sqlx's `Any` driver and keep to the SQL that SQLite and PostgreSQL share.
 
 mod documents;
+mod followed;
 mod knowledge;
 mod projects;
 mod queue;
@@ -18,6 +19,7 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyPool, SqlSafeStr, Transaction};
 
+pub use documents::Stored;
 pub use queue::{Ending, Job};
 pub use repositories::Connection;
 

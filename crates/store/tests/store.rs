@@ -1,5 +1,5 @@
 use proviso_domain::{Changes, Knowledge, Term, digest};
-use proviso_store::{Store, StoreError};
+use proviso_store::{Store, StoreError, Stored};
 use tempfile::TempDir;
 
 fn url(folder: &TempDir) -> String {
@@ -39,7 +39,8 @@ async fn a_transaction_that_is_dropped_changes_nothing() {
     let (store, project) = with_project(&folder).await;
     let mut tx = store.write(&project).await.unwrap();
     tx.save_knowledge(&glossary(&[("a", "1")])).await.unwrap();
-    tx.add_revision("prd.md", b"text", "digest", &Changes::default()).await.unwrap();
+    let document = tx.add_document("prd.md").await.unwrap();
+    tx.add_revision(&document, &Stored::default(), "digest", &Changes::default()).await.unwrap();
     drop(tx);
 
     let mut tx = store.write(&project).await.unwrap();
@@ -53,9 +54,12 @@ async fn a_revision_keeps_any_bytes() {
     let (store, project) = with_project(&folder).await;
     let mut tx = store.write(&project).await.unwrap();
     // SQLite gives a BYTEA column numeric affinity, which must not touch digits.
-    for content in [&b"007"[..], b"\xff\xfea\0"] {
-        tx.add_revision("prd.md", content, "digest", &Changes::default()).await.unwrap();
-        assert_eq!(tx.current_contents().await.unwrap(), [("prd.md".to_owned(), content.to_vec())]);
+    let document = tx.add_document("prd.md").await.unwrap();
+    for (content, number) in [&b"007"[..], b"\xff\xfea\0"].into_iter().zip(1..) {
+        let stored =
+            Stored { name: "prd.md".into(), content: content.into(), pictures: vec![("a.png".into(), content.into())] };
+        tx.add_revision(&document, &stored, "digest", &Changes::default()).await.unwrap();
+        assert_eq!(tx.revision(&document, number).await.unwrap(), Some(stored));
     }
 }
 

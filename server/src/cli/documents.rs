@@ -40,7 +40,8 @@ impl Read {
         if self.sentences {
             let lines = proviso_engine::filter_sentences(&documents).into_iter();
             let shown = |at: &Position| at.line().map_or(at.to_string(), |line| line.to_string());
-            let lines = lines.map(|found| format!("{}\t{}\t{}\n", shown(&found.place.at), found.kind.name(), found.quote));
+            let lines =
+                lines.map(|found| format!("{}\t{}\t{}\n", shown(&found.place.at), found.kind.name(), found.quote));
             return print(stdout(), &lines.collect::<String>());
         }
         documents.iter().try_for_each(|document| print(stdout(), &proviso_engine::to_markdown(document)))
@@ -106,6 +107,21 @@ pub fn analyse(
     for Document { name, .. } in documents {
         if !knowledge.requirements.iter().any(|requirement| requirement.place.document == *name) {
             warn(format_args!("{name} holds no requirement"));
+        }
+    }
+    // A model says itself which figures it could not be shown.
+    for document in knowledge.described(documents).iter().filter(|_| aides.spent().is_none()) {
+        for figure in document.figures().into_iter().filter(|figure| figure.description.text.is_empty()) {
+            let why = figure.image.as_ref().err().map_or("no model is set", String::as_str);
+            warn(format_args!("the figure at {} was not read: {why}", figure.description.at.cite(&document.name)));
+        }
+    }
+    for requirement in &knowledge.requirements {
+        if let Some(number) = proviso_engine::ambiguous_number(&requirement.quote) {
+            warn(format_args!(
+                "{}: the dot in {number} is read as a decimal point; if it groups thousands, leave it out",
+                requirement.place
+            ));
         }
     }
     Ok(knowledge)

@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod documents;
 mod environment;
+mod impact;
 mod progress;
 mod questions;
 mod serve;
@@ -48,6 +49,8 @@ enum Command {
     Try(write::Try),
     /// Print what the documents leave open: contradictions, gaps and vague figures
     Questions(questions::Questions),
+    /// Show which rules, tests and functions a change to the documents would reach
+    Impact(impact::Impact),
 }
 
 /// How a repository's code is run.
@@ -81,6 +84,7 @@ impl Cli {
             Command::Write(write) => write.run()?,
             Command::Try(trial) => return trial.run().await,
             Command::Questions(questions) => questions.run()?,
+            Command::Impact(impact) => impact.run()?,
         }
         Ok(Conclusion::Clean)
     }

@@ -132,7 +132,7 @@ async fn load_example(service: &Service, folder: &Path) -> Result<String> {
     };
     let id = known.project.id;
     if known.documents.is_empty() {
-        service.upload(&id, uploads).await?;
+        service.upload(&id, uploads, None).await?;
     }
     // An absolute path that is gone means that the checkout has moved.
     let is_gone = |location: &str| Path::new(location).is_absolute() && !Path::new(location).exists();

@@ -12,7 +12,7 @@ use proviso_service::Upload;
 
 use super::{Problem, Result};
 
-pub const MAX_BYTES: usize = 32 << 20;
+pub const MAX_BYTES: usize = 256 << 20;
 /// Up to this size, a refused body is still read to its end.
 const MAX_DISCARDED_BYTES: usize = 1 << 30;
 

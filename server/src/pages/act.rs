@@ -22,6 +22,15 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
             service.connect_repository(project, form.get("location"), form.optional("token")).await.map(|_| stay)?
         }
         (Action::Disconnect, _) => service.disconnect_repository(project, id).await.map(|()| stay)?,
+        (Action::Upload, "preview") => {
+            Acted::Unsaved(Outcome::Foreseen(service.preview_upload(project, files, form.optional("id")).await?))
+        }
+        (Action::Paste, _) => go(upload(service, project, None, vec![pasted(form)]).await?),
+        (Action::PreviewChange, _) => {
+            Acted::Unsaved(Outcome::Foreseen(service.preview_change(project, form.get("text").into()).await?))
+        }
+        (Action::Follow, _) => service.follow(project, form.get("repository"), form.get("path")).await.map(|_| stay)?,
+        (Action::Unfollow, _) => service.unfollow(project, id).await.map(|()| stay)?,
         (Action::Upload, _) => go(upload(service, project, form.optional("id"), files).await?),
         (Action::RemoveDocument, _) => service.remove_document(project, id).await.map(|()| go(Screen::Documents))?,
         (Action::Analyse, _) => service.analyse(project).await.map(|()| stay)?,
@@ -51,13 +60,17 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
     })
 }
 
-/// With `revises`, the file is the next revision of the document of that name, whatever it is called itself.
-async fn upload(service: &Service, project: &str, revises: Option<&str>, mut files: Vec<Upload>) -> Result<Screen> {
-    if let (Some(name), [file]) = (revises, files.as_mut_slice()) {
-        name.clone_into(&mut file.name);
-    }
+/// Text with no Markdown heading is read as plain text, whose headings are inferred.
+fn pasted(form: &Fields) -> Upload {
+    let (name, text) = (form.optional("name").unwrap_or("Pasted text").trim(), form.get("text"));
+    let extension = if text.lines().any(|line| line.starts_with(['#', '|'])) { "md" } else { "txt" };
+    let has_format = [".md", ".txt", ".csv", ".feature", ".html"].iter().any(|known| name.ends_with(known));
+    Upload { name: if has_format { name.into() } else { format!("{name}.{extension}") }, content: text.into() }
+}
+
+async fn upload(service: &Service, project: &str, revises: Option<&str>, files: Vec<Upload>) -> Result<Screen> {
     let before = service.project(project).await?;
-    let mut documents = service.upload(project, files).await?;
+    let mut documents = service.upload(project, files, revises).await?;
     documents.retain(|document| !before.documents.contains(document));
     Ok(match documents.as_slice() {
         [] => return Err(Error::refused("the text is the same as in the last revision")),

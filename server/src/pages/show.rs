@@ -25,6 +25,7 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             page.render(|page| pages::transcript(page, number, &exchanges, call))
         }
         Screen::Documents => page.render(pages::documents),
+        Screen::Impact => page.render(pages::impact),
         Screen::Document(id) => {
             let (history, document) = current_revision(service, page, id).await?;
             let sentences = proviso_engine::filter_sentences(std::slice::from_ref(&document)).into_iter();

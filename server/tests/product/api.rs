@@ -34,7 +34,11 @@ fn a_bad_upload_is_refused_by_name_and_changes_nothing() {
         assert_has(&refused(server.upload(&project, &[("prd.md", revised.as_bytes()), bad]), 422), bad.0);
     }
     assert_has(&refused(server.upload(&project, &[("prd.md", chatter)]), 422), "prd.md");
-    assert_has(&refused(server.upload(&project, &[("huge.md", &vec![b'a'; 33 << 20])]), 413), "32 MiB");
+    assert_has(
+        &refused(server.upload(&project, &[("huge.md", &vec![b'a'; 6 << 20])]), 422),
+        "huge.md is past the limit of 5 MiB",
+    );
+    assert_has(&refused(server.upload(&project, &[("huge.pdf", &vec![0; 257 << 20])]), 413), "256 MiB");
     assert_eq!(state(), before);
 }
 

@@ -88,7 +88,10 @@ fn diagram(language: Language, lines: Vec<Passage>) -> Diagram {
         false => Err(Problem::at(0, "it is not a state diagram, and no other kind is read")),
     };
     let diagram = read.unwrap_or_else(|Problem { line, cause }| Diagram {
-        problem: Some(format!("{}: {cause}", lines[line].at.line().map_or(format!("its line {}", line + 1), |own| format!("line {own}")))),
+        problem: Some(format!(
+            "{}: {cause}",
+            lines[line].at.line().map_or(format!("its line {}", line + 1), |own| format!("line {own}"))
+        )),
         ..Diagram::default()
     });
     Diagram { language: language.name().into(), lines, ..diagram }

@@ -43,7 +43,8 @@ pub fn read(bytes: &[u8]) -> Read<Vec<Block>> {
     let main = of_kind(&relationships(&members, "")?, "/officeDocument");
     let related = relationships(&members, &main)?;
     let parts = ["/styles", "/numbering", "/footnotes", "/endnotes"].map(|kind| of_kind(&related, kind));
-    let texts = [&main].into_iter().chain(&parts).map(|name| archive::text(&members, name)).collect::<Read<Vec<_>>>()?;
+    let texts =
+        [&main].into_iter().chain(&parts).map(|name| archive::text(&members, name)).collect::<Read<Vec<_>>>()?;
     let trees = texts.iter().map(|text| markup::parse(if text.is_empty() { "<none/>" } else { text }));
     let trees = trees.collect::<Read<Vec<_>>>()?;
     let [document, styles, numbering, footnotes, endnotes] = std::array::from_fn(|at| trees[at].root_element());
@@ -159,10 +160,20 @@ impl<'a> Reader<'a> {
                 if let Some(upper) = above.get(&columns.start).filter(|_| continues("tcPr/vMerge")) {
                     cells[*upper].rows.end = row + 1;
                 } else if joins_left {
-                    cells.last_mut().filter(|left| left.rows.start == row).into_iter().for_each(|it| it.columns.end = column);
+                    cells
+                        .last_mut()
+                        .filter(|left| left.rows.start == row)
+                        .into_iter()
+                        .for_each(|it| it.columns.end = column);
                 } else {
                     above.insert(columns.start, cells.len());
-                    cells.push(Cell { rows: row..row + 1, columns, at: PARAGRAPH, is_header, blocks: self.blocks(cell)? });
+                    cells.push(Cell {
+                        rows: row..row + 1,
+                        columns,
+                        at: PARAGRAPH,
+                        is_header,
+                        blocks: self.blocks(cell)?,
+                    });
                 }
             }
         }

@@ -27,9 +27,11 @@ impl<'a> Numbering<'a> {
     pub fn new(root: Element<'a>) -> Self {
         let by = |name, id| root.all(name).filter_map(|it| Some((it.attr(id)?, it))).collect::<HashMap<_, _>>();
         let mut definitions = by("abstractNum", "abstractNumId");
-        let of_styles: HashMap<_, _> = definitions.values().filter_map(|it| Some((it.val("styleLink")?, *it))).collect();
+        let of_styles: HashMap<_, _> =
+            definitions.values().filter_map(|it| Some((it.val("styleLink")?, *it))).collect();
         for definition in definitions.values_mut() {
-            *definition = definition.val("numStyleLink").and_then(|style| of_styles.get(style).copied()).unwrap_or(*definition);
+            *definition =
+                definition.val("numStyleLink").and_then(|style| of_styles.get(style).copied()).unwrap_or(*definition);
         }
         Self { lists: by("num", "numId"), definitions, counts: HashMap::new(), begun: HashSet::new() }
     }
@@ -41,7 +43,8 @@ impl<'a> Numbering<'a> {
         let at = |parent: Element<'a>, name, level: usize| {
             parent.all(name).find(|it| it.attr("ilvl").and_then(|own| own.parse().ok()) == Some(level))
         };
-        let format = |level| at(list, "lvlOverride", level).and_then(|it| it.get("lvl")).or(at(definition, "lvl", level));
+        let format =
+            |level| at(list, "lvlOverride", level).and_then(|it| it.get("lvl")).or(at(definition, "lvl", level));
         let restart = |level| at(list, "lvlOverride", level)?.val("startOverride")?.parse::<u32>().ok();
         let start = |level| restart(level).or_else(|| format(level)?.val("start")?.parse().ok()).unwrap_or(1);
 

@@ -7,8 +7,9 @@ use regex::Regex;
 use scraper::{ElementRef, Html};
 
 /// A comment, or an at-rule such as `@media print` with the rules inside it.
-static ASIDE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)/\*.*?\*/|@import\s*url\([^)]*\);|@[^{};]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})").unwrap());
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)/\*.*?\*/|@import\s*url\([^)]*\);|@[^{};]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})").unwrap()
+});
 
 #[derive(Clone, Copy, Default)]
 pub struct Look {
@@ -27,7 +28,8 @@ impl Classes {
         let mut classes: HashMap<String, String> = HashMap::new();
         for sheet in page.root_element().descendent_elements().filter(|it| it.value().name() == "style") {
             let text = sheet.text().collect::<String>();
-            for (selectors, declarations) in ASIDE.replace_all(&text, "").split('}').filter_map(|it| it.split_once('{')) {
+            for (selectors, declarations) in ASIDE.replace_all(&text, "").split('}').filter_map(|it| it.split_once('{'))
+            {
                 let declarations = declarations.split(';').filter(|it| Look::default().with(it).is_some());
                 let declarations: String = declarations.flat_map(|it| [it, ";"]).collect();
                 for class in selectors.split(',').filter_map(|selector| selector.trim().strip_prefix('.')) {

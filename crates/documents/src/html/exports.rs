@@ -59,5 +59,8 @@ pub fn note_of(element: ElementRef<'_>) -> Option<&str> {
 
 /// Google Docs writes nested lists side by side, with the level at the end of a class.
 pub fn list_level(list: ElementRef<'_>) -> Option<i32> {
-    list.value().classes().find_map(|class| class.strip_prefix("lst-kix_")?.rsplit('-').next()?.parse::<u8>().ok()).map(i32::from)
+    list.value()
+        .classes()
+        .find_map(|class| class.strip_prefix("lst-kix_")?.rsplit('-').next()?.parse::<u8>().ok())
+        .map(i32::from)
 }

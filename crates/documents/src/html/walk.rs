@@ -178,7 +178,8 @@ impl<'a> Walk<'a> {
     }
 
     fn definitions(&mut self, list: ElementRef<'a>) -> Read<Vec<Block>> {
-        let ungrouped = |it: ElementRef<'a>| if it.value().name() == "div" { it.child_elements().collect() } else { vec![it] };
+        let ungrouped =
+            |it: ElementRef<'a>| if it.value().name() == "div" { it.child_elements().collect() } else { vec![it] };
         let mut blocks = Vec::new();
         let mut term = None;
         for part in list.child_elements().flat_map(ungrouped) {
@@ -200,7 +201,8 @@ impl<'a> Walk<'a> {
         let (mut blocks, mut cells) = (Vec::new(), Vec::new());
         // For each column, the first row that no cell from above covers.
         let mut free: Vec<usize> = Vec::new();
-        let (captions, groups): (Vec<_>, Vec<_>) = element.child_elements().partition(|it| it.value().name() == "caption");
+        let (captions, groups): (Vec<_>, Vec<_>) =
+            element.child_elements().partition(|it| it.value().name() == "caption");
         for caption in captions {
             blocks.extend(self.blocks(caption)?);
         }

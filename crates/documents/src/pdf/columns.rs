@@ -99,17 +99,23 @@ fn gutter(pieces: &[Piece]) -> Option<f64> {
     let whole = texts(pieces).map(|it| it.bounds).reduce(|all, own| all.union(&own))?;
     let inner = whole.x0 + 0.25 * whole.width()..whole.x0 + 0.8 * whole.width();
     let starts = texts(pieces).map(|it| it.bounds.x0).filter(|start| inner.contains(start));
-    let starts = starts.map(|start| start as i64).counts().into_iter().sorted_by_key(|(start, count)| (usize::MAX - count, *start));
+    let starts = starts
+        .map(|start| start as i64)
+        .counts()
+        .into_iter()
+        .sorted_by_key(|(start, count)| (usize::MAX - count, *start));
     starts.take(4).map(|(start, _)| start as f64 - 3.0).find(|gutter| has_columns(pieces, *gutter))
 }
 
 /// Whether the text left of the gutter is prose, which mostly fills its lines and runs on from one to the next.
 fn has_columns(pieces: &[Piece], gutter: f64) -> bool {
     let left = texts(pieces).filter(|it| it.bounds.x1 <= gutter && !it.is_marker()).collect_vec();
-    let right = texts(pieces).filter(|it| it.bounds.x0 >= gutter).map(|it| it.bounds).reduce(|all, own| all.union(&own));
+    let right =
+        texts(pieces).filter(|it| it.bounds.x0 >= gutter).map(|it| it.bounds).reduce(|all, own| all.union(&own));
     let (Some(start), Some(right)) = (left.iter().map(|it| it.bounds.x0).reduce(f64::min), right) else { return false };
     let width = gutter - start;
     let full = left.iter().filter(|it| it.bounds.width() > 0.6 * width && it.glyphs.len() > 18).count();
-    let runs_on = left.iter().filter(|it| it.text().starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())).count();
+    let runs_on =
+        left.iter().filter(|it| it.text().starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())).count();
     full >= MIN_LINES && 2 * full >= left.len() && 5 * runs_on >= full && right.width() > 0.4 * width
 }

@@ -31,7 +31,8 @@ pub fn remove(pages: &mut [Page], size: f64) {
             let line = &lines[own.index];
             let at_edge = line.bounds.bottom < EDGE * page.height || line.bounds.top > (1.0 - EDGE) * page.height;
             let is_numbered = line.fragments.iter().any(|it| PAGE_NUMBER.is_match(&it.text()));
-            let stands_apart = own.is_apart && (line.fragments.len() == 1 || line.size < size || own.text.to_lowercase().contains("page"));
+            let stands_apart = own.is_apart
+                && (line.fragments.len() == 1 || line.size < size || own.text.to_lowercase().contains("page"));
             line.size < 1.15 * size && (is_running(own) || is_numbered && stands_apart || at_edge && line.size < size)
         });
         for index in furniture.map(|own| own.index).sorted().rev().collect_vec() {
@@ -57,8 +58,11 @@ fn outer(page: &Page, lines: &[Line]) -> Vec<Outer> {
             || index + 3 >= lines.len() && line.bounds.bottom > (1.0 - MARGIN - 0.05) * page.height
     });
     let ends = ends.map(|(index, line)| {
-        let gaps = [index.checked_sub(1).map(|above| line.gap_under(&lines[above])), lines.get(index + 1).map(|below| below.gap_under(line))];
-        let is_apart = gaps.contains(&None) && gaps.iter().flatten().all(|gap| *gap > 0.7);
+        let gaps = [
+            index.checked_sub(1).map(|above| line.gap_under(&lines[above])),
+            lines.get(index + 1).map(|below| below.gap_under(line)),
+        ];
+        let is_apart = gaps.iter().flatten().all(|gap| *gap > 0.7);
         Outer { index, top: line.bounds.top, text: line.text(), is_apart }
     });
     ends.collect()
@@ -67,7 +71,8 @@ fn outer(page: &Page, lines: &[Line]) -> Vec<Outer> {
 impl Outer {
     /// The same words in the same place, with numbers that stay or that count the pages.
     fn is_twin(&self, other: &Self, pages_on: i64) -> bool {
-        let numbers = |text: &str| NUMBER.find_iter(text).map(|it| it.as_str().parse::<i64>().unwrap_or(0)).collect_vec();
+        let numbers =
+            |text: &str| NUMBER.find_iter(text).map(|it| it.as_str().parse::<i64>().unwrap_or(0)).collect_vec();
         (self.top - other.top).abs() < 3.0
             && NUMBER.split(&self.text).eq(NUMBER.split(&other.text))
             && numbers(&self.text).into_iter().zip(numbers(&other.text)).all(|(a, b)| a == b || b - a == pages_on)

@@ -108,7 +108,9 @@ impl Line {
     pub fn new(mut fragments: Vec<Fragment>) -> Self {
         fragments.sort_by(|a, b| a.bounds.x0.total_cmp(&b.bounds.x0));
         let bounds = fragments.iter().fold(fragments[0].bounds, |all, own| all.union(&own.bounds));
-        let size = super::commonest(fragments.iter().flat_map(|it| &it.glyphs).map(|it| it.size), 0.25).unwrap_or(1.0).max(1.0);
+        let size = super::commonest(fragments.iter().flat_map(|it| &it.glyphs).map(|it| it.size), 0.25)
+            .unwrap_or(1.0)
+            .max(1.0);
         for glyph in fragments.iter_mut().flat_map(|it| &mut it.glyphs) {
             glyph.is_raised = glyph.size < 0.9 * size && glyph.bounds.bottom < bounds.bottom - 0.25 * size;
         }

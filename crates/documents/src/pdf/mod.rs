@@ -15,7 +15,7 @@ use std::panic::catch_unwind;
 
 use itertools::Itertools;
 use pdfplumber::{ExtractOptions, Pdf, PdfError, PdfErrorKind};
-use proviso_domain::{Block, Style};
+use proviso_domain::Block;
 
 pub use self::child::{READ_PDF, read, read_pdf_for_parent, read_pdfs_in};
 use self::lines::Line;
@@ -30,8 +30,6 @@ struct Norm {
     leading: f64,
     /// Where full lines end.
     right: f64,
-    /// It is all in a font of one width, which elsewhere marks code.
-    is_typewritten: bool,
     words: Words,
 }
 
@@ -68,10 +66,10 @@ fn blocks(mut pages: Vec<Page>) -> Read<Vec<Block>> {
 
     let lines = columns.iter().flatten().flat_map(|column| &column.items).filter_map(columns::Item::line).collect_vec();
     let wraps = lines.iter().tuple_windows().filter(|(_, below)| below.text().starts_with(char::is_lowercase));
-    let gaps = wraps.map(|(above, below): (&&Line, &&Line)| below.gap_under(above)).filter(|gap| (-0.5..2.0).contains(gap));
+    let gaps =
+        wraps.map(|(above, below): (&&Line, &&Line)| below.gap_under(above)).filter(|gap| (-0.5..2.0).contains(gap));
     let leading = commonest(gaps, 0.05).unwrap_or(0.25);
-    let is_typewritten = 2 * lines.iter().filter(|line| line.is_all(Style::Code)).count() > lines.len();
-    let norm = Norm { size, leading, right, is_typewritten, words: Words::of(&lines) };
+    let norm = Norm { size, leading, right, words: Words::of(&lines) };
     prose::blocks(columns, &norm)
 }
 

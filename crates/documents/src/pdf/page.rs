@@ -58,7 +58,11 @@ fn glyph(drawn: &Char) -> Glyph {
     let font = drawn.fontname.to_lowercase();
     let has = |marks: &[&str]| marks.iter().any(|mark| font.contains(mark));
     let bold = has(&["bold", "black", "heavy", "demi", "cmbx", "sfbx", "-medi"]);
-    let style = crate::text::style(bold, has(&["italic", "oblique", "cmti", "sfti"]), has(&["mono", "courier", "consol", "cmtt"]));
+    let style = crate::text::style(
+        bold,
+        has(&["italic", "oblique", "cmti", "sfti"]),
+        has(&["mono", "courier", "consol", "cmtt"]),
+    );
     // Symbol fonts draw bullets from the private area.
     let is_bullet = is_unmapped(&drawn.text) || drawn.text.starts_with(|c| ('\u{e000}'..='\u{f8ff}').contains(&c));
     let text = if is_bullet { "•".into() } else { drawn.text.clone() };
@@ -86,7 +90,8 @@ fn rules(page: &pdfplumber::Page) -> Vec<BBox> {
         }
         _ => Vec::new(),
     });
-    let rules = lines.chain(rectangles).chain(curves).filter(|it| is_thin(it) && it.width().max(it.height()) > HAIRLINE);
+    let rules =
+        lines.chain(rectangles).chain(curves).filter(|it| is_thin(it) && it.width().max(it.height()) > HAIRLINE);
     Some(rules.collect_vec()).filter(|rules| rules.len() <= MAX_RULES).unwrap_or_default()
 }
 
@@ -105,7 +110,9 @@ fn drawn_bullets(page: &pdfplumber::Page, fragments: &[Fragment]) -> Vec<Fragmen
     let dots = dots.take(MAX_RULES).collect_vec();
     let bullets = fragments.iter().filter_map(|item| {
         let BBox { x0, top, bottom, .. } = item.bounds;
-        let dot = dots.iter().find(|dot| (1.0..2.0 * item.size).contains(&(x0 - dot.x1)) && top < dot.top && dot.bottom < bottom)?;
+        let dot = dots
+            .iter()
+            .find(|dot| (1.0..2.0 * item.size).contains(&(x0 - dot.x1)) && top < dot.top && dot.bottom < bottom)?;
         let bounds = BBox::new(dot.x0, top, dot.x1, bottom);
         Some(Glyph { text: "•".into(), bounds, size: item.size, style: None, is_raised: false })
     });

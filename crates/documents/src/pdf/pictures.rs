@@ -22,7 +22,9 @@ pub fn of(pdf: &Pdf, page: &pdfplumber::Page, index: usize, is_scan: bool) -> Ve
         Placed {
             bounds: BBox::new(image.x0, image.top, image.x1, image.bottom),
             caption: if is_scan { "A scanned page" } else { "" },
-            picture: bytes.ok_or("the PDF holds it in a form that is not read".into()).and_then(|it| figure::image(&it)),
+            picture: bytes
+                .ok_or("the PDF holds it in a form that is not read".into())
+                .and_then(|it| figure::image(&it)),
         }
     });
     placed.collect()

@@ -41,7 +41,8 @@ pub(super) fn blocks(pages: Vec<Vec<Column>>, norm: &Norm) -> Read<Vec<Block>> {
             add_column(column, &mut notes, &mut units, norm);
         }
     }
-    let sizes = units.iter().filter_map(|unit| if let Unit::Paragraph(own) = unit { own.heading_size(norm) } else { None });
+    let sizes =
+        units.iter().filter_map(|unit| if let Unit::Paragraph(own) = unit { own.heading_size(norm) } else { None });
     let sizes = sizes.sorted().rev().dedup().collect_vec();
     let mut flow = Flow::default();
     let mut indents: Vec<f64> = Vec::new();
@@ -67,7 +68,9 @@ fn add_column(Column { page, right, items }: Column, notes: &mut Vec<Block>, uni
             None => match items.next() {
                 None => break,
                 Some(Item::Table(ruled)) => Some(Unit::Table(ruled.read(page, norm))),
-                Some(Item::Picture(it)) => Some(Unit::Figure(figure::held(it.picture, it.caption, Position::Page(page)))),
+                Some(Item::Picture(it)) => {
+                    Some(Unit::Figure(figure::held(it.picture, it.caption, Position::Page(page))))
+                }
                 Some(Item::Line(line)) if CONTENTS_ENTRY.is_match(&line.text()) => None,
                 Some(Item::Line(mut line)) => {
                     let notes = super::notes::referred_to(&mut line, notes);
@@ -97,14 +100,15 @@ impl Paragraph {
     fn runs_into(&self, next: &Self, after_break: bool, norm: &Norm) -> bool {
         let (above, below) = (&self.lines[self.lines.len() - 1].1, &next.lines[0].1);
         let (upper, lower) = (above.text(), below.text());
-        let is_code = above.is_all(Style::Code) && below.is_all(Style::Code) && !norm.is_typewritten;
+        let is_code = above.is_all(Style::Code) && below.is_all(Style::Code) && !norm.words.is_typewritten;
         let leading = if above.size > 1.1 * norm.size { norm.leading.max(0.4) } else { norm.leading };
         if (above.size - below.size).abs() > 0.6 || !after_break && below.gap_under(above) > leading + 0.22 {
             return false;
         }
         let first_word = below.glyphs().take_while(|glyph| glyph.text != " ").take(24).last();
         let needed = first_word.map_or(0.0, |last| last.bounds.x1 - below.bounds.x0) + below.size;
-        let is_short = self.room > needed + if upper.ends_with(['.', ':', '!', '?', '。', '：']) { 0.0 } else { 6.0 * below.size };
+        let is_short = self.room
+            > needed + if upper.ends_with(['.', ':', '!', '?', '。', '：']) { 0.0 } else { 6.0 * below.size };
         let is_closed = upper.ends_with(['.', ':', ';', '!', '?', '。', '；', '：']);
         let is_item = self.lines[0].1.marker().is_some();
         match below.marker() {
@@ -114,9 +118,13 @@ impl Paragraph {
             Some(_) if is_item && (next.indent - self.indent).abs() < 0.8 * below.size => false,
             _ if lower.starts_with(char::is_lowercase) => true,
             _ if is_short || after_break && is_closed => false,
-            _ if self.lines.iter().all(|(_, line)| line.is_all(Style::Strong)) && !below.is_all(Style::Strong) => !is_closed && self.room < needed,
+            _ if self.lines.iter().all(|(_, line)| line.is_all(Style::Strong)) && !below.is_all(Style::Strong) => {
+                !is_closed && self.room < needed
+            }
             // Books indent a paragraph's first line, and leave no gap.
-            _ => !(is_closed && !is_item && below.bounds.x0 - above.bounds.x0 > 0.7 * below.size && self.lines.len() > 1),
+            _ => {
+                !(is_closed && !is_item && below.bounds.x0 - above.bounds.x0 > 0.7 * below.size && self.lines.len() > 1)
+            }
         }
     }
 
@@ -124,7 +132,8 @@ impl Paragraph {
     fn heading_size(&self, norm: &Norm) -> Option<i64> {
         let first = &self.lines[0].1;
         let is_bold = self.lines.iter().all(|(_, line)| line.is_all(Style::Strong));
-        let stands_out = first.size > norm.size * if is_bold { 1.04 } else { 1.12 } || is_bold && SECTION.is_match(&first.text());
+        let stands_out =
+            first.size > norm.size * if is_bold { 1.04 } else { 1.12 } || is_bold && SECTION.is_match(&first.text());
         let is_sentence = self.lines[self.lines.len() - 1].1.text().ends_with(['.', '。']);
         (stands_out && self.lines.len() <= 3 && !is_sentence).then_some((2.0 * first.size).round() as i64)
     }
@@ -137,7 +146,10 @@ impl Paragraph {
             let depth = SECTION.captures(&first.text()).map_or(0, |number| number[1].split('.').count() + 1);
             let level = (sizes.partition_point(|other| *other > size) + 1).max(depth);
             flow.extend([Block::Heading { level: level.min(6) as u8, text: norm.words.join(&self.lines, page) }]);
-        } else if self.lines.iter().all(|(_, line)| line.is_all(Style::Code)) && !norm.is_typewritten && first.marker().is_none() {
+        } else if self.lines.iter().all(|(_, line)| line.is_all(Style::Code))
+            && !norm.words.is_typewritten
+            && first.marker().is_none()
+        {
             let text = self.lines.iter().map(|(_, line)| line.text()).join("\n");
             flow.extend(crate::diagram::code("", &text, &Position::Page(page)));
         } else if let Some((label, bytes)) = first.marker() {
@@ -145,7 +157,11 @@ impl Paragraph {
             let known = indents.iter().copied().find(|known| (known - self.indent).abs() < 0.8 * first.size);
             indents.extend(known.is_none().then_some(self.indent));
             self.lines[0].1.drop_start(bytes);
-            flow.item(known.unwrap_or(self.indent) as i32, label, vec![Block::Paragraph(norm.words.join(&self.lines, page))]);
+            flow.item(
+                known.unwrap_or(self.indent) as i32,
+                label,
+                vec![Block::Paragraph(norm.words.join(&self.lines, page))],
+            );
         } else {
             indents.clear();
             flow.extend([Block::Paragraph(norm.words.join(&self.lines, page))]);

@@ -32,10 +32,14 @@ impl Ruled {
             };
             pdfplumber::Line { x0, top, x1, bottom, line_width: 1.0, stroke_color: Color::black(), orientation }
         });
-        let bare = pdfplumber::Page::with_geometry(0, page.width(), page.height(), vec![], lines.collect(), vec![], vec![]);
+        let bare =
+            pdfplumber::Page::with_geometry(0, page.width(), page.height(), vec![], lines.collect(), vec![], vec![]);
         // One column is a box around text.
-        let tables = bare.find_tables(settings).into_iter().filter(|it| edges(it.cells.iter().map(|it| it.bbox.x0)).len() > 1);
-        tables.map(|it| Self { bounds: it.bbox, cells: it.cells.iter().map(|cell| (cell.bbox, Vec::new())).collect() }).collect()
+        let tables =
+            bare.find_tables(settings).into_iter().filter(|it| edges(it.cells.iter().map(|it| it.bbox.x0)).len() > 1);
+        tables
+            .map(|it| Self { bounds: it.bbox, cells: it.cells.iter().map(|cell| (cell.bbox, Vec::new())).collect() })
+            .collect()
     }
 
     pub fn cell_at(&mut self, glyph: &BBox) -> Option<&mut Vec<Glyph>> {
@@ -79,7 +83,9 @@ impl Part {
             (columns, length) = (widened, length + 1);
         }
         let lines = &lines[..length];
-        if lines.iter().filter(|line| line.fragments.len() > 1).count() < 2 || lines.iter().all(|it| it.is_all(Style::Code)) {
+        if lines.iter().filter(|line| line.fragments.len() > 1).count() < 2
+            || lines.iter().all(|it| it.is_all(Style::Code))
+        {
             return None;
         }
         let is_padded = |at: usize| lines[at].gap_under(lines[at - 1]) > norm.leading + 0.15;
@@ -99,7 +105,8 @@ impl Part {
 
     /// Takes in the table that opens the next page, if it has the same columns.
     pub fn go_on(&mut self, mut next: Self) -> Option<Self> {
-        let is_same = self.starts.len() == next.starts.len() && self.starts.iter().zip(&next.starts).all(|(a, b)| (a - b).abs() < 12.0);
+        let is_same = self.starts.len() == next.starts.len()
+            && self.starts.iter().zip(&next.starts).all(|(a, b)| (a - b).abs() < 12.0);
         if !is_same {
             return Some(next);
         }

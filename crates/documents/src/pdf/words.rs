@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use proviso_domain::{Passage, Position};
+use proviso_domain::{Passage, Position, Style};
 
-use super::lines::Line;
+use super::lines::{Glyph, Line};
 use crate::text::Text;
 
 pub struct Words {
@@ -13,6 +13,8 @@ pub struct Words {
     known: HashSet<String>,
     /// The typesetter breaks words, as TeX does and Word mostly does not.
     breaks_words: bool,
+    /// Nearly all is in a font of one width, which elsewhere marks code.
+    pub is_typewritten: bool,
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = String> {
@@ -25,6 +27,13 @@ fn halves(above: &str, below: &str) -> Option<(String, String)> {
     words(start).next_back().zip(words(below).next()).filter(|_| below.starts_with(char::is_lowercase))
 }
 
+/// A raised digit is a power or the mark of a note, and must not join the figure before it.
+fn written(glyph: &Glyph) -> String {
+    let raised =
+        glyph.text.parse::<usize>().ok().filter(|_| glyph.is_raised).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit));
+    raised.map_or_else(|| glyph.text.clone(), String::from)
+}
+
 impl Words {
     pub fn of(lines: &[&Line]) -> Self {
         let texts = lines.iter().map(|line| line.text()).collect_vec();
@@ -33,14 +42,17 @@ impl Words {
             known.extend(words(text).skip(usize::from(above.ends_with('-'))));
         }
         let broken = texts.iter().tuple_windows().filter_map(|(above, below)| halves(above, below)).collect_vec();
-        let is_broken = |(a, b): &&(String, String)| known.contains(&format!("{a}{b}")) || !known.contains(a) && !known.contains(b);
+        let is_broken =
+            |(a, b): &&(String, String)| known.contains(&format!("{a}{b}")) || !known.contains(a) && !known.contains(b);
         let breaks_words = 2 * broken.iter().filter(is_broken).count() > broken.len();
-        Self { known, breaks_words }
+        let is_typewritten = 2 * lines.iter().filter(|line| line.is_all(Style::Code)).count() > lines.len();
+        Self { known, breaks_words, is_typewritten }
     }
 
     fn is_one_word(&self, (start, end): &(String, String)) -> bool {
         let has = |word: &String| self.known.contains(word);
-        has(&format!("{start}{end}")) || self.breaks_words && !has(&format!("{start}-{end}")) && !(has(start) && has(end))
+        has(&format!("{start}{end}"))
+            || self.breaks_words && !has(&format!("{start}-{end}")) && !(has(start) && has(end))
     }
 
     /// Each line comes with its page.
@@ -53,12 +65,16 @@ impl Words {
             for (index, fragment) in line.fragments.iter().enumerate() {
                 let is_last = index + 1 == line.fragments.len();
                 for glyph in fragment.glyphs.iter().dropping_back(usize::from(is_last && drops_hyphen)) {
-                    text.push(&glyph.text, glyph.style);
+                    text.push(
+                        &written(glyph),
+                        glyph.style.filter(|style| *style != Style::Code || !self.is_typewritten),
+                    );
                 }
                 text.push(if is_last { "" } else { " " }, None);
             }
             let is_wide = |c: char| pdfplumber::is_cjk(c) || "，。；：、）".contains(c);
-            let joins = own.ends_with(['-', '\u{2010}', '\u{ad}', '—', '–', '/']) && !own.chars().nth_back(1).is_some_and(|c| c == ' ');
+            let joins = own.ends_with(['-', '\u{2010}', '\u{ad}', '—', '–', '/'])
+                && !own.chars().nth_back(1).is_some_and(|c| c == ' ');
             if next.is_some() && !joins && !own.ends_with(is_wide) && !below.starts_with(is_wide) {
                 text.wrap();
             }

@@ -32,7 +32,12 @@ pub fn read_csv(source: &str) -> Read<Vec<Block>> {
             return Err(Fault::Damaged(format!("a quotation mark that opens on line {line} is never closed")));
         }
         let cells = record.iter().enumerate().filter(|(_, text)| !text.is_empty());
-        values.extend(cells.map(|(at, text)| Value { rows: row..row + 1, columns: at..at + 1, text: text.into(), is_bold: false }));
+        values.extend(cells.map(|(at, text)| Value {
+            rows: row..row + 1,
+            columns: at..at + 1,
+            text: text.into(),
+            is_bold: false,
+        }));
         limit(values.len(), MAX_CELLS, "table cells")?;
         row += 1;
     }
@@ -41,7 +46,13 @@ pub fn read_csv(source: &str) -> Read<Vec<Block>> {
 
 fn records(source: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     // With rows of any length and text that is already decoded, no record can fail.
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(source.as_bytes()).into_records().flatten()
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(source.as_bytes())
+        .into_records()
+        .flatten()
 }
 
 /// How many rows have the commonest number of cells, of those that the delimiter divides.

@@ -4,9 +4,11 @@ mod csv;
 mod xlsx;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use proviso_domain::{Block, Position, Style};
+use regex::Regex;
 
 pub use self::csv::read_csv;
 pub use self::xlsx::read_xlsx;
@@ -14,6 +16,8 @@ use crate::error::Read;
 use crate::flow::Flow;
 use crate::table;
 use crate::text::Text;
+
+static ITEM: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+").unwrap());
 
 /// A cell that shows something.
 struct Value {
@@ -89,7 +93,7 @@ fn cell(sheet: &str, Value { rows, columns, text, is_bold }: Value) -> table::Ce
     let at = Position::Cell(format!("{sheet}{}{}", column_name(columns.start), rows.start + 1));
     let mut flow = Flow::default();
     for line in text.lines() {
-        let item = line.trim_start().strip_prefix(['-', '*', '•']).filter(|rest| rest.starts_with(' ') && line != text);
+        let item = ITEM.find(line).filter(|_| line != text).map(|marker| &line[marker.end()..]);
         let mut words = Text::new(at.clone());
         words.push(item.unwrap_or(line), is_bold.then_some(Style::Strong));
         let paragraph = vec![Block::Paragraph(words.finish())];

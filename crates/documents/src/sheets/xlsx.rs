@@ -26,7 +26,9 @@ pub fn read_xlsx(bytes: &[u8]) -> Read<Vec<Block>> {
     let mut totals = (0, 0);
     for name in sheets.map(|sheet| sheet.name.clone()).collect_vec() {
         let mut own = super::blocks(&format!("{name}!"), values(&mut workbook, &name, &unstruck, &mut totals)?)?;
-        let at = |row: u32, column: u32| Position::Cell(format!("{name}!{}{}", super::column_name(column as usize), row + 1));
+        let at = |row: u32, column: u32| {
+            Position::Cell(format!("{name}!{}{}", super::column_name(column as usize), row + 1))
+        };
         let pictures = pictures.remove(&name).unwrap_or_default();
         own.extend(pictures.iter().map(|it| figure::held(figure::image(&it.data), "", at(it.row, it.col))));
         if !own.is_empty() {

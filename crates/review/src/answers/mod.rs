@@ -2,8 +2,9 @@
 
 mod changes;
 
-use proviso_domain::{Position, 
-    ANSWERS, Answer, Author, Knowledge, Place, QuestionId, Requirement, RequirementId, Review, ReviewState, Role, Rule,
+use proviso_domain::{
+    ANSWERS, Answer, Author, Knowledge, Place, Position, QuestionId, Requirement, RequirementId, Review, ReviewState,
+    Role, Rule,
 };
 
 use crate::basis::{Rulebook, by_id, refresh, text_basis};
@@ -30,8 +31,14 @@ pub fn answer(knowledge: &mut Knowledge, id: &QuestionId, text: &str) -> Edited 
         found.map(|open| (open.question, (open.settle)(&text, &requirement))).ok_or_else(|| missing("the question"))?
     };
     let basis = text_basis(&question.requirements, &by_id(&answered.requirements));
-    let line =
-        answered.requirements.iter().filter(|item| item.is_answer()).filter_map(|item| item.place.at.line()).max().unwrap_or(0) + 1;
+    let line = answered
+        .requirements
+        .iter()
+        .filter(|item| item.is_answer())
+        .filter_map(|item| item.place.at.line())
+        .max()
+        .unwrap_or(0)
+        + 1;
     answered.requirements.push(Requirement {
         id: requirement.clone(),
         quote: sentence.unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 //! Reads a glossary that was kept elsewhere, as CSV or JSON.
 
 use itertools::Itertools;
-use proviso_domain::{Position, Move, Place, Review, Term};
+use proviso_domain::{Move, Place, Position, Review, Term};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 

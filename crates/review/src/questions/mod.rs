@@ -9,6 +9,7 @@ mod within;
 use itertools::Itertools;
 use proviso_domain::{Knowledge, Question, QuestionKind, RequirementId, RuleChange};
 
+pub(crate) use self::within::show as show_inputs;
 use crate::answers::stands;
 use crate::basis::Rulebook;
 

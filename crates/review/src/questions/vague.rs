@@ -65,6 +65,12 @@ fn ask(quote: &str, vague: &Vagueness) -> (String, String, Vec<String>) {
         VagueKind::Frequency => ("How often is", "once an hour, and once a month".into()),
         VagueKind::Size => ("Which figure marks off", format!("two {about}, one ten times the other")),
         VagueKind::Amount => ("How much is", "3, and 300".into()),
+        VagueKind::Separator => {
+            let readings = [about.replace('.', ""), about.trim_end_matches('0').trim_end_matches('.').into()];
+            let [large, small] = readings.map(|number| words.replace(about, &number));
+            let question = format!("Is “{words}” {large} or {small}? Its dot may group thousands or start decimals.");
+            return (question, words.into(), vec![large, small]);
+        }
         VagueKind::Approximate => {
             let near = approximate(quote, vague).and_then(|figure| {
                 Some(figure.unit.of(figure.base.checked_add(figure.base / proviso_domain::Decimal::TEN)?))
@@ -90,7 +96,10 @@ fn position(quote: &str, vague: &Vagueness) -> usize {
 }
 
 fn approximate(quote: &str, vague: &Vagueness) -> Option<Quantity> {
-    figures_in(quote).into_iter().nth(position(quote, vague)).filter(|_| vague.kind == VagueKind::Approximate)
+    figures_in(quote)
+        .into_iter()
+        .nth(position(quote, vague))
+        .filter(|_| matches!(vague.kind, VagueKind::Approximate | VagueKind::Separator))
 }
 
 /// The sentence with the answer in place of its vague words. An answer may also be the whole new sentence, and one
