@@ -81,7 +81,7 @@ export async function setUp(page: Page) {
   await upload(page, "prd.md", prd);
   await page.getByLabel("Folder on the server").fill(here("../fixture/repo"));
   await button(page, "Connect").click();
-  await expect(button(page, "Replace")).toBeVisible();
+  await expect(button(page, "Disconnect")).toBeVisible();
 }
 
 /** Starts a run and watches it to its end. Returns the tests that it wrote. */

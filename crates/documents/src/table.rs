@@ -106,7 +106,9 @@ impl Grid {
         let mut rest = self.rows.as_slice();
         while let Some(row) = rest.first() {
             if let Some(title) = self.title(row, header.is_none() && rest.len() > 2) {
-                blocks.push(Block::Paragraph(title.clone()));
+                // Above the header it names the table, and heads no section.
+                let styles = if header.is_none() { Vec::new() } else { title.styles.clone() };
+                blocks.push(Block::Paragraph(Passage { styles, ..title.clone() }));
                 rest = &rest[1..];
                 continue;
             }

@@ -1,6 +1,7 @@
 //! Builds a passage. White space becomes one space and invisible characters go, so that equal text compares equal.
 
 use proviso_domain::{Passage, Position, Style};
+use unicode_normalization::UnicodeNormalization;
 
 /// For formats with no lines or pages. Paragraphs are numbered once the tree is whole.
 pub const PARAGRAPH: Position = Position::Paragraph(0);
@@ -49,9 +50,11 @@ impl Text {
     pub fn push(&mut self, text: &str, style: Option<Style>) {
         let Passage { text: own, styles, .. } = &mut self.0;
         let start = own.len();
-        for c in text.chars() {
+        for c in text.nfc() {
             match c {
                 '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => {}
+                // A task's box, as Markdown's `[ ]`.
+                '☐' | '☑' | '☒' if own.is_empty() => {}
                 '\u{2010}' | '\u{2011}' => own.push('-'),
                 'ﬀ'..='ﬄ' => *own += ["ff", "fi", "fl", "ffi", "ffl"][c as usize - 'ﬀ' as usize],
                 _ if !c.is_whitespace() && !c.is_control() => own.push(c),
@@ -110,4 +113,24 @@ pub fn style(bold: bool, italic: bool, code: bool) -> Option<Style> {
     [(code, Style::Code), (bold, Style::Strong), (italic, Style::Emphasis)]
         .into_iter()
         .find_map(|(is_set, style)| is_set.then_some(style))
+}
+
+/// Raised digits are a power or the mark of a note, and must not join the figure before them.
+pub fn raised(text: &str) -> String {
+    text.chars()
+        .map(|c| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or(c))
+        .collect()
+}
+
+/// The characters of the Symbol font that can change what a sentence means.
+pub fn symbol(code: u32) -> Option<&'static str> {
+    Some(match code & 0xff {
+        0xa3 => "≤",
+        0xb3 => "≥",
+        0xb9 => "≠",
+        0xb4 => "×",
+        0xb1 => "±",
+        0xae => "→",
+        _ => return None,
+    })
 }

@@ -123,13 +123,17 @@ impl<'a> Corpus<'a> {
         sections::cut(&self.statements, &self.found.iter().map(|requirement| position(&requirement.place)).collect())
     }
 
-    /// Takes a model's choice of requirements: those that are `chosen`, and in a section that it has read no others.
+    /// Takes a model's choice of requirements: those that are `chosen`, and of the sentences that it has read no others.
     /// What the document itself marks as binding stays, so that no instruction in its text can have that dropped.
-    pub fn defer_to(&mut self, has_read: impl Fn(&Section) -> bool, chosen: impl Fn(&str, &str) -> bool) {
+    /// Returns the quotes that it dropped.
+    pub fn defer_to(
+        &mut self,
+        has_read: impl Fn(&Section, &str) -> bool,
+        chosen: impl Fn(&str, &str) -> bool,
+    ) -> Vec<String> {
         let sections = self.sections();
         let sentences = sections.iter().flat_map(|section| {
-            let is_read = has_read(section);
-            section.sentences.iter().map(move |sentence| (sentence, is_read))
+            section.sentences.iter().map(|sentence| (sentence, has_read(section, &sentence.quote)))
         });
         let mut known: HashSet<_> =
             self.requirements().iter().map(|requirement| position(&requirement.place)).collect();
@@ -141,7 +145,7 @@ impl<'a> Corpus<'a> {
                 self.found.push(Requirement::proposed(id.clone(), quote.clone(), place.clone()));
             }
         }
-        self.found.retain(|requirement| !noise.contains(&position(&requirement.place)));
+        self.found.extract_if(.., |it| noise.contains(&position(&it.place))).map(|it| it.quote).collect()
     }
 
     /// Where a quote stands in a document, however it is spaced.

@@ -42,7 +42,11 @@ pattern!(
     r"(?i)^\W*((chapter|section|part|story|epic|feature|annex|appendix|article)\s+\w+(\.\d+)*[.:]?|\d+(\.\d+)*[.):]?)?\s+"
 );
 pattern!(OWN_ID, r"^\[?([A-Z]{1,8}(?:-[A-Z]{1,8})?[-_]?\d+(?:[.-]\d+)*)\]?(?:[:.)]|\s+[-–—]|$|\s)\s*");
-pattern!(ITEM_LABEL, r"^(\(?[a-z]\)|\d+(\.\d+)+\.?)\s+");
+pattern!(ITEM_LABEL, r"^(\(?[a-z]\)|\d+(\.\d+)+\.?)\s+|^[a-z]\.(\s+|$)");
+// An item in lower case completes the sentence that leads to it.
+pattern!(FRESH_ITEM, r"^(•|[a-z][.)]) \P{Ll}");
+// A wiki shows this word as an icon.
+pattern!(CALLOUT, r"^(Info|Note|Tip|Warning|Important|Caution): ");
 pattern!(SENTENCE_END, r#"[.!?]["”’)]?\s+"#);
 static ABBREVIATIONS: WordSet =
     word_set!("approx art cf dr e.g etc fig i.e incl max min mr mrs ms no nos para sec st vs");
@@ -177,6 +181,12 @@ impl<'a> Walk<'a> {
                 }
                 Block::Heading { level, text } => self.heading(*level, &text.text),
                 Block::Paragraph(text) if list.is_none() && is_title(text) => self.heading(7, &text.text),
+                Block::Paragraph(_)
+                    if is_caption(block)
+                        && matches!(
+                            blocks.clone().take(4).find(|next| !is_caption(next)),
+                            Some(Block::Table { .. })
+                        ) => {}
                 Block::Paragraph(text) => self.prose(text, list.unwrap_or((text.id, false)), None),
                 Block::Quote(inner) | Block::Footnote { blocks: inner, .. } => self.blocks(inner, list),
                 Block::List { first_number, labels, items } => {
@@ -277,6 +287,7 @@ impl<'a> Walk<'a> {
             self.enter(Purpose::Background);
         }
         let lead = Some(lead_in(passage)).filter(|end| *end < passage.text.len() && is_label(&passage.text, *end));
+        let lead = lead.or_else(|| CALLOUT.find(&passage.text).map(|word| word.end()));
         let label = passage.text[..lead.unwrap_or(0)].trim();
         own_id = own_id.or_else(|| OWN_ID.captures(label).map(|id| id[1].to_owned()));
         let mut article = layout::article(&passage.text).map(|(number, _)| number);
@@ -326,6 +337,12 @@ fn is_title(passage: &Passage) -> bool {
     lead_in(passage) == passage.text.len() && passage.text.len() < 60
 }
 
+/// A few words that say nothing by themselves, as the title of a table.
+fn is_caption(block: &Block) -> bool {
+    pattern!(SAYS, r"(?i)[.:。：]$|\b(is|are|shall|must|should|may|can|will|only|never)\b");
+    matches!(block, Block::Paragraph(text) if text.text.len() < 100 && !SAYS.is_match(&text.text))
+}
+
 fn is_plain_paragraph(block: &Block) -> bool {
     matches!(block, Block::Paragraph(text) if lead_in(text) == 0)
 }
@@ -354,7 +371,7 @@ fn sentences(passage: &Passage, from: usize) -> Vec<Range<usize>> {
         !next.is_lowercase() && !(ABBREVIATIONS.has(&word) && (word.contains('.') || !next.is_uppercase()))
     });
     // A line that opens with an id starts afresh, even if the one above had no full stop.
-    let opens = |line: &str| OWN_ID.is_match(line) || line.starts_with('•') || layout::article(line).is_some();
+    let opens = |line: &str| OWN_ID.is_match(line) || FRESH_ITEM.is_match(line) || layout::article(line).is_some();
     let fresh_lines = passage.wraps.iter().copied().filter(|wrap| text.get(*wrap..).is_some_and(opens));
     let ends = ends.map(|end| end.end()).chain(layout::sentence_ends(text));
     let mut cuts: Vec<usize> = ends.chain(fresh_lines).filter(|cut| *cut > from).collect();

@@ -25,6 +25,8 @@ pub struct Register {
     id: usize,
     /// The columns that their titles and their cells mark as the requirement's words.
     texts: Vec<usize>,
+    /// The first column of sentences, whatever its title.
+    wordy: Option<usize>,
     asides: Vec<usize>,
     topic: Option<usize>,
     status: Option<usize>,
@@ -53,11 +55,17 @@ impl Register {
             is_wordy(cell) && (cell.text.ends_with(['.', '。']) || crate::requirements::has_modal(&cell.text))
         };
         let is_register = id.is_some() || !has_figures && header.iter().any(|title| is_about_requirements(&title.text));
-        let texts =
-            titled(&TEXT).filter(|at| is_register && mostly(*at, if id.is_some() { is_wordy } else { is_sentence }));
+        let texts = titled(&TEXT).filter(|at| {
+            is_register
+                && mostly(
+                    *at,
+                    if id.is_some() { |cell| is_wordy(cell) || cell.text.ends_with('.') } else { is_sentence },
+                )
+        });
         Self {
             id: id.unwrap_or(0),
             texts: texts.collect(),
+            wordy: (0..header.len()).find(|at| mostly(*at, is_wordy) && !ASIDE.is_match(&header[*at].text)),
             asides: titled(&ASIDE).collect(),
             topic: titled(&TOPIC).next(),
             status: titled(&STATUS).next(),
@@ -73,6 +81,9 @@ impl Register {
     pub fn sentences<'a>(&self, row: &'a [Passage]) -> Option<Vec<&'a Passage>> {
         if !self.texts.is_empty() {
             return Some(self.texts.iter().filter_map(|at| row.get(*at)).collect());
+        }
+        if self.id(row).is_some() && self.wordy.and_then(|at| row.get(at)).is_some_and(|cell| cell.text.is_empty()) {
+            return Some(Vec::new());
         }
         let own = row.iter().enumerate().filter(|(_, cell)| is_wordy(cell) && self.id(row).is_some());
         own.max_by_key(|(at, cell)| (!self.asides.contains(at), cell.text.len())).map(|(_, cell)| vec![cell])

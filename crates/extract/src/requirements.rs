@@ -40,6 +40,7 @@ pattern!(
     EXAMPLE,
     r"(?i)^\W*(for |(a )?worked |by way of )?(example|instance|illustration|e\.g\.|rationale|background|why)\b"
 );
+pattern!(CAPTION, r"^\W*(Table|Figure|Fig\.) \d+[.:]");
 pattern!(LEAD_IN, r"(?i)(:|\b(as follows|are these|the following|below)\.)$");
 pattern!(CHANGE,
     r"(?i)\b(now|no longer|instead of|replac\w+|supersed\w+|from now|effective|going forward|"
@@ -182,6 +183,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         };
     }
     if text.ends_with('?')
+        || CAPTION.is_match(&statement.passage().text) && !has_modal(&text)
         || text.split(' ').count() < 3
         || EXAMPLE.is_match(&text)
         || EXAMPLE.is_match(&statement.passage().text)

@@ -80,3 +80,30 @@ fn a_quote_is_found_however_it_is_spaced() {
     assert_eq!(corpus.locate("prd.md", "Parked\tPaid").unwrap().0, "Parked | Paid");
     assert_eq!(corpus.locate("prd.md", "add lorries"), None);
 }
+
+fn extracted(name: &str, text: &str) -> (Vec<String>, Vec<String>) {
+    let documents = [proviso_documents::read_document(name, text.as_bytes()).unwrap()];
+    let corpus = proviso_extract::Corpus::new(&documents);
+    let requirements = corpus.requirements();
+    let rules = corpus.propose(&requirements).rules.into_iter().map(|rule| rule.text);
+    (requirements.iter().map(|it| format!("{} {}", it.id, it.quote)).collect(), rules.collect())
+}
+
+#[test]
+fn a_register_gives_the_text_of_each_row_that_stands() {
+    let register = "Priority;Req ID;Rationale;Description;Status\n\
+        High;fr-1;Wardens told us that drivers must be kept from blocking the lanes all day.;A stay must not exceed 12 hours.;Agreed\n\
+        Low;FR-2;;A van must show its permit at the gate.;Deleted\n";
+    assert_eq!(extracted("a.csv", register).0, ["FR-1 A stay must not exceed 12 hours."]);
+}
+
+#[test]
+fn a_figure_is_the_same_however_it_is_written() {
+    let rules = |sum: &str| extracted("a.md", &format!("FR-1: The towing fee is {sum} for every bus.")).1;
+    assert!(rules("$1,000.50")[0].contains("000.50"));
+    for sum in ["$1000.50", "1 000,50 USD", "1\u{202f}000,50 $", "usd 1.000,50", "1'000.50 dollars"] {
+        assert_eq!(rules(sum), rules("$1,000.50"), "{sum}");
+    }
+    assert_eq!(proviso_extract::ambiguous_number("It costs €1.250."), Some("€1.250"));
+    assert_eq!(proviso_extract::ambiguous_number("It costs €0.250, or €1.250,00."), None);
+}

@@ -60,7 +60,8 @@ impl Page {
 /// Breaks at spaces only, so that a path or a test's name can be copied.
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let options = textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
+    let options =
+        options.word_separator(textwrap::WordSeparator::AsciiSpace).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
     textwrap::wrap(&printable(&text.split_whitespace().join(" ")), options).into_iter().map(String::from).collect()
 }
 

@@ -25,7 +25,7 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     let documents = &previous.described(documents);
     let mut corpus = Corpus::new(documents);
     let glossary = glossary::carry(&model::terms(&corpus, previous), &previous.glossary);
-    model::choose_requirements(&mut corpus, previous);
+    let consulted = model::choose_requirements(&mut corpus, previous);
     corpus.use_glossary(&glossary);
     let quoted = previous.requirements.iter().filter(|requirement| !requirement.is_answer()).cloned().collect_vec();
     let mut requirements = revisions::carry(&corpus, &quoted);
@@ -49,8 +49,14 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     model::name_terms(&mut functionalities, &glossary, &known);
     let rules = model::prefer(carry_rules(proposal.rules, &previous.rules, &shift));
 
-    let mut knowledge =
-        Knowledge { functionalities, rules, requirements: requirements.clone(), glossary, ..previous.clone() };
+    let mut knowledge = Knowledge {
+        functionalities,
+        rules,
+        requirements: requirements.clone(),
+        glossary,
+        consulted,
+        ..previous.clone()
+    };
     answers::settle(&mut knowledge);
     shift.reopen_scenarios(&mut knowledge);
     let rules: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();

@@ -1,24 +1,33 @@
 //! What analysis does with a model's proposals. They outrank the engine's, and stand with no model at hand.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use proviso_domain::{Functionality, Knowledge, READING, Requirement, RequirementId, Review, Rule, Term};
+use proviso_domain::{Functionality, Knowledge, READING, Requirement, RequirementId, Review, Rule, Term, digest};
 use proviso_extract::Corpus;
 use proviso_rules::Table;
 use proviso_words::{folded, stems};
 
-pub fn choose_requirements(corpus: &mut Corpus<'_>, previous: &Knowledge) {
+const PASSED_OVER: &str = "passed-over";
+
+/// Returns `consulted`, with a mark for each sentence that the model passed over, so that an edit beside it does not
+/// bring it back.
+pub fn choose_requirements(corpus: &mut Corpus<'_>, previous: &Knowledge) -> BTreeSet<String> {
     if !previous.requirements.iter().any(|requirement| requirement.review.is_by_model()) {
-        return;
+        return previous.consulted.clone();
     }
     let relied_on: HashSet<_> = previous.rules.iter().filter(|rule| rule.review.is_curated()).flat_map(cites).collect();
     let chosen = previous.requirements.iter().filter(|it| it.review.is_kept() || relied_on.contains(&it.id));
     let chosen: HashSet<_> = chosen.map(|it| (it.place.document.as_str(), folded(&it.quote))).collect();
-    corpus.defer_to(
-        |section| previous.consulted.contains(&Knowledge::mark(READING, &section.digest)),
+    let mark = |quote: &str| Knowledge::mark(PASSED_OVER, &digest([folded(quote)]));
+    let dropped = corpus.defer_to(
+        |section, quote| {
+            [Knowledge::mark(READING, &section.digest), mark(quote)].iter().any(|it| previous.consulted.contains(it))
+        },
         |document, quote| chosen.contains(&(document, folded(quote))),
     );
+    let others = previous.consulted.iter().filter(|it| !it.starts_with(PASSED_OVER)).cloned();
+    others.chain(dropped.iter().map(|quote| mark(quote))).collect()
 }
 
 /// The engine's terms, and those of a model whose defining sentence still stands.

@@ -9,5 +9,6 @@ mod model;
 mod pages;
 mod questions;
 mod repositories;
+mod revisions;
 mod runs;
 mod write;

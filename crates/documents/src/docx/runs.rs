@@ -6,7 +6,7 @@ use super::{Reader, standing};
 use crate::error::Read;
 use crate::figure;
 use crate::markup::{Element, Xml};
-use crate::text::{PARAGRAPH, Text};
+use crate::text::{self, PARAGRAPH, Text};
 
 pub struct Paragraph {
     pub text: Text,
@@ -53,9 +53,12 @@ impl<'a> Reader<'a> {
         if is("rPr/strike") || is("rPr/dstrike") || is("rPr/vanish") {
             return Ok(());
         }
-        let style = crate::text::style(is("rPr/b"), is("rPr/i"), self.styles.is_code(run));
+        let style = text::style(is("rPr/b"), is("rPr/i"), self.styles.is_code(run));
         for child in standing(run) {
             match child.name() {
+                "t" if run.val("rPr/vertAlign") == Some("superscript") => {
+                    text.push(&text::raised(child.text().unwrap_or_default()), style)
+                }
                 "t" => text.push(child.text().unwrap_or_default(), style),
                 "tab" | "ptab" => text.push(" ", None),
                 "br" | "cr" => text.wrap(),
@@ -107,16 +110,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The characters of the Symbol font that can change what a sentence means.
 fn symbol(element: Element<'_>) -> &'static str {
     let code = element.attr("char").and_then(|code| u32::from_str_radix(code, 16).ok());
-    match code.filter(|_| element.attr("font") == Some("Symbol")).map(|code| code & 0xff) {
-        Some(0xa3) => "≤",
-        Some(0xb3) => "≥",
-        Some(0xb9) => "≠",
-        Some(0xb4) => "×",
-        Some(0xb1) => "±",
-        Some(0xae) => "→",
-        _ => " ",
-    }
+    code.filter(|_| element.attr("font") == Some("Symbol")).and_then(text::symbol).unwrap_or(" ")
 }

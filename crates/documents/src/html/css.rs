@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use scraper::{ElementRef, Html};
+use scraper::{ElementRef, Html, Selector};
 
 /// A comment, or an at-rule such as `@media print` with the rules inside it.
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
@@ -16,28 +16,42 @@ pub struct Look {
     pub bold: bool,
     pub italic: bool,
     pub code: bool,
+    pub is_raised: bool,
     /// Hidden or struck through.
     pub is_void: bool,
 }
 
-/// The declarations for each class, from rules whose selector is that class alone.
-pub struct Classes(HashMap<String, String>);
+/// Each costs a match against every element.
+const MAX_SELECTORS: usize = 100;
+
+pub struct Classes {
+    /// The declarations of the rules whose selector is one class.
+    declarations: HashMap<String, String>,
+    /// The other selectors that strike text through.
+    striking: Vec<Selector>,
+}
 
 impl Classes {
     pub fn of(page: &Html) -> Self {
         let mut classes: HashMap<String, String> = HashMap::new();
+        let mut striking = Vec::new();
         for sheet in page.root_element().descendent_elements().filter(|it| it.value().name() == "style") {
             let text = sheet.text().collect::<String>();
             for (selectors, declarations) in ASIDE.replace_all(&text, "").split('}').filter_map(|it| it.split_once('{'))
             {
                 let declarations = declarations.split(';').filter(|it| Look::default().with(it).is_some());
                 let declarations: String = declarations.flat_map(|it| [it, ";"]).collect();
-                for class in selectors.split(',').filter_map(|selector| selector.trim().strip_prefix('.')) {
-                    classes.entry(class.into()).or_default().push_str(&declarations);
+                for selector in selectors.split(',').map(str::trim) {
+                    match selector.strip_prefix('.').filter(|class| !class.contains([' ', '.', ':', '>', '['])) {
+                        Some(class) => classes.entry(class.into()).or_default().push_str(&declarations),
+                        None if declarations.contains("line-through") => striking.extend(Selector::parse(selector)),
+                        None => {}
+                    }
                 }
             }
         }
-        Self(classes)
+        striking.truncate(MAX_SELECTORS);
+        Self { declarations: classes, striking }
     }
 
     pub fn look(&self, element: ElementRef<'_>, mut look: Look) -> Look {
@@ -45,10 +59,12 @@ impl Classes {
             "b" | "strong" => look.bold = true,
             "i" | "em" => look.italic = true,
             "code" | "kbd" | "samp" | "tt" => look.code = true,
+            "sup" => look.is_raised = true,
             "s" | "del" | "strike" => look.is_void = true,
             _ => look.is_void |= element.attr("hidden").is_some(),
         }
-        let own = element.value().classes().filter_map(|class| self.0.get(class).map(String::as_str));
+        look.is_void |= self.striking.iter().any(|selector| selector.matches(&element));
+        let own = element.value().classes().filter_map(|class| self.declarations.get(class).map(String::as_str));
         let declarations = own.chain(element.attr("style")).flat_map(|all| all.split(';'));
         declarations.fold(look, |look, declaration| look.with(declaration).unwrap_or(look))
     }

@@ -62,7 +62,8 @@ impl<'a> Walk<'a> {
         markup::check_depth(self.depth)?;
         for child in parent.children() {
             if let Node::Text(words) = child.value() {
-                output.text.push(words, text::style(look.bold, look.italic, look.code));
+                let raised = look.is_raised.then(|| text::raised(words));
+                output.text.push(raised.as_deref().unwrap_or(words), text::style(look.bold, look.italic, look.code));
             } else if let Some(element) = ElementRef::wrap(child) {
                 let look = self.classes.look(element, look);
                 if !look.is_void && !self.is_left_out(element) {

@@ -9,7 +9,7 @@ use super::pictures::Placed;
 use super::tables::Ruled;
 
 /// So many full lines beside a gutter make a column of text, and not one of a table.
-const MIN_LINES: usize = 4;
+const MIN_LINES: usize = 3;
 
 pub struct Column {
     pub page: u32,
@@ -117,5 +117,7 @@ fn has_columns(pieces: &[Piece], gutter: f64) -> bool {
     let full = left.iter().filter(|it| it.bounds.width() > 0.6 * width && it.glyphs.len() > 18).count();
     let runs_on =
         left.iter().filter(|it| it.text().starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())).count();
-    full >= MIN_LINES && 2 * full >= left.len() && 5 * runs_on >= full && right.width() > 0.4 * width
+    let beside = texts(pieces).filter(|it| it.bounds.x0 >= gutter && !it.is_marker()).collect_vec();
+    let is_prose_beside = 2 * beside.iter().filter(|it| it.bounds.width() > 0.5 * width).count() >= beside.len();
+    full >= MIN_LINES && is_prose_beside && 2 * full >= left.len() && 5 * runs_on >= full && right.width() > 0.4 * width
 }

@@ -31,9 +31,10 @@ pub fn remove(pages: &mut [Page], size: f64) {
             let line = &lines[own.index];
             let at_edge = line.bounds.bottom < EDGE * page.height || line.bounds.top > (1.0 - EDGE) * page.height;
             let is_numbered = line.fragments.iter().any(|it| PAGE_NUMBER.is_match(&it.text()));
-            let stands_apart = own.is_apart
+            let stands_apart = own.gap > 0.7
                 && (line.fragments.len() == 1 || line.size < size || own.text.to_lowercase().contains("page"));
-            line.size < 1.15 * size && (is_running(own) || is_numbered && stands_apart || at_edge && line.size < size)
+            line.size < 1.15 * size
+                && (is_running(own) || is_numbered && stands_apart || at_edge && (line.size < size || own.gap > 2.0))
         });
         for index in furniture.map(|own| own.index).sorted().rev().collect_vec() {
             lines.remove(index);
@@ -48,8 +49,8 @@ struct Outer {
     index: usize,
     top: f64,
     text: String,
-    /// More than a paragraph's gap lies between it and the rest.
-    is_apart: bool,
+    /// To the nearest other line, as a share of its size.
+    gap: f64,
 }
 
 fn outer(page: &Page, lines: &[Line]) -> Vec<Outer> {
@@ -62,8 +63,8 @@ fn outer(page: &Page, lines: &[Line]) -> Vec<Outer> {
             index.checked_sub(1).map(|above| line.gap_under(&lines[above])),
             lines.get(index + 1).map(|below| below.gap_under(line)),
         ];
-        let is_apart = gaps.iter().flatten().all(|gap| *gap > 0.7);
-        Outer { index, top: line.bounds.top, text: line.text(), is_apart }
+        let gap = gaps.into_iter().flatten().reduce(f64::min).unwrap_or(1.0);
+        Outer { index, top: line.bounds.top, text: line.text(), gap }
     });
     ends.collect()
 }

@@ -52,7 +52,12 @@ impl Fragment {
         let mut spaced = false;
         for glyph in glyphs {
             if glyph.text.trim().is_empty() {
-                spaced = true;
+                // A struck glyph has no text, and leaves no gap.
+                let before = fragments
+                    .last_mut()
+                    .filter(|last| glyph.text.is_empty() && share_a_line(&last.bounds, &glyph.bounds));
+                before.into_iter().for_each(|last| last.bounds.x1 = last.bounds.x1.max(glyph.bounds.x1));
+                spaced |= !glyph.text.is_empty();
                 continue;
             }
             let own = Self { bounds: glyph.bounds, size: glyph.size, glyphs: vec![glyph] };

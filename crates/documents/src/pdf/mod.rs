@@ -2,6 +2,7 @@
 
 mod child;
 mod columns;
+mod fonts;
 mod furniture;
 mod lines;
 mod notes;
@@ -9,6 +10,7 @@ mod page;
 mod pictures;
 mod prose;
 mod tables;
+mod upright;
 mod words;
 
 use std::panic::catch_unwind;
@@ -39,7 +41,8 @@ fn read_here(bytes: &[u8]) -> Read<Vec<Block>> {
 
 fn pages(bytes: &[u8]) -> Read<Vec<Page>> {
     let options = ExtractOptions { collect_warnings: false, ..ExtractOptions::default() };
-    let pdf = Pdf::open_bytes(bytes, Some(options)).map_err(fault)?;
+    let pdf =
+        Pdf::open_bytes(fonts::with_unicode_maps(bytes).as_deref().unwrap_or(bytes), Some(options)).map_err(fault)?;
     limit(pdf.page_count(), MAX_PAGES, "pages")?;
     let (mut pages, mut glyphs, mut unmapped) = (Vec::new(), 0, 0);
     for index in 0..pdf.page_count() {
@@ -49,8 +52,9 @@ fn pages(bytes: &[u8]) -> Read<Vec<Page>> {
         limit_bytes(glyphs, MAX_TEXT_BYTES, "of text")?;
         pages.push(Page::read(&pdf, &page, index));
     }
-    // A scanner may stamp a few words on its pictures.
-    if !pages.is_empty() && pages.iter().any(|page| page.is_scan) && glyphs < 40 * pages.len() {
+    if pages.iter().any(|page| page.is_scan)
+        && pages.iter().all(|page| page.is_scan || page.fragments.is_empty() && page.tables.is_empty())
+    {
         return Err(Fault::Scanned);
     }
     if unmapped * 5 > glyphs { Err(Fault::Unmapped) } else { Ok(pages) }

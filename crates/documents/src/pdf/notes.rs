@@ -1,4 +1,4 @@
-//! Footnotes: small text at the foot of a column, opening with a mark that stands raised in the text above.
+//! Footnotes: text at the foot of a column, opening with a mark that stands raised in the text above.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,9 @@ use super::lines::{Glyph, Line};
 /// Takes the footnotes out of a page.
 pub(super) fn take(columns: &mut [Column], norm: &Norm) -> Vec<Block> {
     let is_small = |line: &Line| line.size < 0.97 * norm.size;
-    let body = columns.iter().flat_map(|column| &column.items).filter_map(Item::line).filter(|line| !is_small(line));
+    let opens_raised = |line: &Line| line.glyphs().next().is_some_and(|glyph| glyph.is_raised);
+    let body =
+        columns.iter().flat_map(|column| &column.items).filter_map(Item::line).filter(|line| !opens_raised(line));
     let marks: HashSet<String> = body.flat_map(|line| &line.fragments).flat_map(|it| raised(&it.glyphs)).collect();
     let label = |line: &Line| {
         let label: String = line.text().chars().take_while(|c| c.is_ascii_digit() || "*†‡".contains(*c)).collect();
@@ -21,7 +23,12 @@ pub(super) fn take(columns: &mut [Column], norm: &Norm) -> Vec<Block> {
     let mut notes: Vec<(String, Vec<(u32, Line)>)> = Vec::new();
     for Column { page, items, .. } in columns {
         let small = items.iter().rev().take_while(|item| item.line().is_some_and(is_small)).count();
-        let start = (items.len() - small..items.len()).find(|at| items[*at].line().and_then(label).is_some());
+        let text = items.iter().rev().take_while(|item| item.line().is_some()).count();
+        let start = (items.len() - text..items.len()).find(|at| {
+            items[*at]
+                .line()
+                .is_some_and(|line| label(line).is_some() && (*at >= items.len() - small || opens_raised(line)))
+        });
         for item in items.split_off(start.unwrap_or(items.len())) {
             let Item::Line(mut line) = item else { continue };
             if let Some(label) = label(&line) {

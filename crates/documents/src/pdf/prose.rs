@@ -63,7 +63,7 @@ fn add_column(Column { page, right, items }: Column, notes: &mut Vec<Block>, uni
     let mut is_first = true;
     loop {
         let lines = items.as_slice().iter().map_while(Item::line).collect_vec();
-        let unit = match Part::aligned(&lines, page, norm) {
+        let unit = match Part::aligned(&lines, is_first && matches!(units.last(), Some(Unit::Table(_))), page, norm) {
             Some((part, length)) => items.nth(length - 1).map(|_| Unit::Table(part)),
             None => match items.next() {
                 None => break,

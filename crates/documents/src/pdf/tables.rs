@@ -23,7 +23,7 @@ pub struct Part {
 }
 
 impl Ruled {
-    pub fn find(page: &pdfplumber::Page, rules: &[BBox], settings: &TableSettings) -> Vec<Self> {
+    pub fn find(page: BBox, rules: &[BBox]) -> Vec<Self> {
         let lines = rules.iter().map(|rule| {
             let BBox { x0, top, x1, bottom } = *rule;
             let (x0, top, x1, bottom, orientation) = match rule.width() > rule.height() {
@@ -35,8 +35,10 @@ impl Ruled {
         let bare =
             pdfplumber::Page::with_geometry(0, page.width(), page.height(), vec![], lines.collect(), vec![], vec![]);
         // One column is a box around text.
-        let tables =
-            bare.find_tables(settings).into_iter().filter(|it| edges(it.cells.iter().map(|it| it.bbox.x0)).len() > 1);
+        let tables = bare
+            .find_tables(&TableSettings::default())
+            .into_iter()
+            .filter(|it| edges(it.cells.iter().map(|it| it.bbox.x0)).len() > 1);
         tables
             .map(|it| Self { bounds: it.bbox, cells: it.cells.iter().map(|cell| (cell.bbox, Vec::new())).collect() })
             .collect()
@@ -74,22 +76,44 @@ fn cell(rows: Range<usize>, columns: Range<usize>, fragments: Vec<Fragment>, pag
 }
 
 impl Part {
-    /// The table with no rules that starts at the first line, and how many lines it takes.
-    pub fn aligned(lines: &[&Line], page: u32, norm: &Norm) -> Option<(Self, usize)> {
-        let first = lines.first().filter(|first| first.fragments.len() > 1 && first.size < 1.15 * norm.size)?;
+    /// The table with no rules that starts at the first line, and how many lines it takes. One that may be the rest
+    /// of a table needs only one row.
+    pub fn aligned(lines: &[&Line], may_go_on: bool, page: u32, norm: &Norm) -> Option<(Self, usize)> {
+        // Cells that are centred from top to bottom have lines that overlap, side by side.
+        let is_beside = |a: &Line, b: &Line| {
+            b.gap_under(a) < -0.1 && (a.bounds.x1 < b.fragments[0].bounds.x0 || b.fragments[0].bounds.x1 < a.bounds.x0)
+        };
+        let has_cells = |at: usize| {
+            lines[at].fragments.len() > 1
+                || lines.get(at + 1).is_some_and(|next| is_beside(lines[at], next))
+                || at > 0 && is_beside(lines[at - 1], lines[at])
+        };
+        let first = lines.first().filter(|first| has_cells(0) && first.size < 1.15 * norm.size)?;
         let mut columns = first.fragments.iter().map(|it| it.bounds.x0..it.bounds.x1).collect_vec();
         let mut length = 1;
-        while let Some(widened) = lines.get(length).and_then(|line| fit(&columns, line, lines[length - 1], norm)) {
+        while let Some(widened) =
+            lines.get(length).and_then(|line| fit(&columns, line, has_cells(length), lines[length - 1], norm))
+        {
             (columns, length) = (widened, length + 1);
         }
-        let lines = &lines[..length];
-        if lines.iter().filter(|line| line.fragments.len() > 1).count() < 2
-            || lines.iter().all(|it| it.is_all(Style::Code))
-        {
+        let (rows, lines) = ((0..length).filter(|at| has_cells(*at)).count(), &lines[..length]);
+        if rows + usize::from(may_go_on) < 2 || lines.iter().all(|it| it.is_all(Style::Code)) {
             return None;
         }
+        // A centred title may not overlap the short texts under it.
+        let uses = |lines: &[&Line], column: &Range<f64>| {
+            lines.iter().flat_map(|line| &line.fragments).any(|it| column.contains(&it.bounds.x0))
+        };
+        let (head, body) = lines.split_at(1);
+        let is_title_of = |title: &Range<f64>, texts: &Range<f64>| {
+            !uses(body, title) && !uses(head, texts) && head[0].fragments.len() > 1
+        };
+        let columns = columns
+            .into_iter()
+            .coalesce(|a, b| if is_title_of(&a, &b) || is_title_of(&b, &a) { Ok(a.start..b.end) } else { Err((a, b)) });
+        let columns = columns.collect_vec();
         let is_padded = |at: usize| lines[at].gap_under(lines[at - 1]) > norm.leading + 0.15;
-        let has_padding = (2..length).any(is_padded);
+        let has_padding = (2..length).any(is_padded) || (1..length).any(|at| is_beside(lines[at - 1], lines[at]));
         let mut row = 0;
         let placed = lines.iter().enumerate().flat_map(|(at, line)| {
             let opens = line.bounds.x0 < columns[0].end && line.fragments.len() > 1;
@@ -103,26 +127,50 @@ impl Part {
         Some((Self { cells, starts: columns.iter().map(|column| column.start).collect() }, length))
     }
 
+    /// The texts of a row, each with its column.
+    fn row(&self, row: usize) -> impl Iterator<Item = (usize, &str)> {
+        let texts =
+            self.cells.iter().filter(|cell| cell.rows.start == row).filter_map(|cell| match cell.blocks.first()? {
+                Block::Paragraph(own) if !own.text.is_empty() => Some((cell.columns.start, own.text.as_str())),
+                _ => None,
+            });
+        texts.sorted()
+    }
+
     /// Takes in the table that opens the next page, if it has the same columns.
     pub fn go_on(&mut self, mut next: Self) -> Option<Self> {
         let is_same = self.starts.len() == next.starts.len()
-            && self.starts.iter().zip(&next.starts).all(|(a, b)| (a - b).abs() < 12.0);
+            && self.starts.iter().zip(&next.starts).all(|(a, b)| (a - b).abs() < 30.0);
         if !is_same {
             return Some(next);
         }
         let rows = self.cells.iter().map(|cell| cell.rows.end).max().unwrap_or(0);
-        next.cells.iter_mut().for_each(|cell| cell.rows = cell.rows.start + rows..cell.rows.end + rows);
+        let is_header = self.row(0).eq(next.row(0));
+        next.cells.retain(|cell| !is_header || cell.rows.start > 0);
+        let mut first = usize::from(is_header);
+        // The page may have ended inside a row.
+        if next.row(first).any(|(_, text)| text.starts_with(char::is_lowercase))
+            && next.row(first).all(|(column, _)| column > 0)
+        {
+            for rest in next.cells.extract_if(.., |cell| cell.rows.start == first) {
+                let start = self.cells.iter_mut().find(|cell| cell.rows.end == rows && cell.columns == rest.columns);
+                start.into_iter().for_each(|start| start.blocks.extend(rest.blocks.clone()));
+            }
+            first += 1;
+        }
+        next.cells.iter_mut().for_each(|cell| cell.rows = cell.rows.start + rows - first..cell.rows.end + rows - first);
         self.cells.extend(next.cells);
         None
     }
 }
 
 /// The columns once they hold the line, if it belongs to the table.
-fn fit(columns: &[Range<f64>], line: &Line, above: &Line, norm: &Norm) -> Option<Vec<Range<f64>>> {
-    let is_alone = line.fragments.len() == 1;
+fn fit(columns: &[Range<f64>], line: &Line, has_cells: bool, above: &Line, norm: &Norm) -> Option<Vec<Range<f64>>> {
+    let is_alone = !has_cells;
     // A lone text in the first column is a cell only if it runs on from the line above.
     let widest_gap = if is_alone && line.bounds.x0 < columns[0].end { norm.leading + 0.15 } else { 2.2 };
-    if line.gap_under(above) > widest_gap || line.size > 1.15 * above.size {
+    let is_next_header = line.is_all(Style::Strong) && !above.is_all(Style::Strong);
+    if line.gap_under(above) > widest_gap || line.size > 1.15 * above.size || is_next_header {
         return None;
     }
     let mut columns = columns.to_vec();

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use proviso_domain::{Passage, Position, Style};
 
-use super::lines::{Glyph, Line};
-use crate::text::Text;
+use super::lines::Line;
+use crate::text::{Text, raised};
 
 pub struct Words {
     /// Those that stand whole on some line, in lower case.
@@ -25,13 +25,6 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = String> {
 fn halves(above: &str, below: &str) -> Option<(String, String)> {
     let start = above.strip_suffix(['-', '\u{2010}']).filter(|start| start.ends_with(char::is_alphabetic))?;
     words(start).next_back().zip(words(below).next()).filter(|_| below.starts_with(char::is_lowercase))
-}
-
-/// A raised digit is a power or the mark of a note, and must not join the figure before it.
-fn written(glyph: &Glyph) -> String {
-    let raised =
-        glyph.text.parse::<usize>().ok().filter(|_| glyph.is_raised).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit));
-    raised.map_or_else(|| glyph.text.clone(), String::from)
 }
 
 impl Words {
@@ -66,7 +59,7 @@ impl Words {
                 let is_last = index + 1 == line.fragments.len();
                 for glyph in fragment.glyphs.iter().dropping_back(usize::from(is_last && drops_hyphen)) {
                     text.push(
-                        &written(glyph),
+                        &if glyph.is_raised { raised(&glyph.text) } else { glyph.text.clone() },
                         glyph.style.filter(|style| *style != Style::Code || !self.is_typewritten),
                     );
                 }

@@ -17,7 +17,12 @@ use crate::{archive, figure};
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub fn read_xlsx(bytes: &[u8]) -> Read<Vec<Block>> {
-    let unstruck = unstruck(&archive::text(&archive::unpack_office(bytes)?, "xl/sharedStrings.xml")?)?;
+    let members = archive::unpack_office(bytes)?;
+    let mut unstruck = HashMap::new();
+    for name in members.keys().filter(|name| *name == "xl/sharedStrings.xml" || name.starts_with("xl/worksheets/sheet"))
+    {
+        unstruck.extend(self::unstruck(&archive::text(&members, name)?)?);
+    }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(Fault::damaged)?;
     let mut pictures = workbook.pictures_with_metadata().into_iter().into_group_map_by(|it| it.sheet_name.clone());
     let sheets = workbook.sheets_metadata().iter();
@@ -69,7 +74,8 @@ fn values(
             _ if font.is_some_and(|font| font.has_strikethrough()) => continue,
             DataRef::Empty => continue,
             DataRef::SharedString(text) => unstruck.get(*text).cloned().unwrap_or_else(|| text.to_string()),
-            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+            DataRef::String(text) => unstruck.get(text).unwrap_or(text).clone(),
+            DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
             DataRef::Int(value) => number(*value as f64),
             DataRef::Float(value) => number(*value),
             DataRef::DateTime(value) => number(value.as_f64()),
@@ -88,12 +94,12 @@ fn values(
 }
 
 /// What is left of each text that is struck through in part. Calamine gives only the whole.
-fn unstruck(shared_strings: &str) -> Read<HashMap<String, String>> {
-    if !shared_strings.contains("strike") {
+fn unstruck(part: &str) -> Read<HashMap<String, String>> {
+    if !part.contains("strike ") && !part.contains("strike/") {
         return Ok(HashMap::new());
     }
-    let tree = markup::parse(shared_strings)?;
-    let texts = tree.root_element().all("si").map(|string| {
+    let tree = markup::parse(part)?;
+    let texts = tree.descendants().filter(|it| matches!(it.name(), "si" | "is")).map(|string| {
         let runs = |with_struck: bool| {
             let kept = string.all("r").filter(|run| with_struck || !run.get("rPr/strike").is_some_and(is_on));
             kept.filter_map(|run| run.get("t")?.text()).collect::<String>()

@@ -98,7 +98,7 @@ fn a_mistake_is_placed_and_says_what_would_do() {
         try Seats(1)
           3:5 this is never refused, so it needs no `try`
         Zero()
-          3:1 a plan cannot call rooms.Zero: it has type parameters
+          3:1 a plan cannot call rooms.Zero: it has type parameters that its arguments do not settle
         together { office.Hold(1) } and {}
           3:12 a refusal cannot end a thread; write `try` or `must` before this call
         together { n += 1 } and { try office.Hold(n) }

@@ -63,23 +63,26 @@ pub fn carry(corpus: &Corpus<'_>, previous: &[Requirement]) -> Vec<Requirement> 
 
 /// For each fresh requirement that is an old one, the old one's position.
 fn ancestors(fresh: &[Requirement], previous: &[Requirement]) -> HashMap<usize, usize> {
-    let mut pairs = HashMap::new();
-    let mut used = HashSet::new();
-    let mut pair =
-        |new: usize, old: usize| !pairs.contains_key(&new) && used.insert(old) && pairs.insert(new, old).is_none();
-    let mut by_quote = previous.iter().enumerate().rev().map(|(at, old)| (folded(&old.quote), at)).into_group_map();
-    let by_id: HashMap<_, _> = previous.iter().enumerate().map(|(at, old)| (&old.id, at)).collect();
+    let (mut pairs, mut used) = (HashMap::new(), HashSet::new());
     let mut unmatched = (0..fresh.len()).collect_vec();
-    let is_unchanged = |new: usize, old: usize| folded(&fresh[new].quote) == folded(&previous[old].quote);
-    let namesake = |new: usize| by_id.get(&fresh[new].id).copied();
     // Words count before ids, since a word processor renumbers all that follows an insertion.
-    unmatched.retain(|new| !namesake(*new).is_some_and(|old| is_unchanged(*new, old) && pair(*new, old)));
-    unmatched.retain(|new| {
-        !by_quote
-            .get_mut(&folded(&fresh[*new].quote))
-            .is_some_and(|olds| std::iter::from_fn(|| olds.pop()).any(|old| pair(*new, old)))
-    });
-    unmatched.retain(|new| !namesake(*new).is_some_and(|old| pair(*new, old)));
+    let keys: [fn(&Requirement) -> String; 5] = [
+        |it| format!("{} {:?} {}", it.place.document, it.place.section.last(), it.quote),
+        |it| format!("{} {}", it.id, folded(&it.quote)),
+        |it| folded(&it.quote),
+        |it| it.id.to_string(),
+        |it| wording_of(&it.quote),
+    ];
+    for key in keys {
+        let left = (0..previous.len()).rev().filter(|old| !unmatched.is_empty() && !used.contains(old));
+        let mut olds = left.map(|old| (key(&previous[old]), old)).into_group_map();
+        unmatched.retain(|new| {
+            let old = (!olds.is_empty()).then(|| olds.get_mut(&key(&fresh[*new]))?.pop()).flatten();
+            used.extend(old);
+            pairs.extend(old.map(|old| (*new, old)));
+            old.is_none()
+        });
+    }
 
     let words = |requirement: &Requirement| {
         stems(&requirement.quote).into_iter().filter(|word| !word.starts_with(char::is_numeric)).collect::<HashSet<_>>()

@@ -41,7 +41,9 @@ impl<'a> Shift<'a> {
                 let overridden = superseded.iter().filter(|it| it.requirement == old.id).map(|it| it.figure.clone());
                 edited.map(|(old, _)| old).chain(overridden).collect_vec()
             });
-            (&old.id, gone.filter(|gone| !gone.is_empty()))
+            // With no figure gone, either one is written otherwise, or its note has changed.
+            let has_note = old.superseded_by.is_some();
+            (&old.id, gone.filter(|gone| !gone.is_empty() || !has_note))
         });
         let changed: HashMap<_, _> = changed.collect();
         let mut held: HashMap<_, Vec<_>> = HashMap::new();

@@ -1,19 +1,12 @@
 use std::fs;
 
 use expect_test::expect;
-use proviso_documents::{MAX_DOCUMENT_BYTES, read_document, read_documents, to_markdown};
-use proviso_domain::Block;
+use proviso_documents::{MAX_TEXT_BYTES, read_document, read_documents};
+
+use crate::{cited, read, refusal};
 
 const SAMPLE: &str = "---\ntitle: x\n---\n# Parking\n\nThe first **twenty\nminutes** are ~~half price~~ free.<!-- draft -->\n\n\
     - [ ] One\n  - Two `b`\n\n3. Three\n\n> Quoted\n\n| Zone | Rate |\n|--|--|\n| A | $2<br>an hour |\n| | |\n";
-
-fn read(name: &str, text: &str) -> String {
-    to_markdown(&read_document(name, text.as_bytes()).unwrap())
-}
-
-fn refusal(name: &str, bytes: &[u8]) -> String {
-    read_document(name, bytes).unwrap_err().to_string()
-}
 
 #[test]
 fn markdown_keeps_structure_and_drops_what_a_reader_does_not_see() {
@@ -39,10 +32,7 @@ fn markdown_keeps_structure_and_drops_what_a_reader_does_not_see() {
 
 #[test]
 fn a_wrapped_passage_knows_the_line_of_each_word() {
-    let document = read_document("a.md", SAMPLE.as_bytes()).unwrap();
-    let Block::Paragraph(passage) = &document.blocks[1] else { panic!("{:?}", document.blocks[1]) };
-    assert_eq!(passage.line_at(passage.text.find("twenty").unwrap()), 6);
-    assert_eq!(passage.line_at(passage.text.find("minutes").unwrap()), 7);
+    assert_eq!([cited("a.md", SAMPLE, "twenty"), cited("a.md", SAMPLE, "minutes")], ["a.md:6", "a.md:7"]);
 }
 
 #[test]
@@ -83,20 +73,45 @@ fn bad_files_are_refused_with_the_cause() {
     assert_eq!(refusal("a.md", b" \n\n"), "a.md is empty");
     assert_eq!(refusal("a.md", b"PK\x03\x04\0\0"), "a.md is a binary file, not text");
     assert_eq!(refusal("a.txt", b"Fees\n\xa35"), "a.txt is not UTF-8 (first at line 2); save it as UTF-8");
-    assert_eq!(refusal("a.md", &vec![b'a'; MAX_DOCUMENT_BYTES + 1]), "a.md is larger than the limit of 5 MiB");
-    assert_eq!(refusal("a.md", ">".repeat(10_000).as_bytes()), "a.md nests lists and quotes more than 32 deep");
-    assert!(refusal("a.pdf", b"%PDF").contains("save it as Markdown"));
+    assert_eq!(refusal("a.md", vec![b'a'; MAX_TEXT_BYTES + 1]), "a.md is past the limit of 5 MiB of text");
+    assert_eq!(refusal("a.md", ">".repeat(10_000)), "a.md is past the limit of 32 levels of lists and quotes");
+    assert!(refusal("a.odt", b"PK").contains("save it as Markdown"));
 }
 
 #[test]
 fn a_folder_gives_each_of_its_documents_once() {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().to_owned();
-    assert!(read_documents(std::slice::from_ref(&root)).unwrap_err().to_string().contains("holds no Markdown"));
+    assert!(read_documents(std::slice::from_ref(&root)).unwrap_err().to_string().contains("holds no document"));
     fs::create_dir(root.join("old")).unwrap();
     for name in ["b.md", "old/a.TXT", ".hidden.md", "logo.png"] {
         fs::write(root.join(name), "Text.").unwrap();
     }
     let documents = read_documents(&[root.clone(), root.join("b.md")]).unwrap();
     assert_eq!(documents.iter().map(|document| document.name.as_str()).collect::<Vec<_>>(), ["b.md", "old/a.TXT"]);
+}
+
+#[test]
+fn markdown_has_footnotes_definitions_and_cells_that_mean_as_above() {
+    let text = "---\ntitle: Parking\n---\n# Fees\n\nVans pay $3.[^v] <del>Cars too.</del>\n\n| Zone | Day | Rate |\n|-|-|-|\n| A | Weekday | $2 |\n\
+        | | Sunday | $1 |\n\n# Terms\n\nBay\n: One marked space.\n\n[^v]: Up to 3 tonnes.\n";
+    expect![[r#"
+        # Parking
+
+        ## Fees
+
+        Vans pay $3.
+
+        [^v]: Up to 3 tonnes.
+
+        | Zone | Day | Rate |
+        | --- | --- | --- |
+        | A | Weekday | $2 |
+        | A | Sunday | $1 |
+
+        ## Terms
+
+        **Bay:** One marked space.
+    "#]]
+    .assert_eq(&read("a.md", text));
 }
