@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, file, open, prd, setUp, test } from "./proviso";
+import { button, file, open, prd, setUp, test } from "./proviso.js";
 
 test("a change is previewed, pasted in, and met by another document", async ({ page }) => {
   await setUp(page);

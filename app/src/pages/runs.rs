@@ -45,7 +45,7 @@ fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFil
         {ago(run.created_at)}
         {took.map(|seconds| view! { <span>{format!("took {seconds:.1} s")}</span> })}
         {run.summary.as_ref().map(|summary| view! { <span>{count(summary.cases, "case")}</span> })}
-        {Vec::from_iter(run.commits.iter().map(|(name, commit)| mono(&format!("{name}@{commit:.10}"))))}
+        {Vec::from_iter(run.commits.iter().map(|(name, commit)| mono(format!("{name}@{commit:.10}"))))}
     };
     let actions = if run.state.is_active() {
         page.refreshes.set();

@@ -120,15 +120,15 @@ impl Line {
             glyph.is_raised = glyph.size < 0.9 * size && glyph.bounds.bottom < bounds.bottom - 0.25 * size;
         }
         let opens_item = fragments.len() == 2 && fragments[0].is_marker();
-        let fragments = fragments.into_iter().coalesce(|mut left, right| {
-            let gap = (right.bounds.x0 - left.bounds.x1) / size;
-            if gap < WIDE_GAP || opens_item && gap < 3.5 {
-                left.join(right, false);
-                return Ok(left);
+        let widest = size * if opens_item { 3.5 } else { WIDE_GAP };
+        let mut joined: Vec<Fragment> = Vec::new();
+        for fragment in fragments {
+            match joined.last_mut().filter(|left| fragment.bounds.x0 - left.bounds.x1 < widest) {
+                Some(left) => left.join(fragment, false),
+                None => joined.push(fragment),
             }
-            Err((left, right))
-        });
-        Self { fragments: fragments.collect(), bounds, size }
+        }
+        Self { fragments: joined, bounds, size }
     }
 
     pub fn glyphs(&self) -> impl Iterator<Item = &Glyph> {

@@ -66,8 +66,8 @@ impl Words {
                 text.push(if is_last { "" } else { " " }, None);
             }
             let is_wide = |c: char| pdfplumber::is_cjk(c) || "，。；：、）".contains(c);
-            let joins = own.ends_with(['-', '\u{2010}', '\u{ad}', '—', '–', '/'])
-                && !own.chars().nth_back(1).is_some_and(|c| c == ' ');
+            let joins =
+                own.ends_with(['-', '\u{2010}', '\u{ad}', '—', '–', '/']) && own.chars().nth_back(1) != Some(' ');
             if next.is_some() && !joins && !own.ends_with(is_wide) && !below.starts_with(is_wide) {
                 text.wrap();
             }

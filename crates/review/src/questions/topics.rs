@@ -88,6 +88,8 @@ pub fn is_one_topic(words: &Words, a: &Requirement, b: &Requirement) -> bool {
     match () {
         () if WORKED.is_match(&a.quote) || WORKED.is_match(&b.quote) => false,
         () if are_variants || basis(&a.quote) != basis(&b.quote) => false,
+        // Each document has headings of its own for the same thing.
+        () if a.place.document != b.place.document && alike >= 0.75 => true,
         () if words.is_empty() => first == second && alike >= 0.6,
         () if first != second && singles_out(&first) && singles_out(&second) => is_specific,
         () => is_specific || alike >= 0.25,
