@@ -1,5 +1,6 @@
 //! What forms send. A form posts to its own page, so one that is refused comes back with its text.
 
+use proviso_records::{Duty, Editable};
 use serde::{Deserialize, Serialize};
 
 use crate::Screen;
@@ -45,6 +46,17 @@ pub enum Action {
     SetModel,
     TestModel,
     RemoveModel,
+    SetRoles,
+    DeleteProject,
+    SignIn,
+    SignOut,
+    Accept,
+    ChangePassword,
+    CreateToken,
+    RevokeToken,
+    Invite,
+    SetAdmin,
+    RemoveAccount,
 }
 
 /// The text fields of a form or a query, in order. A name can repeat.
@@ -58,6 +70,40 @@ impl Action {
 
     pub fn named(name: &str) -> Option<Self> {
         serde_json::from_value(name.into()).ok()
+    }
+
+    /// What it takes on a project's page.
+    pub fn duty(self) -> Duty {
+        use Action::*;
+        match self {
+            // Who may decide depends on the item, so the edit is checked instead.
+            PreviewChange | Decide => Duty::Read,
+            Upload | Paste | Follow | Unfollow | RemoveDocument | Analyse | Answer | WithdrawAnswer => Duty::Specify,
+            AddRequirement | EditFunctionality | Merge | Split | WriteTerm | RemoveTerm | ImportGlossary
+            | WriteConventions => Duty::Curate,
+            WriteRule | EditScenario | Triage | StartRun | CancelRun => Duty::Test,
+            Connect | Disconnect | Diagnose | Link | EditBinding | ChooseOracle | CustomOracle | AcceptDocumented => {
+                Duty::Bind
+            }
+            UndoOracle => Duty::KeepDocument,
+            ConfirmDrift => Duty::ConfirmDrift,
+            Import | SetRoles | DeleteProject => Duty::Manage,
+            CreateProject | SetModel | TestModel | RemoveModel | Invite | SetAdmin | RemoveAccount => Duty::Administer,
+            // These belong to no project's page.
+            SignIn | SignOut | Accept | ChangePassword | CreateToken | RevokeToken => Duty::Administer,
+        }
+    }
+
+    pub fn edits(self) -> Option<Editable> {
+        Some(match self {
+            Self::EditFunctionality => Editable::Functionality,
+            Self::WriteTerm => Editable::Term,
+            Self::WriteRule => Editable::Rule,
+            Self::EditScenario => Editable::Scenario,
+            Self::EditBinding => Editable::Binding,
+            Self::WriteConventions => Editable::Conventions,
+            _ => return None,
+        })
     }
 
     /// The action that undoes it, and the screen on which that is done.
@@ -74,6 +120,14 @@ impl Action {
         Some(match self {
             Self::CreateProject | Self::StartRun | Self::CancelRun | Self::Decide | Self::Diagnose => return None,
             Self::SetModel | Self::TestModel | Self::RemoveModel | Self::PreviewChange => return None,
+            Self::SignIn
+            | Self::SignOut
+            | Self::Accept
+            | Self::ChangePassword
+            | Self::CreateToken
+            | Self::RevokeToken => return None,
+            Self::Invite | Self::SetAdmin | Self::RemoveAccount | Self::DeleteProject => return None,
+            Self::SetRoles => "Roles saved",
             Self::WriteConventions => "Conventions saved",
             Self::Connect => "Repository connected",
             Self::Disconnect => "Repository disconnected",
@@ -142,7 +196,7 @@ impl Fields {
     /// The values that a person entered, without those that say which form this is.
     pub fn typed(&self) -> Vec<&str> {
         let is_typed = |name: &str| {
-            !["action", "id", "kind", "state", "intent", "next", "oracle", "shown", "token"].contains(&name)
+            !["action", "id", "kind", "state", "intent", "next", "oracle", "seen", "shown", "token"].contains(&name)
         };
         self.0.iter().filter(|(name, value)| is_typed(name) && !value.is_empty()).map(|(_, value)| &**value).collect()
     }

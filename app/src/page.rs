@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::prelude::*;
 use proviso_domain::{Changes, Diagnosis, Trial};
-use proviso_records::Snapshot;
+use proviso_records::{Caller, Duty, Snapshot};
 
 use crate::ui::form::Form;
 use crate::ui::frame;
@@ -43,6 +43,7 @@ pub struct Notice {
 
 pub struct Page {
     pub snapshot: Snapshot,
+    pub caller: Caller,
     pub screen: Screen,
     pub draft: Option<Draft>,
     pub(crate) notice: Option<Notice>,
@@ -69,6 +70,7 @@ impl Draft {
 impl Page {
     pub fn new(
         snapshot: Snapshot,
+        caller: Caller,
         screen: Screen,
         draft: Option<Draft>,
         notice: Option<Notice>,
@@ -76,7 +78,7 @@ impl Page {
     ) -> Self {
         let screen = screen.or_first_item(&snapshot);
         let (draft_shown, refreshes, missing) = Default::default();
-        Self { snapshot, screen, draft, notice, assets, draft_shown, refreshes, missing }
+        Self { snapshot, caller, screen, draft, notice, assets, draft_shown, refreshes, missing }
     }
 
     pub fn render(&self, body: impl FnOnce(&Self) -> AnyView) -> String {
@@ -116,7 +118,21 @@ impl Page {
         if form.draft.is_some() {
             self.draft_shown.set();
         }
-        form
+        let current = action.edits().and_then(|kind| kind.version(&self.snapshot.knowledge, &id.to_string()));
+        let form = match form.draft.and_then(|draft| draft.fields.optional("seen")).map(String::from).or(current) {
+            Some(version) => form.with("seen", version),
+            None => form,
+        };
+        self.gated(form, action.duty())
+    }
+
+    /// The form, disabled unless the caller has the duty.
+    pub(crate) fn gated<'a>(&self, form: Form<'a>, duty: Duty) -> Form<'a> {
+        if self.may(duty) { form } else { form.closed(duty.refusal()) }
+    }
+
+    pub(crate) fn may(&self, duty: Duty) -> bool {
+        self.caller.may(&self.snapshot.project.id, duty)
     }
 }
 

@@ -13,6 +13,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 pub enum Screen {
     Overview,
     Doctor,
+    Members,
     Documents,
     Document(String),
     Changes(String, i64),
@@ -50,6 +51,7 @@ impl Screen {
         let rest = match self {
             Self::Overview => String::new(),
             Self::Doctor => "/doctor".into(),
+            Self::Members => "/members".into(),
             Self::Documents => "/documents".into(),
             Self::Impact => "/impact".into(),
             Self::Document(id) => at("documents", Some(id)),
@@ -92,6 +94,7 @@ impl Screen {
             [] => Self::Overview,
             ["doctor"] => Self::Doctor,
             ["impact"] => Self::Impact,
+            ["members"] => Self::Members,
             ["documents"] => Self::Documents,
             ["documents", id] => Self::Document(id.into()),
             ["documents", id, "revisions", number] => Self::Changes(id.into(), number.parse().ok()?),

@@ -1,5 +1,6 @@
 //! One module for each screen. A page takes the `Page`, and whatever else the server loaded for it.
 
+mod accounts;
 mod bindings;
 mod cases;
 mod changes;
@@ -12,6 +13,7 @@ mod functionalities;
 mod glossary;
 mod intake;
 mod knowledge;
+mod members;
 mod oracles;
 mod outside;
 mod overview;
@@ -21,8 +23,10 @@ mod runs;
 mod scenarios;
 mod search;
 mod settings;
+mod sign_in;
 mod transcript;
 
+pub use accounts::{account, people};
 pub use bindings::bindings;
 pub use cases::cases;
 pub use changes::{changes, impact};
@@ -34,8 +38,9 @@ pub use findings::findings;
 pub use functionalities::functionalities;
 pub use glossary::{glossary, term};
 pub use knowledge::{conventions, knowledge_file, requirement};
+pub use members::members;
 pub use oracles::oracles;
-pub use outside::{problem, projects, sign_in};
+pub use outside::{problem, projects};
 pub use overview::overview;
 pub use questions::questions;
 pub use rules::rules;
@@ -43,4 +48,5 @@ pub use runs::runs;
 pub use scenarios::scenarios;
 pub use search::search;
 pub use settings::settings;
+pub use sign_in::{invitation, sign_in};
 pub use transcript::transcript;

@@ -1,24 +1,30 @@
 //! The pages that belong to no project.
 
 use leptos::prelude::*;
-use proviso_records::ProjectOverview;
+use proviso_records::{Caller, ProjectOverview};
 
 use crate::parts::{badge, count, run_outcome};
 use crate::ui::form::Form;
 use crate::ui::{ago, empty, frame, heading, note, padded, panel, rows};
 use crate::{Action, Assets, Draft, Screen};
 
-pub fn projects(assets: Assets, projects: &[ProjectOverview], draft: Option<&Draft>) -> String {
+pub fn projects(assets: Assets, caller: &Caller, projects: &[ProjectOverview], draft: Option<&Draft>) -> String {
     alone(assets, "Projects", || {
         let form = Form::new("/".into(), Action::CreateProject, String::new(), draft);
         let create = form.inline(form.input("Name", "name", "", "The product or service"), "Create project");
         let list = (!projects.is_empty())
             .then(|| view! { <div class="panel">{rows(projects.iter().map(row).collect())}</div> });
         let explanation = note("A project checks one product's code against its requirement documents.");
+        let links = view! {
+            {caller.is_admin().then(|| view! { <a class="button" href="/people">"People"</a><a class="button" href="/settings">"Settings"</a> })}
+            {caller.account().map(|_| view! { <a class="button" href="/account">"Account"</a> })}
+        };
+        let nothing =
+            || empty("No projects yet", "Ask an admin, or a project's QA lead, to give you a role in it.", ());
         view! {
-            {heading("Projects", explanation, view! { <a class="button" href="/settings">"Settings"</a> }.into_any())}
+            {heading("Projects", explanation, links.into_any())}
             {list}
-            {panel("New project", (), padded(create))}
+            {if caller.is_admin() { Some(panel("New project", (), padded(create))) } else { projects.is_empty().then(nothing) }}
         }
         .into_any()
     })
@@ -39,20 +45,6 @@ fn row(overview: &ProjectOverview) -> AnyView {
         {run}
     }
     .into_any()
-}
-
-pub fn sign_in(assets: Assets) -> String {
-    alone(assets, "Sign in", || {
-        let form = view! {
-            <form class="inline">
-                <label><span>"Token"</span><input type="password" name="token" required autofocus /></label>
-                <button class="primary">"Sign in"</button>
-            </form>
-        };
-        let explanation = "This server runs code, so it asks who you are. Open the link that it printed when it \
-                           started, or enter the token from the file named “token” in its data folder.";
-        empty("Sign in", explanation, form.into_any())
-    })
 }
 
 pub fn problem(assets: Assets, title: &str, message: &str) -> String {

@@ -13,17 +13,23 @@ pub struct Form<'a> {
     hidden: Vec<(&'static str, String)>,
     pub draft: Option<&'a Draft>,
     cause: Option<&'a str>,
+    /// Why the caller cannot send it.
+    closed: Option<String>,
 }
 
 impl<'a> Form<'a> {
     pub fn new(url: String, action: Action, id: String, draft: Option<&'a Draft>) -> Self {
         let draft = draft.filter(|draft| draft.action == action && draft.fields.get("id") == id);
-        Self { url, action, id, hidden: Vec::new(), draft, cause: draft.and_then(Draft::cause) }
+        Self { url, action, id, hidden: Vec::new(), draft, cause: draft.and_then(Draft::cause), closed: None }
     }
 
     /// The same form and draft, sent for another item.
     pub fn for_item(self, id: &str) -> Self {
         Self { id: id.into(), ..self }
+    }
+
+    pub fn closed(self, why: String) -> Self {
+        Self { closed: Some(why), ..self }
     }
 
     pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
@@ -50,6 +56,17 @@ impl<'a> Form<'a> {
     /// What was typed is never sent back.
     pub fn secret(&self, label: &'static str, name: &'static str) -> AnyView {
         view! { <label><span>{label}</span><input type="password" name=name autocomplete="off" /></label> }.into_any()
+    }
+
+    /// `purpose` tells a password manager whether to fill it in or to suggest one.
+    pub fn password(&self, label: &'static str, name: &'static str, purpose: &'static str) -> AnyView {
+        view! { <label><span>{label}</span><input type="password" name=name autocomplete=purpose required /></label> }
+            .into_any()
+    }
+
+    pub fn email(&self, purpose: &'static str) -> AnyView {
+        let value = self.value("email", "");
+        view! { <label><span>"Email"</span><input type="email" name="email" value=value autocomplete=purpose required /></label> }.into_any()
     }
 
     pub fn textarea(&self, label: &'static str, name: &'static str, saved: &str) -> AnyView {
@@ -89,6 +106,9 @@ impl<'a> Form<'a> {
 
     /// Folded away until it is wanted, or has come back.
     pub fn folded(&self, summary: &str, fields: Vec<AnyView>, submit: &'static str) -> AnyView {
+        if self.closed.is_some() && self.draft.is_none() {
+            return ().into_any();
+        }
         disclosure(summary, self.draft.is_some(), padded(self.stacked(fields, submit)))
     }
 
@@ -112,6 +132,10 @@ impl<'a> Form<'a> {
 
     fn element(&self, id: Option<&'static str>, class: &'static str, body: AnyView) -> AnyView {
         let fields = [("action", self.action.name()), ("id", self.id.clone())].into_iter().chain(self.hidden.clone());
+        let body = match &self.closed {
+            Some(why) => view! { <fieldset class="closed" disabled title=why.clone()>{body}</fieldset> }.into_any(),
+            None => body,
+        };
         let has_files = matches!(self.action, Action::Upload | Action::Import | Action::ImportGlossary);
         view! {
             <form id=id class=class method="post" action=self.url.clone() enctype=has_files.then_some("multipart/form-data")>

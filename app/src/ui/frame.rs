@@ -64,6 +64,9 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
         }
         .into_any()
     });
+    let settings = page.caller.is_admin().then(|| view! { <a href="/settings">{icon(icon::SETTINGS)}"Settings"</a> });
+    let account =
+        page.caller.account().map(|own| view! { <a href="/account">{icon(icon::ACCOUNT)}{own.name.clone()}</a> });
     let bar = view! {
         <header class="bar"><h1>{title}</h1>{tabs(page)}<div class="actions">{run_control(page)}</div></header>
     };
@@ -78,7 +81,7 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
                     <input name="q" value=words placeholder="Search" aria-label="Search" data-key="/" />
                     {key("/")}
                 </form>
-                <nav aria-label="Screens">{links}<a href="/settings">{icon(icon::SETTINGS)}"Settings"</a></nav>
+                <nav aria-label="Screens">{links}{settings}{account}</nav>
             </aside>
             <main id="main">{bar}{stranded_draft(page)}{toast(page)}{body}</main>
         </div>
@@ -89,7 +92,7 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
     html(page.assets, format!("{title} · {name} · Proviso"), refreshes, body.into_any())
 }
 
-fn sections(page: &Page) -> [Section; 9] {
+fn sections(page: &Page) -> [Section; 10] {
     let snapshot = &page.snapshot;
     let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
     [
@@ -102,6 +105,7 @@ fn sections(page: &Page) -> [Section; 9] {
         ("Runs", icon::RUNS, Screen::Runs(None), 0),
         ("Findings", icon::FINDINGS, Screen::Findings(None), snapshot.report.findings.len()),
         ("Coverage", icon::COVERAGE, Screen::Coverage, 0),
+        ("Members", icon::MEMBERS, Screen::Members, 0),
     ]
     .map(|(label, icon, home, waiting)| Section { label, icon, home, waiting })
 }

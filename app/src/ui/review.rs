@@ -44,6 +44,7 @@ pub fn review_heading(
 }
 
 fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
+    let duty = proviso_records::Duty::of_item(&item);
     let (kind, id) = match item {
         Item::Requirement(id) => ("requirement", id.to_string()),
         Item::Functionality(id) => ("functionality", id.to_string()),
@@ -61,7 +62,7 @@ fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
     } else {
         view! { <button name="state" value="proposed">"Reopen"</button> }.into_any()
     };
-    page.form(Action::Decide, id).with("kind", kind).view("actions", buttons)
+    page.gated(page.form(Action::Decide, id), duty).with("kind", kind).view("actions", buttons)
 }
 
 /// Every item that rests on something that has changed, with the reason.

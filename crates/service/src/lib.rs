@@ -2,12 +2,14 @@
 //!
 //! Each change is one transaction, so one that fails leaves the project as it was.
 
+mod accounts;
 mod cases;
 mod documents;
 mod followed;
 mod git;
 mod location;
 mod model;
+mod passwords;
 mod projects;
 mod repository;
 mod review;
@@ -22,6 +24,7 @@ use proviso_engine::{Embedder, ModelSettings, Setup};
 use proviso_store::{Store, StoreError};
 use tokio::sync::{Mutex, Notify};
 
+pub use accounts::{SESSION_LIFE, permit};
 pub use location::without_credentials;
 pub use model::ModelForm;
 pub use proviso_engine::File as Upload;
@@ -39,6 +42,7 @@ pub struct Service {
     /// Held while git writes to a checkout.
     fetching: Arc<Mutex<()>>,
     last_cases: Arc<cases::LastCases>,
+    passwords: Arc<passwords::Passwords>,
 }
 
 pub struct Config {
@@ -58,6 +62,13 @@ pub enum Error {
     /// The request cannot be met as it stands. The message says what to change.
     #[error("{0}")]
     Refused(String),
+    #[error("{}", .0.refusal())]
+    Forbidden(proviso_records::Duty),
+    #[error("there were too many wrong passwords for this address; try again in a quarter of an hour")]
+    Throttled,
+    /// With the item as it now reads.
+    #[error("someone changed this while you were editing it. Your text is below; save again to replace theirs:\n\n{0}")]
+    Conflict(String),
     #[error(transparent)]
     Store(StoreError),
     #[error("Proviso hit a defect of its own: {0}")]
@@ -80,6 +91,7 @@ impl Service {
             run_queued: Arc::default(),
             fetching: Arc::default(),
             last_cases: Arc::default(),
+            passwords: Arc::default(),
         })
     }
 

@@ -1,5 +1,5 @@
 use proviso_engine::view_rule;
-use proviso_records::{Project, ProjectOverview, RunProgress, Snapshot};
+use proviso_records::{Caller, Duty, Project, ProjectOverview, RunProgress, Snapshot};
 
 use crate::{Error, Result, Service, blocking};
 
@@ -20,9 +20,22 @@ impl Service {
         Ok(project)
     }
 
-    pub async fn projects(&self) -> Result<Vec<ProjectOverview>> {
+    /// For good. `name` is the project's, typed again as a confirmation.
+    pub async fn delete_project(&self, project: &str, name: &str) -> Result<()> {
+        let mut tx = self.store.write(project).await?;
+        if tx.project().name != name.trim() {
+            return Err(Error::refused("that is not the project's name"));
+        } else if tx.runs().await?.iter().any(|run| run.state.is_active()) {
+            return Err(Error::refused("a run is under way; cancel it first"));
+        }
+        tx.delete().await?;
+        tokio::fs::remove_dir_all(self.checkouts.join(project)).await.ok();
+        Ok(())
+    }
+
+    pub async fn projects(&self, caller: &Caller) -> Result<Vec<ProjectOverview>> {
         let mut projects = Vec::new();
-        for id in self.store.project_ids().await? {
+        for id in self.store.project_ids().await?.into_iter().filter(|id| caller.may(id, Duty::Read)) {
             projects.push(self.project(&id).await?);
         }
         Ok(projects)

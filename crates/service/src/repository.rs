@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use proviso_domain::digest;
 use proviso_engine::Repositories;
-use proviso_records::Repository;
+use proviso_records::{Caller, Repository};
 use proviso_store::Connection;
 
 use crate::git::Checkout;
@@ -21,8 +21,20 @@ pub(crate) struct Files {
 impl Service {
     /// Adds a folder or a git URL, once it has shown to hold supported code. A URL that is connected already gets
     /// the new branch or token.
-    pub async fn connect_repository(&self, project: &str, location: &str, token: Option<&str>) -> Result<Repository> {
+    pub async fn connect_repository(
+        &self,
+        caller: &Caller,
+        project: &str,
+        location: &str,
+        token: Option<&str>,
+    ) -> Result<Repository> {
         let (location, credentials) = split_credentials(location.trim(), token).map_err(Error::Refused)?;
+        // Any other kind is opened with the server's own files and keys, which may reach other teams' code.
+        if !caller.is_admin() && !location.starts_with("https://") {
+            return Err(Error::refused(
+                "only an admin can connect a folder on the server, or a URL that is not https://",
+            ));
+        }
         let location = match parse(&location)? {
             Location::Folder(path) => absolute(&path)?.display().to_string(),
             Location::Git(_) => location,

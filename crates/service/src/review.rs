@@ -1,10 +1,11 @@
 //! People's changes to the knowledge.
 
 use proviso_domain::{BindingId, Code, Diagnosis, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
+use proviso_records::{Caller, Duty, Editable, Seen};
 use proviso_store::ProjectTx;
 
 use crate::documents::{current_documents, reanalyse};
-use crate::{Error, Result, Service, blocking};
+use crate::{Error, Result, Service, blocking, permit};
 
 impl Service {
     pub async fn knowledge(&self, project: &str) -> Result<Knowledge> {
@@ -12,10 +13,18 @@ impl Service {
     }
 
     /// Applies all the edits or none, and returns the knowledge after them.
-    pub async fn edit(&self, project: &str, edits: Vec<Edit>) -> Result<Knowledge> {
+    pub async fn edit(
+        &self,
+        caller: &Caller,
+        project: &str,
+        edits: Vec<Edit>,
+        seen: Option<Seen<'_>>,
+    ) -> Result<Knowledge> {
+        edits.iter().try_for_each(|edit| permit(caller, project, Duty::of_edit(edit)))?;
         let code = self.code_for(project, &edits).await?;
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
+        seen.map_or(Ok(()), |seen| check_unchanged(&before, &seen))?;
         let after = edited(&mut tx, before.clone(), code, edits).await?;
         self.save(tx, &before, &after).await?;
         Ok(after)
@@ -141,4 +150,14 @@ impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.cancel();
     }
+}
+
+fn check_unchanged(knowledge: &Knowledge, Seen { kind, id, version }: &Seen<'_>) -> Result<()> {
+    if kind.version(knowledge, id).is_none_or(|current| current == *version) {
+        return Ok(());
+    }
+    let binding = knowledge.binding(&(*id).into()).filter(|_| *kind == Editable::Binding);
+    let binding =
+        binding.map(|it| format!("{}\n{}", proviso_engine::binding_text(it), proviso_engine::driver_text(&it.driver)));
+    Err(Error::Conflict(binding.or_else(|| kind.words(knowledge, id)).unwrap_or_default()))
 }

@@ -1,12 +1,15 @@
 //! The database. Queries go through sqlx's `Any` driver and keep to the SQL that SQLite and PostgreSQL share.
 
+mod accounts;
 mod documents;
 mod followed;
 mod knowledge;
 mod projects;
 mod queue;
 mod repositories;
+mod roles;
 mod runs;
+mod secrets;
 
 use std::path::Path;
 
@@ -22,9 +25,13 @@ use sqlx::{Any, AnyPool, SqlSafeStr, Transaction};
 pub use documents::Stored;
 pub use queue::{Ending, Job};
 pub use repositories::Connection;
+pub use secrets::SecretKind;
 
 /// Listed by hand, because `sqlx::migrate!` would build sqlx and SQLite a second time, as a macro.
-const MIGRATIONS: &[(&str, &str)] = &[("projects", include_str!("../../../migrations/0001_projects.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("projects", include_str!("../../../migrations/0001_projects.sql")),
+    ("accounts", include_str!("../../../migrations/0002_accounts.sql")),
+];
 
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 

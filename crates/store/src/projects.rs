@@ -33,6 +33,12 @@ impl ProjectTx {
         Ok(Self { tx, project: Project { id: id.to_owned(), name, version, created_at: timestamp(created_at) } })
     }
 
+    /// With all that belongs to it.
+    pub async fn delete(mut self) -> Result<()> {
+        query("DELETE FROM projects WHERE id = $1").bind(&self.project.id).execute(&mut *self.tx).await?;
+        self.commit().await
+    }
+
     /// Records that the results of earlier runs may no longer hold.
     pub async fn advance_version(&mut self) -> Result<()> {
         self.project.version += 1;

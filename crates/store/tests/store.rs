@@ -78,4 +78,5 @@ async fn a_database_from_a_newer_release_is_refused() {
 #[test]
 fn released_migrations_never_change() {
     assert_eq!(digest([include_str!("../../../migrations/0001_projects.sql")]), "b73737d929b0c542");
+    assert_eq!(digest([include_str!("../../../migrations/0002_accounts.sql")]), "bda65e92b611eb48");
 }

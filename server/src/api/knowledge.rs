@@ -1,9 +1,10 @@
-use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use proviso_domain::{Coverage, Edit, Knowledge, RulePreview};
+use proviso_records::Caller;
 use proviso_service::Service;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -52,9 +53,10 @@ pub async fn import_knowledge(
 pub async fn apply_edits(
     State(service): State<Service>,
     Path(project): Path<String>,
+    Extension(caller): Extension<Caller>,
     Json(edits): Json<Vec<Edit>>,
 ) -> Result<impl IntoResponse> {
-    Ok(file(&service.edit(&project, edits).await?))
+    Ok(file(&service.edit(&caller, &project, edits, None).await?))
 }
 
 /// Get each requirement's coverage, under the choices and triage made so far

@@ -1,8 +1,8 @@
-use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use proviso_domain::Diagnosis;
-use proviso_records::{Project, ProjectOverview, Repository};
+use proviso_records::{Caller, Project, ProjectOverview, Repository};
 use proviso_service::Service;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -24,8 +24,11 @@ pub struct NewRepository {
 
 /// List the projects
 #[utoipa::path(get, path = "/projects", responses((status = OK, body = Vec<ProjectOverview>)))]
-pub async fn list_projects(State(service): State<Service>) -> Result<Json<Vec<ProjectOverview>>> {
-    Ok(Json(service.projects().await?))
+pub async fn list_projects(
+    State(service): State<Service>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<Vec<ProjectOverview>>> {
+    Ok(Json(service.projects(&caller).await?))
 }
 
 /// Create a project
@@ -50,9 +53,10 @@ pub async fn get_project(State(service): State<Service>, Path(project): Path<Str
 pub async fn connect_repository(
     State(service): State<Service>,
     Path(project): Path<String>,
+    Extension(caller): Extension<Caller>,
     Json(new): Json<NewRepository>,
 ) -> Result<Json<Repository>> {
-    Ok(Json(service.connect_repository(&project, &new.location, new.token.as_deref()).await?))
+    Ok(Json(service.connect_repository(&caller, &project, &new.location, new.token.as_deref()).await?))
 }
 
 /// Disconnect a repository, and forget its token

@@ -9,12 +9,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
+use proviso_records::Caller;
 use proviso_service::{Config, Service, Upload};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use super::{Running, asked_to_stop, environment, print, warn};
-use crate::http::{self, Access};
+use crate::http::{self, Access, Provider};
 
 /// How long requests and the run under way get to wind up.
 const GRACE: Duration = Duration::from_secs(10);
@@ -48,7 +49,7 @@ impl Serve {
         let data_dir = self.data_dir.or_else(|| Some(dirs::data_dir()?.join("proviso")));
         let data_dir = std::path::absolute(data_dir.context("this account has no data folder; pass --data-dir")?)?;
         let _lock = lock(&data_dir)?;
-        let access = Access::open(&data_dir.join("token"), self.allow_host)?;
+        let access = Access::open(&data_dir.join("token"), self.allow_host, Provider::from_environment()?)?;
         let wanted = SocketAddr::new(self.host, self.port);
         let listener = TcpListener::bind(wanted).await;
         let listener = listener.map_err(|error| anyhow!("cannot listen on {wanted}: {error}; try another --port"))?;
@@ -125,7 +126,7 @@ async fn load_example(service: &Service, folder: &Path) -> Result<String> {
     }
 
     let name = file_name(&folder);
-    let known = service.projects().await?.into_iter().find(|known| known.project.name == name);
+    let known = service.projects(&Caller::Operator).await?.into_iter().find(|known| known.project.name == name);
     let known = match known {
         Some(known) => known,
         None => service.project(&service.create_project(&name).await?.id).await?,
@@ -140,7 +141,7 @@ async fn load_example(service: &Service, folder: &Path) -> Result<String> {
         service.disconnect_repository(&id, &repository.id).await?;
     }
     if known.repositories.iter().all(|it| is_gone(&it.location)) {
-        service.connect_repository(&id, &folder.join("repo").to_string_lossy(), None).await?;
+        service.connect_repository(&Caller::Operator, &id, &folder.join("repo").to_string_lossy(), None).await?;
     }
     Ok(id)
 }

@@ -1,36 +1,41 @@
-//! Who may use the server. It runs people's code, so even on loopback no web page or other local user may.
+//! Who is asking. The server runs people's code, so even on loopback it trusts no web page and no other local user.
 
 use std::io::{ErrorKind, Write};
 use std::net::IpAddr;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{anyhow, ensure};
+use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
-use proviso_app::Fields;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use proviso_app::{Fields, pages};
 use proviso_domain::digest;
+use proviso_records::Caller;
+use proviso_service::Service;
 use subtle::ConstantTimeEq;
 
-use super::{Problem, Result};
+use super::{Problem, Provider, Result, assets};
 
-const COOKIE_SECONDS: u32 = 90 * 24 * 60 * 60;
+const OPERATOR_LIFE: Duration = Duration::from_hours(90 * 24);
 
 pub struct Access {
     token: String,
     /// Cookies ignore the port, so each installation's has a name of its own.
     cookie: String,
     hosts: Vec<String>,
+    pub provider: Option<Provider>,
 }
 
 impl Access {
     /// Reads the token from its file, which is made on first use.
-    pub fn open(path: &Path, hosts: Vec<String>) -> anyhow::Result<Self> {
+    pub fn open(path: &Path, hosts: Vec<String>, provider: Option<Provider>) -> anyhow::Result<Self> {
         let token = match fs::read_to_string(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => create_token(path),
             read => read,
@@ -41,11 +46,24 @@ impl Access {
             "{} must hold at least 16 letters and digits; delete it to get a new token",
             path.display()
         );
-        Ok(Self { cookie: format!("proviso_{}", &digest([&token])[..6]), token, hosts })
+        Ok(Self { cookie: format!("proviso_{}", &digest([&token])[..6]), token, hosts, provider })
     }
 
     pub fn token(&self) -> &str {
         &self.token
+    }
+
+    /// Signs a browser in. Its one cookie holds a session, or the server's token.
+    pub fn signed_in(&self, request: &HeaderMap, secret: &str, life: Duration, next: &str) -> Response {
+        // Two leading slashes would name another site.
+        let path =
+            next.trim_start_matches(['/', '\\']).split(|c: char| !c.is_ascii_graphic()).next().unwrap_or_default();
+        ([(header::SET_COOKIE, set_cookie(request, &self.cookie, secret, life))], Redirect::to(&format!("/{path}")))
+            .into_response()
+    }
+
+    pub fn session<'h>(&self, request: &'h HeaderMap) -> Option<&'h str> {
+        cookie(request, &self.cookie)
     }
 
     fn accepts(&self, token: &str) -> bool {
@@ -91,24 +109,53 @@ pub async fn check_host_and_origin(
     Ok(next.run(request).await)
 }
 
-pub async fn require_token(State(access): State<Arc<Access>>, request: Request, next: Next) -> Result<Response> {
+/// Gives the request its [`Caller`].
+pub async fn identify(
+    State(service): State<Service>,
+    Extension(access): Extension<Arc<Access>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    let (headers, path) = (request.headers(), request.uri().path());
     let query = Fields::parse(request.uri().query().unwrap_or_default().as_bytes());
     if request.method() == Method::GET && access.accepts(query.get("token").trim()) {
-        // The redirect takes the token out of the address bar. Two leading slashes would name another site.
-        let path = format!("/{}", request.uri().path().trim_start_matches(['/', '\\']));
-        let cookie =
-            format!("{}={}; Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax", access.cookie, access.token);
-        return Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&path)).into_response());
+        // The redirect takes the token out of the address bar.
+        return Ok(access.signed_in(headers, &access.token, OPERATOR_LIFE, path));
     }
-    let headers = request.headers();
     let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
-    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let cookies = text(headers, "cookie").unwrap_or_default().split(';').filter_map(|pair| pair.trim().split_once('='));
-    if cookies.filter(|(name, _)| *name == access.cookie).chain(bearer).any(|(_, token)| access.accepts(token)) {
-        return Ok(next.run(request).await);
-    }
-    let problem = Problem::new(StatusCode::UNAUTHORIZED, "send the server's token as `Authorization: Bearer TOKEN`");
-    Ok(([(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response())
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+    let is_api = path.starts_with("/api/");
+    let caller = match (bearer, access.session(headers)) {
+        (Some(token), _) | (None, Some(token)) if access.accepts(token) => Some(Caller::Operator),
+        // Not for pages, or a token that leaked could make others that outlive it.
+        (Some(token), _) if is_api => service.caller_of_token(token).await?,
+        (None, Some(session)) => service.caller_of_session(session).await?,
+        _ => None,
+    };
+    let Some(caller) = caller else {
+        let page = || Html(pages::sign_in(assets(), access.provider.is_some(), path, None)).into_response();
+        let body = if is_api { "send a token as `Authorization: Bearer TOKEN`".into_response() } else { page() };
+        return Ok((StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response());
+    };
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+pub fn cookie<'h>(request: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    let pairs = request.get_all(header::COOKIE).into_iter().flat_map(|all| all.to_str().unwrap_or_default().split(';'));
+    pairs.filter_map(|pair| pair.trim().split_once('=')).find(|(own, _)| *own == name).map(|(_, value)| value)
+}
+
+pub fn set_cookie(request: &HeaderMap, name: &str, value: &str, life: Duration) -> String {
+    let secure = if origin(request).starts_with("https") { "; Secure" } else { "" };
+    format!("{name}={value}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{secure}", life.as_secs())
+}
+
+/// As the browser sees it, which behind a TLS proxy is not as the server does.
+pub fn origin(request: &HeaderMap) -> String {
+    let is_secure = text(request, "x-forwarded-proto") == Some("https")
+        || text(request, "origin").is_some_and(|it| it.starts_with("https:"));
+    format!("{}://{}", if is_secure { "https" } else { "http" }, text(request, "host").unwrap_or_default())
 }
 
 fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

@@ -3,22 +3,25 @@
 mod access;
 mod assets;
 mod body;
+mod duties;
+mod openid;
 mod problem;
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::get;
+use axum::{Extension, Router};
 use proviso_service::Service;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use access::Access;
+pub use access::{Access, cookie, origin, set_cookie};
 pub use assets::assets;
 pub use body::Submission;
+pub use openid::{CALLBACK, Provider};
 pub use problem::{Problem, ProblemBody, Result};
 
 use crate::{api, pages};
@@ -41,14 +44,17 @@ pub fn router(service: Service, access: Access) -> Router {
     let guarded = Router::new()
         .merge(api)
         .merge(pages::routes())
+        .route_layer(from_fn(duties::authorise))
         .fallback(async || Problem::no_such("address"))
         .layer(DefaultBodyLimit::max(body::MAX_BYTES))
         .layer(from_fn(body::refuse_oversized))
-        .layer(from_fn_with_state(access.clone(), access::require_token));
+        .layer(from_fn_with_state(service.clone(), access::identify));
     let router = Router::new()
         .route("/api/v1/openapi.json", get(axum::Json(description)))
         .route("/assets/{version}/{*name}", get(assets::serve))
+        .merge(pages::open_routes())
         .merge(guarded)
+        .layer(Extension(access.clone()))
         .layer(from_fn_with_state(access, access::check_host_and_origin))
         // Outside the check of Host, because a load balancer asks under any name.
         .route("/healthz", get(health))

@@ -53,6 +53,9 @@ impl From<Error> for Problem {
         let status = match error {
             Error::NotFound(_) => StatusCode::NOT_FOUND,
             Error::Refused(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Forbidden(_) => StatusCode::FORBIDDEN,
+            Error::Conflict(_) => StatusCode::CONFLICT,
+            Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
             Error::Store(_) | Error::Panicked(_) => {
                 eprintln!("error: {error}");
                 StatusCode::INTERNAL_SERVER_ERROR
@@ -91,8 +94,6 @@ pub async fn present(request: Request, next: Next) -> Response {
     };
     if is_api {
         (parts, Json(ProblemBody { error: Detail { status: status.as_u16(), message } })).into_response()
-    } else if status == StatusCode::UNAUTHORIZED {
-        (parts, Html(pages::sign_in(assets()))).into_response()
     } else {
         (parts, Html(pages::problem(assets(), title, &message))).into_response()
     }

@@ -2,7 +2,8 @@
 
 use proviso_app::{Action, Fields, Outcome, Screen};
 use proviso_domain::{Decision, Edit, Item, Knowledge, Oracle, ReviewState, Term};
-use proviso_service::{Error, Result, Service, Upload};
+use proviso_records::{Caller, Role, Seen};
+use proviso_service::{Error, Result, Service, Upload, permit};
 
 use super::rule_editor::text_to_save;
 
@@ -11,16 +12,38 @@ pub enum Acted {
     Done(Option<Screen>),
     /// The form asked only to see what would happen.
     Unsaved(Outcome),
+    /// The caller has no more access to the project.
+    Left,
 }
 
-pub async fn act(service: &Service, project: &str, action: Action, form: &Fields, files: Vec<Upload>) -> Result<Acted> {
+pub async fn act(
+    service: &Service,
+    caller: &Caller,
+    project: &str,
+    action: Action,
+    form: &Fields,
+    files: Vec<Upload>,
+) -> Result<Acted> {
+    permit(caller, project, action.duty())?;
     let id = form.get("id");
     let stay = Acted::Done(None);
     let go = |screen| Acted::Done(Some(screen));
     Ok(match (action, form.get("intent")) {
-        (Action::Connect, _) => {
-            service.connect_repository(project, form.get("location"), form.optional("token")).await.map(|_| stay)?
+        (Action::Connect, _) => service
+            .connect_repository(caller, project, form.get("location"), form.optional("token"))
+            .await
+            .map(|_| stay)?,
+        (Action::SetRoles, _) => {
+            let roles =
+                Vec::from_iter(Role::ALL.into_iter().filter(|role| form.all("role").any(|name| name == role.name())));
+            let email = form.optional("id").unwrap_or(form.get("email"));
+            if id.is_empty() && roles.is_empty() {
+                return Err(Error::refused("choose at least one role"));
+            }
+            service.set_roles(project, email, &roles).await?;
+            if roles.is_empty() && caller.account().is_some_and(|own| own.email == email) { Acted::Left } else { stay }
         }
+        (Action::DeleteProject, _) => service.delete_project(project, form.get("name")).await.map(|()| Acted::Left)?,
         (Action::Disconnect, _) => service.disconnect_repository(project, id).await.map(|()| stay)?,
         (Action::Upload, "preview") => {
             Acted::Unsaved(Outcome::Foreseen(service.preview_upload(project, files, form.optional("id")).await?))
@@ -46,7 +69,9 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
         (Action::CancelRun, _) => {
             service.cancel_run(project, id.parse().map_err(|_| Error::NotFound("run"))?).await.map(|_| stay)?
         }
-        (Action::ImportGlossary, _) => service.edit(project, vec![glossary_import(files)?]).await.map(|_| stay)?,
+        (Action::ImportGlossary, _) => {
+            service.edit(caller, project, vec![glossary_import(files)?], None).await.map(|_| stay)?
+        }
         (Action::WriteRule, intent) if !intent.is_empty() => Acted::Unsaved(Outcome::Previewed),
         (Action::Diagnose, _) => Acted::Unsaved(Outcome::Diagnosed(service.diagnose(project).await?)),
         (Action::EditBinding, "try") => {
@@ -54,7 +79,8 @@ pub async fn act(service: &Service, project: &str, action: Action, form: &Fields
         }
         _ => {
             let before = service.knowledge(project).await?;
-            let after = service.edit(project, edits(action, form)?).await?;
+            let seen = action.edits().zip(form.optional("seen")).map(|(kind, version)| Seen { kind, id, version });
+            let after = service.edit(caller, project, edits(action, form)?, seen).await?;
             Acted::Done(screen_after(action, form, &before, &after))
         }
     })

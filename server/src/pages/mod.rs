@@ -1,69 +1,106 @@
 //! The pages' routes. A GET shows a screen; a POST acts, then redirects or shows the form again.
 
+mod accounts;
 mod act;
 mod rule_editor;
 mod settings;
 mod show;
+mod sign_in;
 
-use axum::Router;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
+use axum::{Extension, Router};
 use proviso_app::{Action, Draft, Fields, Notice, Outcome, Page, Screen, pages};
+use proviso_records::Caller;
 use proviso_service::{Service, without_credentials};
 
-use crate::http::{Problem, Result, Submission, assets};
+use crate::http::{CALLBACK, Problem, Result, Submission, assets};
 use act::Acted;
 
 pub fn routes() -> Router<Service> {
     Router::new()
         .route("/", get(projects).post(create_project))
         .route("/settings", get(settings::show).post(settings::submit))
+        .route("/account", get(accounts::show_own).post(accounts::change_own))
+        .route("/people", get(accounts::show_people).post(accounts::change_people))
         .route("/projects/{*screen}", get(screen).post(submit))
 }
 
-async fn projects(State(service): State<Service>) -> Result<Html<String>> {
-    Ok(Html(pages::projects(assets(), &service.projects().await?, None)))
+/// For those who are not signed in.
+pub fn open_routes() -> Router<Service> {
+    Router::new()
+        .route("/sign-in", get(sign_in::show).post(sign_in::submit))
+        .route("/sign-in/openid", get(sign_in::begin_openid))
+        .route(CALLBACK, get(sign_in::finish_openid))
+        .route("/sign-out", post(sign_in::sign_out))
+        .route("/invitations/{secret}", get(sign_in::invitation).post(sign_in::accept))
 }
 
-async fn create_project(State(service): State<Service>, Submission { fields, .. }: Submission) -> Result<Response> {
+async fn projects(State(service): State<Service>, Extension(caller): Extension<Caller>) -> Result<Html<String>> {
+    Ok(Html(pages::projects(assets(), &caller, &service.projects(&caller).await?, None)))
+}
+
+async fn create_project(
+    State(service): State<Service>,
+    Extension(caller): Extension<Caller>,
+    Submission { fields, .. }: Submission,
+) -> Result<Response> {
     match service.create_project(fields.get("name")).await.map_err(Problem::from) {
         Ok(project) => Ok(Redirect::to(&Screen::Overview.href(&project.id)).into_response()),
         Err(Problem { status, message }) => {
             let draft = Draft { action: Action::CreateProject, fields, outcome: Outcome::Refused(message) };
-            Ok((status, Html(pages::projects(assets(), &service.projects().await?, Some(&draft)))).into_response())
+            Ok((status, Html(pages::projects(assets(), &caller, &service.projects(&caller).await?, Some(&draft))))
+                .into_response())
         }
     }
 }
 
-async fn screen(State(service): State<Service>, uri: Uri) -> Result<Response> {
+async fn screen(State(service): State<Service>, Extension(caller): Extension<Caller>, uri: Uri) -> Result<Response> {
     let (project, screen, query) = locate(&uri)?;
     let notice = Action::named(query.get("done")).map(|action| Notice { action, id: query.get("id").to_owned() });
-    let page = Page::new(service.snapshot(&project).await?, screen, None, notice, assets());
+    let page = Page::new(service.snapshot(&project).await?, caller, screen, None, notice, assets());
     let html = show::html(&service, &page).await?;
     Ok((if page.is_missing() { StatusCode::NOT_FOUND } else { StatusCode::OK }, Html(html)).into_response())
 }
 
-async fn submit(State(service): State<Service>, uri: Uri, submission: Submission) -> Result<Response> {
+async fn submit(
+    State(service): State<Service>,
+    Extension(caller): Extension<Caller>,
+    uri: Uri,
+    submission: Submission,
+) -> Result<Response> {
     let (project, screen, _) = locate(&uri)?;
     let Submission { mut fields, files } = submission;
     let action = Action::named(fields.get("action"));
     let action = action.ok_or_else(|| Problem::new(StatusCode::BAD_REQUEST, "the form names no known action"))?;
 
-    let (status, outcome) = match act::act(&service, &project, action, &fields, files).await.map_err(Problem::from) {
-        Ok(Acted::Done(next)) => {
-            let next = next.unwrap_or(screen).href(&project);
-            return Ok(Redirect::to(&with_notice(next, action, fields.get("id"))).into_response());
-        }
-        Ok(Acted::Unsaved(outcome)) => (StatusCode::OK, outcome),
-        Err(Problem { status, message }) => (status, Outcome::Refused(message)),
-    };
+    let (status, outcome) =
+        match act::act(&service, &caller, &project, action, &fields, files).await.map_err(Problem::from) {
+            Ok(Acted::Done(next)) => {
+                let next = next.unwrap_or(screen).href(&project);
+                return Ok(Redirect::to(&with_notice(next, action, fields.get("id"))).into_response());
+            }
+            Ok(Acted::Left) => return Ok(Redirect::to("/").into_response()),
+            Ok(Acted::Unsaved(outcome)) => (StatusCode::OK, outcome),
+            Err(Problem { status, message }) => (status, Outcome::Refused(message)),
+        };
+    if status == StatusCode::CONFLICT {
+        // The page shows the other edit, so the form now begins from that.
+        fields.replace("seen", "");
+    }
     if action == Action::Connect {
         fields.replace("location", &without_credentials(fields.get("location")));
     }
-    let page =
-        Page::new(service.snapshot(&project).await?, screen, Some(Draft { action, fields, outcome }), None, assets());
+    let page = Page::new(
+        service.snapshot(&project).await?,
+        caller,
+        screen,
+        Some(Draft { action, fields, outcome }),
+        None,
+        assets(),
+    );
     Ok((status, Html(show::html(&service, &page).await?)).into_response())
 }
 

@@ -18,6 +18,10 @@ pub async fn html(service: &Service, page: &Page) -> Result<String> {
             let estimate = estimate(service, page).await;
             page.render(|page| pages::overview(page, estimate.as_ref()))
         }
+        Screen::Members => {
+            let members = service.members(project).await?;
+            page.render(|page| pages::members(page, &members))
+        }
         Screen::Doctor => page.render(pages::doctor),
         Screen::Conventions => page.render(pages::conventions),
         &Screen::Transcript(number, call) => {

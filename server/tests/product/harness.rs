@@ -50,7 +50,9 @@ pub fn proviso() -> Command {
     command.env("PROVISO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     // No test reaches a hub, or the model of whoever runs it.
     command.env("PROVISO_EMBEDDINGS", "off");
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PROVISO_MODEL")) {
+    for (name, _) in
+        std::env::vars().filter(|(name, _)| name.starts_with("PROVISO_MODEL") || name.starts_with("PROVISO_OIDC"))
+    {
         command.env_remove(name);
     }
     command
@@ -66,10 +68,14 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    pub fn start_with(variables: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("git"), HELD_GIT).unwrap();
         fs::set_permissions(folder.path().join("git"), fs::Permissions::from_mode(0o755)).unwrap();
-        let (process, origin, token) = spawn(folder.path());
+        let (process, origin, token) = spawn(folder.path(), variables);
         let client = Client::builder().no_proxy().timeout(None).redirect(reqwest::redirect::Policy::none());
         Self { process, folder, origin, token, client: client.build().unwrap() }
     }
@@ -84,7 +90,7 @@ impl Server {
     }
 
     pub fn start_again(&mut self) {
-        (self.process, self.origin, self.token) = spawn(self.folder.path());
+        (self.process, self.origin, self.token) = spawn(self.folder.path(), &[]);
     }
 
     /// While this is on, a run of a git repository stays under way.
@@ -170,8 +176,9 @@ fn data_dir(folder: &Path) -> PathBuf {
     folder.join("data 100%?")
 }
 
-fn spawn(folder: &Path) -> (Child, String, String) {
+fn spawn(folder: &Path, variables: &[(&str, &str)]) -> (Child, String, String) {
     let mut command = proviso();
+    command.envs(variables.iter().copied());
     command.args(["serve", "--port", "0", "--allow-host", "proviso.test", "--data-dir"]).arg(data_dir(folder));
     command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
     let mut process = command.stdout(Stdio::piped()).spawn().unwrap();

@@ -1,14 +1,17 @@
 //! Tests of the real binary: its commands, and its server with a real database. One crate, so it links once.
 
 mod access;
+mod accounts;
 mod api;
 mod cases;
 mod cli;
 mod harness;
 mod model;
+mod openid;
 mod pages;
 mod questions;
 mod repositories;
 mod revisions;
+mod roles;
 mod runs;
 mod write;

@@ -140,3 +140,27 @@ fn a_table_is_saved_as_a_rule_or_comes_back_with_the_mistake_at_its_cell() {
     let text = json!(["rule Waiting", "  inputs  wait: duration in minutes", "  output  fee: money in $", row]);
     assert_eq!(rules.as_array().unwrap().last().unwrap()["text"], text);
 }
+
+#[test]
+fn the_second_of_two_editors_sees_the_first_ones_text_and_keeps_their_own() {
+    let server = Server::start();
+    let project = server.analysed_project();
+    let first = || server.get(&format!("{project}/knowledge"))["functionalities"][0].clone();
+    let (id, path) = (first()["id"].as_str().unwrap().to_owned(), format!("{project}/functionalities"));
+    let seen = |page: &str| page.split_once("name=\"seen\" value=\"").unwrap().1[..16].to_owned();
+    let save = |name: &str, seen: &str| {
+        server.submit(
+            &path,
+            &[("action", "edit-functionality"), ("id", &id), ("name", name), ("purpose", "x"), ("seen", seen)],
+        )
+    };
+    let opened = seen(&server.page(&path));
+    assert_eq!(save("Their name", &opened).status(), 303);
+
+    let conflict = save("My name", &opened);
+    assert_eq!((conflict.status().as_u16(), &first()["name"]), (409, &"Their name".into()));
+    let page = conflict.text().unwrap();
+    assert_has(&page, "replace theirs:\n\nTheir name");
+    assert_has(&page, "value=\"My name\"");
+    assert_eq!((save("My name", &seen(&page)).status().as_u16(), &first()["name"]), (303, &"My name".into()));
+}
