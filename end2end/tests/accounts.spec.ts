@@ -30,6 +30,7 @@ test("the operator makes the first admin, who brings in a product manager", asyn
   await page.goto(link);
   await accept(page, "Product");
   await page.getByRole("link", { name: "Lockers" }).click();
+  await expect(page.getByRole("heading", { name: "Waiting on others" })).toBeVisible();
   await expect(button(page, "Upload")).toBeEnabled();
   await expect(button(page, "Disconnect")).toBeDisabled();
   await expect(page.getByRole("link", { name: "Settings" })).toHaveCount(0);

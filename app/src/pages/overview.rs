@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Conclusion, Decision, Estimate, Item, ReviewState};
-use proviso_records::{Repository, RunState, tally};
+use proviso_records::{Repository, Role, RunState, tally};
 
 use super::coverage::{bar, legend};
 use super::intake::upload_form;
@@ -13,7 +13,7 @@ use crate::{Action, Page, Screen};
 
 /// Something that waits on someone.
 struct Task {
-    who: &'static str,
+    who: Role,
     what: String,
     button: &'static str,
     screen: Screen,
@@ -21,19 +21,23 @@ struct Task {
 
 pub fn overview(page: &Page, estimate: Option<&Estimate>) -> AnyView {
     let snapshot = &page.snapshot;
-    let tasks = tasks(page);
+    let roles = page.caller.roles(&snapshot.project.id);
+    let (own, others): (Vec<_>, Vec<_>) = tasks(page).into_iter().partition(|task| roles.contains(&task.who));
+    // An admin with no role here stands in for all of them.
+    let first = if roles.is_empty() { others.first() } else { own.first() };
     let mut body = vec![heading(&snapshot.project.name, (), ()), steps(page)];
-    body.push(next_action(page, tasks.first(), estimate.is_some_and(|estimate| estimate.tokens > 0)));
+    body.push(next_action(page, first, estimate.is_some_and(|estimate| estimate.tokens > 0)));
     body.extend(estimate.map(|estimate| note(format!("In the next run, {estimate}."))));
-    if !tasks.is_empty() {
+    let groups = [("Waiting on you", &own), (if roles.is_empty() { "Waiting" } else { "Waiting on others" }, &others)];
+    for (title, tasks) in groups.into_iter().filter(|(_, tasks)| !tasks.is_empty()) {
         let row = |task: &Task| {
             view! {
                 <a class="grow covers" href=page.href(&task.screen)>{task.what.clone()}</a>
-                <span class="muted">{task.who}</span>
+                <span class="muted">{task.who.name()}</span>
             }
             .into_any()
         };
-        body.push(panel("Waiting", (), rows(tasks.iter().map(row).collect())));
+        body.push(panel(title, (), rows(tasks.iter().map(row).collect())));
     }
     body.push(stale(page));
     if snapshot.reported_run().is_some() {
@@ -104,15 +108,15 @@ fn tasks(page: &Page) -> Vec<Task> {
         }
     };
     let first = Screen::Findings(untriaged.first().map(|it| it.id.clone()));
-    add("Developer", untriaged.len(), "finding", "to triage", "Read the findings", first);
-    add("Developer", disputed, "disputed oracle", "to choose", "Open the queue", Screen::Oracles(None));
+    add(Role::Developer, untriaged.len(), "finding", "to triage", "Read the findings", first);
+    add(Role::Developer, disputed, "disputed oracle", "to choose", "Open the queue", Screen::Oracles(None));
     let first = Screen::Findings(unconfirmed.first().map(|it| it.id.clone()));
-    add("Developer", unconfirmed.len(), "unconfirmed finding", "to look at", "Take a look", first);
-    add("Product manager", drifted, "departure", "from the documents to confirm", "Review", Screen::Coverage);
+    add(Role::Developer, unconfirmed.len(), "unconfirmed finding", "to look at", "Take a look", first);
+    add(Role::ProductManager, drifted, "departure", "from the documents to confirm", "Review", Screen::Coverage);
     let open = snapshot.questions.len();
-    add("Product manager", open, "question", "left open by the documents", "Answer", Screen::Questions(None));
+    add(Role::ProductManager, open, "question", "left open by the documents", "Answer", Screen::Questions(None));
     let first = Screen::Functionalities(proposed.first().map(|it| it.id.clone()));
-    add("QA lead", proposed.len(), "functionality", "to review", "Review", first);
+    add(Role::QaLead, proposed.len(), "functionality", "to review", "Review", first);
     tasks
 }
 
@@ -154,7 +158,7 @@ fn next_action(page: &Page, task: Option<&Task>, has_unread: bool) -> AnyView {
             ("Nothing could be checked yet".into(), page.link_button(Screen::Coverage, "See why", "primary"))
         }
         (_, Some(task)) => (task.what.clone(), page.link_button(task.screen.clone(), task.button, "primary")),
-        (_, None) => ("Nothing waits for review".into(), page.link_button(Screen::Coverage, "See coverage", "")),
+        (_, None) => ("Nothing waits for your review".into(), page.link_button(Screen::Coverage, "See coverage", "")),
     };
     next(title, action)
 }

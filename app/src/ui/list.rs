@@ -22,7 +22,9 @@ pub fn with_list(page: &Page, noun: &'static str, entries: &[Entry], detail: Vec
     let step = |to: Option<usize>, key: &'static str, label: &'static str, path| {
         let href = to.and_then(|to| entries.get(to)).map(|entry| page.href(&entry.screen));
         let title = format!("{label} ({key})");
-        view! { <a class="step" href=href data-key=key title=title aria-label=label>{icon(path)}</a> }
+        // Without an address it is no link, unless its role says so.
+        let disabled = href.is_none().then_some("true");
+        view! { <a class="step" role="link" aria-disabled=disabled href=href data-key=key title=title aria-label=label>{icon(path)}</a> }
     };
     let position = match at {
         Some(at) => format!("{} of {}", at + 1, entries.len()),
