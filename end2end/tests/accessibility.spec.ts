@@ -9,7 +9,7 @@ const SCREENS = [
 
 test("axe finds nothing serious on any screen, light or dark", async ({ page }) => {
   await setUp(page);
-  const project = page.url().split("?")[0];
+  const project = page.url().replace(/\?.*/, "");
   await open(page, "Runs");
   await expect(page.getByRole("link", { name: "Download tests as a patch" })).toBeVisible();
   await open(page, "Documents");
@@ -24,7 +24,7 @@ test("axe finds nothing serious on any screen, light or dark", async ({ page }) 
       await page.emulateMedia({ colorScheme });
       const { violations } = await new AxeBuilder({ page }).analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      faults.push(...serious.map(({ id, nodes }) => `${String(address)}, ${colorScheme}: ${id} in ${nodes[0].html}`));
+      faults.push(...serious.map(({ id, nodes }) => `${String(address)}, ${colorScheme}: ${id} in ${nodes.map(({ html }) => html).join(" ")}`));
     }
   }
   expect(faults).toEqual([]);

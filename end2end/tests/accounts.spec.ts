@@ -9,7 +9,7 @@ async function accept(page: Page, name: string) {
 
 test("the operator makes the first admin, who brings in a product manager", async ({ page }) => {
   await setUp(page);
-  const project = page.url().split("?")[0];
+  const project = page.url().replace(/\?.*/, "");
   await page.getByRole("link", { name: "Proviso" }).click();
   await page.getByRole("link", { name: "People" }).click();
   await page.getByLabel("Email").fill("admin@example.test");
