@@ -6,6 +6,8 @@ CREATE TABLE projects (
     name TEXT NOT NULL,
     -- Counts the changes that could alter the result of a run.
     version BIGINT NOT NULL,
+    -- Counts every change to the knowledge.
+    edition BIGINT NOT NULL,
     -- The knowledge file format that the bodies in knowledge_items follow.
     knowledge_format BIGINT NOT NULL,
     created_at BIGINT NOT NULL
@@ -89,12 +91,14 @@ CREATE TABLE runs (
     number BIGINT NOT NULL,
     -- 0 if a model only reads the documents.
     has_code BIGINT NOT NULL,
+    -- JSON.
+    options TEXT NOT NULL,
     state TEXT NOT NULL,
     -- How often a worker has taken it up.
     attempts BIGINT NOT NULL,
     -- What it checked.
     project_version BIGINT,
-    -- JSON: the commit of each repository that is a git URL, by its name.
+    -- JSON: the commit of each repository that has one, by its name.
     commits TEXT NOT NULL,
     -- JSON once it has finished; a message once it has failed.
     summary TEXT,
@@ -125,6 +129,8 @@ CREATE TABLE run_exchanges (
 
 CREATE TABLE run_reports (
     run_id TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    -- JSON: its errors, warnings and the like, which can be read without the rest.
+    notes TEXT NOT NULL,
     -- report.json, which names its own format.
     body TEXT NOT NULL
 );

@@ -18,10 +18,14 @@ pub enum Action {
     Unfollow,
     PreviewChange,
     RemoveDocument,
+    DeleteDocument,
+    RestoreRevision,
     Analyse,
     Import,
     AddRequirement,
     Decide,
+    Bulk,
+    MarkRequirement,
     EditFunctionality,
     Merge,
     Split,
@@ -34,6 +38,7 @@ pub enum Action {
     Link,
     EditScenario,
     EditBinding,
+    WriteFixture,
     ChooseOracle,
     CustomOracle,
     UndoOracle,
@@ -43,6 +48,13 @@ pub enum Action {
     StartRun,
     CancelRun,
     WriteConventions,
+    Comment,
+    RemoveComment,
+    Dismiss,
+    Restore,
+    SignOff,
+    SetWebhook,
+    RemoveWebhook,
     SetModel,
     TestModel,
     RemoveModel,
@@ -77,16 +89,21 @@ impl Action {
         use Action::*;
         match self {
             // Who may decide depends on the item, so the edit is checked instead.
-            PreviewChange | Decide => Duty::Read,
+            PreviewChange | Decide | Bulk | Restore | Dismiss => Duty::Read,
+            Comment | RemoveComment => Duty::Discuss,
+            DeleteDocument | RestoreRevision => Duty::Specify,
+            SignOff => Duty::SignOff,
+            // The server sends to the address from inside its own network.
+            SetWebhook | RemoveWebhook => Duty::Administer,
             Upload | Paste | Follow | Unfollow | RemoveDocument | Analyse | Answer | WithdrawAnswer => Duty::Specify,
             AddRequirement | EditFunctionality | Merge | Split | WriteTerm | RemoveTerm | ImportGlossary
             | WriteConventions => Duty::Curate,
-            WriteRule | EditScenario | Triage | StartRun | CancelRun => Duty::Test,
-            Connect | Disconnect | Diagnose | Link | EditBinding | ChooseOracle | CustomOracle | AcceptDocumented => {
-                Duty::Bind
-            }
+            WriteRule | EditScenario | Triage => Duty::Test,
+            StartRun | CancelRun => Duty::Run,
+            Connect | Disconnect | Diagnose | Link | EditBinding | WriteFixture | ChooseOracle | CustomOracle
+            | AcceptDocumented => Duty::Bind,
             UndoOracle => Duty::KeepDocument,
-            ConfirmDrift => Duty::ConfirmDrift,
+            ConfirmDrift | MarkRequirement => Duty::Accept,
             Import | SetRoles | DeleteProject => Duty::Manage,
             CreateProject | SetModel | TestModel | RemoveModel | Invite | SetAdmin | RemoveAccount => Duty::Administer,
             // These belong to no project's page.
@@ -101,6 +118,8 @@ impl Action {
             Self::WriteRule => Editable::Rule,
             Self::EditScenario => Editable::Scenario,
             Self::EditBinding => Editable::Binding,
+            Self::WriteFixture => Editable::Fixture,
+            Self::MarkRequirement => Editable::Marking,
             Self::WriteConventions => Editable::Conventions,
             _ => return None,
         })
@@ -127,6 +146,15 @@ impl Action {
             | Self::CreateToken
             | Self::RevokeToken => return None,
             Self::Invite | Self::SetAdmin | Self::RemoveAccount | Self::DeleteProject => return None,
+            Self::SetWebhook | Self::Dismiss => return None,
+            Self::RemoveWebhook => "Webhook removed",
+            Self::DeleteDocument => "Document deleted",
+            Self::RestoreRevision | Self::Restore => "Restored",
+            Self::Bulk | Self::MarkRequirement => "Saved",
+            Self::WriteFixture => "Fixture saved",
+            Self::Comment => "Comment added",
+            Self::RemoveComment => "Comment removed",
+            Self::SignOff => "Signed off",
             Self::SetRoles => "Roles saved",
             Self::WriteConventions => "Conventions saved",
             Self::Connect => "Repository connected",

@@ -21,7 +21,11 @@ pub use action::{Action, Fields};
 pub use case_query::CaseQuery;
 #[cfg(feature = "ssr")]
 pub use page::{Assets, Draft, Notice, Outcome, Page};
-pub use screen::Screen;
+pub use screen::{Screen, with_query};
+#[cfg(feature = "ssr")]
+pub use ui::document::Part;
+#[cfg(feature = "ssr")]
+pub use ui::paging::{PAGE_SIZE, passages};
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen]

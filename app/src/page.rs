@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::prelude::*;
 use proviso_domain::{Changes, Diagnosis, Trial};
-use proviso_records::{Caller, Duty, Snapshot};
+use proviso_records::{Activity, Caller, Comment, Duty, Filter, Snapshot};
 
 use crate::ui::form::Form;
 use crate::ui::frame;
@@ -17,7 +17,7 @@ pub struct Assets {
     pub has_islands: bool,
 }
 
-/// A form that was sent and not saved.
+/// A form that comes back as it was sent.
 #[derive(Debug)]
 pub struct Draft {
     pub action: Action,
@@ -32,6 +32,8 @@ pub enum Outcome {
     Tried(Trial),
     Diagnosed(Diagnosis),
     Foreseen(Changes),
+    /// A secret, which is shown this once.
+    Issued(String),
 }
 
 /// What the form before this page did.
@@ -45,6 +47,11 @@ pub struct Page {
     pub snapshot: Snapshot,
     pub caller: Caller,
     pub screen: Screen,
+    pub filter: Filter,
+    /// That of the screen's topic.
+    pub activity: Activity,
+    /// The comments that wait for the caller.
+    pub notices: Vec<Comment>,
     pub draft: Option<Draft>,
     pub(crate) notice: Option<Notice>,
     pub(crate) assets: Assets,
@@ -62,7 +69,7 @@ impl Draft {
     pub fn cause(&self) -> Option<&str> {
         match &self.outcome {
             Outcome::Refused(cause) => Some(cause),
-            Outcome::Previewed | Outcome::Tried(_) | Outcome::Diagnosed(_) | Outcome::Foreseen(_) => None,
+            _ => None,
         }
     }
 }
@@ -72,13 +79,27 @@ impl Page {
         snapshot: Snapshot,
         caller: Caller,
         screen: Screen,
+        filter: Filter,
         draft: Option<Draft>,
         notice: Option<Notice>,
         assets: Assets,
     ) -> Self {
         let screen = screen.or_first_item(&snapshot);
-        let (draft_shown, refreshes, missing) = Default::default();
-        Self { snapshot, caller, screen, draft, notice, assets, draft_shown, refreshes, missing }
+        let (activity, notices, draft_shown, refreshes, missing) = Default::default();
+        Self {
+            snapshot,
+            caller,
+            screen,
+            filter,
+            activity,
+            notices,
+            draft,
+            notice,
+            assets,
+            draft_shown,
+            refreshes,
+            missing,
+        }
     }
 
     pub fn render(&self, body: impl FnOnce(&Self) -> AnyView) -> String {
@@ -100,6 +121,10 @@ impl Page {
         screen.href(&self.snapshot.project.id)
     }
 
+    pub(crate) fn filtered(&self, screen: &Screen, filter: &Filter) -> String {
+        screen.filtered(&self.snapshot.project.id, filter)
+    }
+
     pub(crate) fn link(&self, screen: Screen, text: impl ToString) -> AnyView {
         view! { <a href=self.href(&screen)>{text.to_string()}</a> }.into_any()
     }
@@ -114,7 +139,7 @@ impl Page {
 
     /// The form for an action on the item `id`, holding its draft if it has just come back.
     pub(crate) fn form(&self, action: Action, id: impl ToString) -> Form<'_> {
-        let form = Form::new(self.href(&self.screen), action, id.to_string(), self.draft.as_ref());
+        let form = Form::new(self.filtered(&self.screen, &self.filter), action, id.to_string(), self.draft.as_ref());
         if form.draft.is_some() {
             self.draft_shown.set();
         }

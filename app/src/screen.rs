@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, QuestionId, RequirementId, RuleId, ScenarioId};
-use proviso_records::Snapshot;
+use proviso_records::{Filter, Snapshot, Topic};
 
 use crate::{CaseQuery, Fields};
 
@@ -12,12 +12,17 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 #[derive(Clone, Debug, PartialEq)]
 pub enum Screen {
     Overview,
+    Inbox,
     Doctor,
     Members,
     Documents,
     Document(String),
     Changes(String, i64),
     Impact,
+    Requirements,
+    Duplicates,
+    /// A document beside what was read from it.
+    Beside(String),
     Requirement(RequirementId),
     Functionalities(Option<FunctionalityId>),
     Rules(Option<RuleId>),
@@ -41,6 +46,13 @@ pub enum Screen {
     Findings(Option<FindingId>),
     Coverage,
     CoveredDocument(String),
+    Matrix,
+    /// Without a number, the one that is still to be signed.
+    Releases(Option<i64>),
+    History,
+    Change(i64),
+    /// A run, and the path of one of its tests.
+    TestFile(i64, String),
 }
 
 impl Screen {
@@ -50,7 +62,16 @@ impl Screen {
         }
         let rest = match self {
             Self::Overview => String::new(),
+            Self::Inbox => "/inbox".into(),
             Self::Doctor => "/doctor".into(),
+            Self::Requirements => "/requirements".into(),
+            Self::Duplicates => "/duplicates".into(),
+            Self::Beside(id) => format!("{}/beside", at("documents", Some(id))),
+            Self::Matrix => "/matrix".into(),
+            Self::Releases(number) => at("releases", number.as_ref()),
+            Self::History => "/history".into(),
+            Self::Change(number) => at("history", Some(number)),
+            Self::TestFile(run, path) => format!("/runs/{run}/tests?path={}", escape(path)),
             Self::Members => "/members".into(),
             Self::Documents => "/documents".into(),
             Self::Impact => "/impact".into(),
@@ -92,6 +113,15 @@ impl Screen {
         let item = segments.get(2).copied();
         let screen = match segments[1..] {
             [] => Self::Overview,
+            ["inbox"] => Self::Inbox,
+            ["requirements"] => Self::Requirements,
+            ["duplicates"] => Self::Duplicates,
+            ["documents", id, "beside"] => Self::Beside(id.into()),
+            ["matrix"] => Self::Matrix,
+            ["releases"] | ["releases", _] => Self::Releases(item.map(str::parse).transpose().ok()?),
+            ["history"] => Self::History,
+            ["history", number] => Self::Change(number.parse().ok()?),
+            ["runs", run, "tests"] => Self::TestFile(run.parse().ok()?, query.get("path").into()),
             ["doctor"] => Self::Doctor,
             ["impact"] => Self::Impact,
             ["members"] => Self::Members,
@@ -127,15 +157,45 @@ impl Screen {
         Self::Cases(CaseQuery::default())
     }
 
-    pub fn of(item: Item) -> Self {
-        match item {
-            Item::Requirement(id) => Self::Requirement(id),
-            Item::Functionality(id) => Self::Functionalities(Some(id)),
-            Item::Term(name) => Self::Term(Some(name)),
-            Item::Rule(id) => Self::Rules(Some(id)),
-            Item::Binding(id) => Self::Bindings(Some(id)),
-            Item::Scenario(id) => Self::Scenarios(Some(id)),
+    /// What the query asks for besides the screen itself.
+    pub fn filter(&self, query: &Fields) -> Filter {
+        match (self, Filter::read(|name| query.get(name))) {
+            (Self::Cases(_), _) => Filter::default(),
+            (Self::Search(_) | Self::Glossary(_), filter) => filter.with("q", ""),
+            (_, filter) => filter,
         }
+    }
+
+    pub fn filtered(&self, project: &str, filter: &Filter) -> String {
+        with_query(self.href(project), filter.pairs())
+    }
+
+    pub fn of(topic: impl Into<Topic>) -> Self {
+        match topic.into() {
+            Topic::Item(Item::Requirement(id)) => Self::Requirement(id),
+            Topic::Item(Item::Functionality(id)) => Self::Functionalities(Some(id)),
+            Topic::Item(Item::Term(name)) => Self::Term(Some(name)),
+            Topic::Item(Item::Rule(id)) => Self::Rules(Some(id)),
+            Topic::Item(Item::Binding(id)) => Self::Bindings(Some(id)),
+            Topic::Item(Item::Scenario(id)) => Self::Scenarios(Some(id)),
+            Topic::Question(id) => Self::Questions(Some(id)),
+            Topic::Finding(id) => Self::Findings(Some(id)),
+        }
+    }
+
+    /// The reverse of `of`.
+    pub fn topic(&self) -> Option<Topic> {
+        Some(match self.clone() {
+            Self::Requirement(id) => Item::Requirement(id).into(),
+            Self::Functionalities(id) => Item::Functionality(id?).into(),
+            Self::Term(name) => Item::Term(name?).into(),
+            Self::Rules(id) => Item::Rule(id?).into(),
+            Self::Bindings(id) => Item::Binding(id?).into(),
+            Self::Scenarios(id) | Self::Oracles(id) => Item::Scenario(id?).into(),
+            Self::Questions(id) => Topic::Question(id?),
+            Self::Findings(id) => Topic::Finding(id?),
+            _ => return None,
+        })
     }
 
     /// A list with nothing selected opens on the item that most needs attention.
@@ -164,6 +224,13 @@ impl Screen {
             Self::Findings(None) => Self::Findings(snapshot.findings().next().map(|it| it.id.clone())),
             other => other,
         }
+    }
+}
+
+pub fn with_query<'a>(href: String, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    match form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish() {
+        query if query.is_empty() => href,
+        query => format!("{href}{}{query}", if href.contains('?') { '&' } else { '?' }),
     }
 }
 

@@ -5,7 +5,7 @@ use leptos::ev::{Event, SubmitEvent, change, input, submit};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, FormData, HtmlElement, HtmlFormElement, HtmlTemplateElement, UrlSearchParams};
+use web_sys::{Element, FormData, HtmlElement, HtmlFormElement, UrlSearchParams};
 
 const PAUSE: Duration = Duration::from_millis(250);
 const PREVIEW: &str = "preview";
@@ -78,9 +78,7 @@ async fn fetch(form: &HtmlFormElement, intent: &str) -> Option<Element> {
     fields.append("intent", intent);
     // The property would be the field that is named `action`.
     let response = Request::post(&form.get_attribute("action")?).body(fields).ok()?.send().await.ok()?;
-    let page: HtmlTemplateElement = document().create_element("template").ok()?.dyn_into().ok()?;
-    page.set_inner_html(&response.text().await.ok()?);
-    page.content().get_element_by_id("editor")
+    super::parsed(&response.text().await.ok()?)?.get_element_by_id("editor")
 }
 
 fn refresh(form: &Element, fresh: &Element) {

@@ -1,4 +1,4 @@
-use leptos::ev::{KeyboardEvent, SubmitEvent, keydown, submit};
+use leptos::ev::{KeyboardEvent, MouseEvent, SubmitEvent, click, keydown, submit};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
@@ -11,6 +11,7 @@ pub fn Shortcuts() -> impl IntoView {
     Effect::new(|| {
         window_event_listener(keydown, press);
         window_event_listener(submit, show_waiting);
+        window_event_listener(click, |event| _ = copy(event));
     });
 }
 
@@ -36,4 +37,17 @@ fn show_waiting(event: SubmitEvent) {
     if let Some(button) = event.submitter() {
         button.set_attribute("aria-busy", "true").ok();
     }
+}
+
+fn copy(event: MouseEvent) -> Option<()> {
+    let button = event.target()?.dyn_into::<HtmlElement>().ok()?;
+    let source = document().get_element_by_id(&button.get_attribute("data-copy")?)?;
+    // Over plain HTTP a browser has no clipboard, and the text is selected instead.
+    if window().is_secure_context() {
+        _ = window().navigator().clipboard().write_text(&source.text_content()?);
+        button.set_text_content(Some("Copied"));
+        return Some(());
+    }
+    source.closest("details").ok()?.map(|fold| fold.set_attribute("open", ""));
+    window().get_selection().ok()??.select_all_children(&source).ok()
 }

@@ -6,7 +6,7 @@ use proviso_records::{Account, ApiToken, Caller};
 use super::outside::alone;
 use crate::parts::{Tone, badge, count};
 use crate::ui::form::Form;
-use crate::ui::{heading, note, padded, panel, rows};
+use crate::ui::{heading, note, padded, panel, rows, shown_once};
 use crate::{Action, Assets, Draft};
 
 fn all_projects() -> AnyView {
@@ -14,10 +14,6 @@ fn all_projects() -> AnyView {
 }
 
 /// A secret, the one time that it is shown.
-fn shown_once(label: String, secret: &str) -> AnyView {
-    view! { <label class="callout good" role="status"><span>{label}</span><input readonly autofocus value=secret.to_owned() /></label> }.into_any()
-}
-
 pub fn account(
     assets: Assets,
     own: &Account,

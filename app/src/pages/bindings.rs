@@ -5,8 +5,8 @@ use proviso_domain::{Binding, BindingId, DriverBody, Item, Link, RuleId, Trial};
 
 use crate::parts::{Tone, count, mono, table, text};
 use crate::ui::code::{code, function};
-use crate::ui::list::{Entry, with_list};
-use crate::ui::review::{review_heading, state, state_badge};
+use crate::ui::list::{Entry, List};
+use crate::ui::review::{certainty, review_heading, state_badge};
 use crate::ui::{callout, disclosure, each, key, needs_a_run, note, padded, panel, rows, section, side_by_side, small};
 use crate::{Action, Outcome, Page, Screen};
 
@@ -38,31 +38,34 @@ pub fn bindings(page: &Page, selected: Option<&BindingId>, text: &str, driver: &
             "A run finds the functions that implement each rule, and how to call them.",
         );
     }
-    let bound = knowledge.bindings.iter().map(|binding| Entry {
-        screen: Screen::Bindings(Some(binding.id.clone())),
-        group: String::new(),
-        title: snapshot.rule_name(&binding.rule),
-        detail: binding.driver.function.to_string(),
-        state: state(&binding.review),
-    });
-    let is_bound = |rule: &RuleId| knowledge.bindings.iter().any(|binding| binding.rule == *rule);
-    let unbound = knowledge.rules.iter().filter(|rule| !rule.review.is_rejected() && !is_bound(&rule.id)).map(|rule| {
-        let obstacle =
-            snapshot.report.links.iter().filter(|link| link.rule == rule.id).find_map(|link| link.obstacle.clone());
-        Entry {
-            screen: Screen::Rules(Some(rule.id.clone())),
-            group: "Rules without a binding".into(),
-            title: snapshot.rule_name(&rule.id),
-            detail: obstacle.unwrap_or_else(|| "no function found".into()),
-            state: (Tone::Warn, "not bound".into()),
+    let bound = knowledge.bindings.iter().map(|binding| (&binding.rule, Some(binding)));
+    let items = Vec::from_iter(bound.chain(snapshot.unbound_rules().into_iter().map(|rule| (&rule.id, None))));
+    let entry = |&(rule, binding): &(&RuleId, Option<&Binding>)| match binding {
+        Some(it) => {
+            let sure =
+                certainty(page, &Item::Binding(it.id.clone()), &it.review).map(|it| format!("{} · ", it.level.label()));
+            let detail = format!("{}{}", sure.unwrap_or_default(), it.driver.function);
+            Entry::reviewed(Screen::Bindings(Some(it.id.clone())), snapshot.rule_name(rule), detail, &it.review)
         }
-    });
-    let detail = match selected.map(|id| knowledge.binding(id)) {
+        None => {
+            let obstacle =
+                snapshot.report.links.iter().filter(|link| link.rule == *rule).find_map(|link| link.obstacle.clone());
+            Entry {
+                screen: Screen::Rules(Some(rule.clone())),
+                group: "Rules without a binding".into(),
+                title: snapshot.rule_name(rule),
+                detail: obstacle.unwrap_or_else(|| "no function found".into()),
+                state: (Tone::Warn, "not bound".into()),
+            }
+        }
+    };
+    let detail = match selected.map(|id| snapshot.binding(id)) {
         Some(Some(binding)) => detail(page, binding, text, driver),
         Some(None) => vec![page.missing("binding")],
         None => vec![note("The run bound no rule to a function. Open a rule to see why, and to link it yourself.")],
     };
-    with_list(page, "Bindings", &Vec::from_iter(bound.chain(unbound)), detail)
+    let selected = knowledge.bindings.iter().position(|it| Some(&it.id) == selected);
+    List { noun: "Bindings", items: &items, selected, entry: &entry }.beside(page, detail)
 }
 
 fn detail(page: &Page, binding: &Binding, saved: &str, driver: &str) -> Vec<AnyView> {
@@ -102,7 +105,35 @@ fn detail(page: &Page, binding: &Binding, saved: &str, driver: &str) -> Vec<AnyV
             view! { {form.view("stack tight", fields.into_any())}{trial.map(observed)} }.into_any(),
             view! { {driver}{function(page, &binding.driver.function)} }.into_any(),
         ),
+        fixture(page, binding.driver.function.package()),
+        unnoticed(page, binding).into_any(),
     ]
+}
+
+fn fixture(page: &Page, package: &str) -> AnyView {
+    let (form, saved) = (page.form(Action::WriteFixture, package), page.snapshot.knowledge.fixture(package));
+    let fields = vec![
+        note(
+            "Steps that any driver of this package takes with the line “use fixture”. Saving changes all that do, or none.",
+        ),
+        form.source("Fixture", "steps", saved.map_or("", |it| &it.steps)),
+    ];
+    form.folded(
+        &format!("{} fixture of {package}", if saved.is_some() { "The" } else { "Write a" }),
+        fields,
+        "Save fixture",
+    )
+}
+
+/// What the last strength check changed without any test failing.
+fn unnoticed(page: &Page, binding: &Binding) -> Option<AnyView> {
+    let own = page.snapshot.report.mutants.iter().filter(|it| it.function == binding.driver.function);
+    let rows = Vec::from_iter(
+        own.filter(|it| it.noticed_by.is_empty())
+            .map(|it| vec![mono(format!("{}:{}", it.file, it.line)), mono(&it.before), mono(&it.after)]),
+    );
+    (!rows.is_empty())
+        .then(|| section("Changes that no test noticed", table(&["Where", "The code", "Changed to"], rows)))
 }
 
 /// No expected value is shown: a binding is judged by its meaning, not by whether the code then agrees.
@@ -123,7 +154,7 @@ pub(super) fn links(page: &Page, rule: &RuleId) -> AnyView {
     if snapshot.repositories.is_empty() {
         return ().into_any();
     }
-    let bindings = Vec::from_iter(snapshot.knowledge.bindings.iter().filter(|binding| binding.rule == *rule));
+    let bindings = snapshot.bindings_of(rule);
     let bound = bindings.iter().map(|binding| {
         let href = page.href(&Screen::Bindings(Some(binding.id.clone())));
         view! { <a class="grow covers" href=href>{mono(&binding.driver.function)}</a>{state_badge(&binding.review)} }

@@ -6,14 +6,15 @@ use proviso_records::DocumentHistory;
 
 use super::documents::{revisions, with_rail};
 use crate::parts::{Tone, badge, count, mono, text};
-use crate::ui::document::anchor;
-use crate::ui::review::place;
+use crate::ui::paging::{Leaf, PAGE_SIZE};
+use crate::ui::review::{place, spot};
 use crate::ui::{column, each, heading, note, padded, panel, rows};
 use crate::{Action, Outcome, Page, Screen};
 
 pub fn changes(page: &Page, history: &DocumentHistory, revision: i64, changes: &Changes) -> AnyView {
     let actions = view! {
         <a class="button" href=page.api(&format!("documents/{}/revisions/{revision}", history.id))>"Download"</a>
+        {(revision != history.revisions[0].number).then(|| page.form(Action::RestoreRevision, &history.id).with("revision", revision).only_button("Restore this revision", ""))}
         {page.link_button(Screen::Document(history.id.clone()), "Open the document", "")}
     };
     let body = view! {
@@ -55,34 +56,45 @@ fn listed(page: &Page, changes: &Changes, nothing: &str) -> AnyView {
     let Changes { added, changed, removed, superseded, impact } = changes;
     let line = |class: &'static str, words: AnyView| view! { <p class=class>{words}</p> };
     let diff = |old: Option<AnyView>, new: Option<AnyView>, it: &Requirement| {
-        let source = place(page, Some(anchor(&it.id)), &it.place.document, &it.place.at);
+        let source = place(page, page.snapshot.requirement(&it.id).and_then(spot), &it.place.document, &it.place.at);
         let lines = view! { {old.map(|old| line("removed", old))}{new.map(|new| line("added", new))} };
         view! { <div class="grow diff">{lines}<small>{source}</small></div> }.into_any()
     };
     let pair = |(old, new): &(Requirement, Requirement)| {
         diff(Some(stress(&old.quote, &new.quote)), Some(stress(&new.quote, &old.quote)), new)
     };
-    let group =
-        |title: &str, items: Vec<AnyView>| (!items.is_empty()).then(|| panel(title, text(items.len()), rows(items)));
+    // A preview has no address to turn to, so it is shown whole.
+    let longest =
+        [added.len(), changed.len(), removed.len(), superseded.len(), impact.len()].into_iter().max().unwrap_or(0);
+    let leaf = Leaf::sized(
+        page.filter.page().unwrap_or(0),
+        if page.draft.is_some() { longest.max(1) } else { PAGE_SIZE },
+        longest,
+    );
     let overridden =
         |(old, note): &(Requirement, Requirement)| diff(Some(text(&old.quote)), Some(text(&note.quote)), note);
     view! {
-        {group("Changed", changed.iter().map(pair).collect())}
-        {group("Superseded", superseded.iter().map(overridden).collect())}
-        {group("Rules that rest on it", impact.iter().map(|rule| reached(page, rule)).collect())}
-        {group("Added", added.iter().map(|it| diff(None, Some(text(&it.quote)), it)).collect())}
-        {group("Removed", removed.iter().map(|it| diff(Some(text(&it.quote)), None, it)).collect())}
+        {group("Changed", changed, leaf, pair)}
+        {group("Superseded", superseded, leaf, overridden)}
+        {group("Rules that rest on it", impact, leaf, |rule| reached(page, rule))}
+        {group("Added", added, leaf, |it| diff(None, Some(text(&it.quote)), it))}
+        {group("Removed", removed, leaf, |it| diff(Some(text(&it.quote)), None, it))}
+        {leaf.pager(page)}
         {(*changes == Changes::default()).then(|| note(nothing))}
     }
     .into_any()
 }
 
+fn group<T>(title: &str, items: &[T], leaf: Leaf, row: impl Fn(&T) -> AnyView) -> Option<AnyView> {
+    let shown = Vec::from_iter(items.iter().take(leaf.range().end).skip(leaf.range().start).map(row));
+    (!shown.is_empty()).then(|| panel(title, text(items.len()), rows(shown)))
+}
+
 fn reached(page: &Page, impact: &Impact) -> AnyView {
-    let knowledge = &page.snapshot.knowledge;
     let link = |is_there: bool, screen, name: &str| if is_there { page.link(screen, name) } else { text(name) };
     let tests = each(&impact.tests, |test| {
         let name = link(
-            knowledge.scenario(&test.scenario).is_some(),
+            page.snapshot.scenario(&test.scenario).is_some(),
             Screen::Scenarios(Some(test.scenario.clone())),
             &test.name,
         );
@@ -91,7 +103,7 @@ fn reached(page: &Page, impact: &Impact) -> AnyView {
     let functions = each(&impact.functions, |function| view! { <li>"Function: "{mono(function)}</li> }.into_any());
     view! {
         <div class="grow">
-            {link(knowledge.rule(&impact.rule).is_some(), Screen::Rules(Some(impact.rule.clone())), &impact.name)}
+            {link(page.snapshot.rule(&impact.rule).is_some(), Screen::Rules(Some(impact.rule.clone())), &impact.name)}
             <p>{impact.example.clone()}</p>
             <ul class="muted">{functions}{tests}</ul>
         </div>

@@ -1,16 +1,17 @@
 //! The Documents screen: the list, and each document's marked-up text.
 
 use leptos::prelude::*;
-use proviso_domain::{Document, Figure, Place, QuestionKind};
+use proviso_domain::{Document, Figure, QuestionKind, Requirement};
 use proviso_records::DocumentHistory;
 
 use super::changes::foreseen;
 use super::intake::ways_in;
 use crate::islands::QuotePicker;
 use crate::parts::{count, text};
-use crate::ui::document::{marked, passage_anchor, why_unread};
+use crate::ui::document::{Part, marked, passage_anchor, why_unread};
 use crate::ui::form::drop_zone;
-use crate::ui::review::{requirement_quote, state};
+use crate::ui::paging::PAGE_SIZE;
+use crate::ui::review::requirement_quote;
 use crate::ui::{ago, column, disclosure, each, empty, link_row, note, padded, panel, rows};
 use crate::{Action, Page, Screen};
 
@@ -38,17 +39,21 @@ pub fn documents(page: &Page) -> AnyView {
     column([list].into_iter().chain(conflicts(page)).chain(ways_in(page)).collect())
 }
 
-pub fn document(page: &Page, history: &DocumentHistory, document: &Document, knowledge: &[Place]) -> AnyView {
-    let text = marked(page, document, knowledge, |requirement| {
-        let review = &requirement.review;
-        let (class, state) = match &requirement.superseded_by {
-            _ if review.is_rejected() => ("struck", "rejected".to_owned()),
-            _ if review.stale.is_some() => ("warn", "stale".to_owned()),
-            Some(later) => ("neutral", format!("superseded by {later}")),
-            None => ("accent", state(review).1),
-        };
-        (class, format!("{}, {state}", requirement.id))
-    });
+/// A requirement's class and tooltip in a document.
+pub(super) fn look(requirement: &Requirement) -> (&'static str, String) {
+    let review = &requirement.review;
+    let (class, state) = match &requirement.superseded_by {
+        _ if review.is_rejected() => ("struck", "rejected".to_owned()),
+        _ if review.stale.is_some() => ("warn", "stale".to_owned()),
+        Some(later) => ("neutral", format!("superseded by {later}")),
+        None => ("accent", review.label().into()),
+    };
+    (class, format!("{}, {state}", requirement.id))
+}
+
+pub fn document(page: &Page, part: &Part<'_>) -> AnyView {
+    let Part { history, document, definitions: knowledge, .. } = part;
+    let text = marked(page, part, look);
     let add = page.form(Action::AddRequirement, &history.name);
     let revise = page.form(Action::Upload, &history.id);
     let fields = view! {
@@ -57,6 +62,13 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document, kno
     };
     let remove = page.form(Action::RemoveDocument, &history.id);
     let removal = note("Its requirements and rules go. What people edited or approved is kept, and marked stale.");
+    let delete = page.form(Action::DeleteDocument, &history.id);
+    let deletion = vec![
+        note(
+            "As with removing it, but its files and revisions go for good. Quotes stay in past runs, releases and the history.",
+        ),
+        delete.input("Type its name", "name", "", ""),
+    ];
     let found = count(requirements_in(page, &history.name), "requirement");
     let defining = count(knowledge.len(), "sentence");
     let summary = view! {
@@ -64,6 +76,7 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document, kno
         {(!knowledge.is_empty()).then(|| view! { <p><span class="mark knowledge">{defining}</span>" of domain knowledge."</p> })}
         <p>"The dimmed text is background."</p>
         <p class="muted with-islands">"Select a sentence to add one that was missed."</p>
+        <a class="button" href=page.filtered(&Screen::Beside(history.id.clone()), &page.filter)>"Beside the knowledge"</a>
     };
     let rail = vec![
         panel(&history.name, (), padded(summary.into_any())),
@@ -76,6 +89,7 @@ pub fn document(page: &Page, history: &DocumentHistory, document: &Document, kno
             padded(revise.view("stack tight", fields.into_any())),
         ),
         remove.folded("Remove", vec![removal], "Remove this document"),
+        delete.folded("Delete", deletion, "Delete for good"),
     ];
     let document_name = history.name.clone();
     view! { {with_rail(foreseen(page).unwrap_or(text), rail)}<QuotePicker document_name /> }.into_any()
@@ -100,18 +114,21 @@ pub(super) fn revisions(page: &Page, history: &DocumentHistory) -> AnyView {
 
 /// The questions that two documents answer differently, each with both quotes.
 fn conflicts(page: &Page) -> Option<AnyView> {
-    let knowledge = &page.snapshot.knowledge;
     let conflicts =
         page.snapshot.questions.iter().filter(|it| it.kind == QuestionKind::Conflict).filter_map(|question| {
             let quoted = Vec::from_iter(
-                question.requirements.iter().filter_map(|id| knowledge.requirement(id)).filter(|it| !it.is_answer()),
+                question
+                    .requirements
+                    .iter()
+                    .filter_map(|id| page.snapshot.requirement(id))
+                    .filter(|it| !it.is_answer()),
             );
             quoted.iter().find(|other| other.place.document != quoted[0].place.document)?;
             let quotes = each(quoted, |it| requirement_quote(page, it));
             let decide = page.link_button(Screen::Questions(Some(question.id.clone())), "Decide", "small");
             Some(view! { <div class="grow stack tight">{quotes}</div>{decide} }.into_any())
         });
-    let conflicts = Vec::from_iter(conflicts);
+    let conflicts = Vec::from_iter(conflicts.take(PAGE_SIZE));
     (!conflicts.is_empty()).then(|| panel("Where documents disagree", text(conflicts.len()), rows(conflicts)))
 }
 
@@ -126,6 +143,5 @@ fn unread_figures(page: &Page, document: &Document) -> Option<AnyView> {
 }
 
 fn requirements_in(page: &Page, document: &str) -> usize {
-    let requirements = page.snapshot.knowledge.requirements.iter();
-    requirements.filter(|it| it.place.document == document && !it.review.is_rejected()).count()
+    page.snapshot.counts_in(document).values().sum()
 }

@@ -6,12 +6,13 @@ use proviso_domain::{Conclusion, Decision, Finding, FindingId, TestFile};
 use crate::parts::{Tone, badge, count, mono};
 use crate::ui::code::{function, test_case};
 use crate::ui::form::Form;
-use crate::ui::list::{Entry, with_list};
+use crate::ui::list::{Entry, List};
 use crate::ui::review::quote;
-use crate::ui::{callout, column, each, empty, heading, key, needs_a_run, padded, panel, side_by_side};
+use crate::ui::{callout, column, copy_button, each, empty, heading, key, needs_a_run, padded, panel, side_by_side};
 use crate::{Action, Page, Screen};
 
-pub fn findings(page: &Page, selected: Option<&FindingId>, tests: &[TestFile]) -> AnyView {
+/// `test` and `ticket` are the selected finding's.
+pub fn findings(page: &Page, selected: Option<&FindingId>, test: Option<&TestFile>, ticket: &str) -> AnyView {
     let report = &page.snapshot.report;
     let Some(selected) = selected else { return none(page) };
     let groups = [
@@ -19,19 +20,21 @@ pub fn findings(page: &Page, selected: Option<&FindingId>, tests: &[TestFile]) -
         ("Unconfirmed", Tone::Warn, &report.unconfirmed),
         ("Waived", Tone::Neutral, &report.waived),
     ];
-    let all = || groups.iter().flat_map(|&(group, tone, findings)| findings.iter().map(move |it| (group, tone, it)));
-    let entries = all().map(|(group, tone, finding)| Entry {
+    let all = groups.iter().flat_map(|&(group, tone, findings)| findings.iter().map(move |it| (group, tone, it)));
+    let items = Vec::from_iter(all);
+    let entry = |&(group, tone, finding): &(&str, Tone, &Finding)| Entry {
         screen: Screen::Findings(Some(finding.id.clone())),
         group: group.into(),
         title: finding.title.clone(),
         detail: finding.quotes.first().map(|quote| quote.text.clone()).unwrap_or_default(),
-        state: (tone, group.to_lowercase()),
-    });
-    let detail = match all().find(|(.., finding)| finding.id == *selected) {
-        Some((group, tone, finding)) => detail(page, finding, badge(tone, group.to_lowercase()), tests),
+        state: (tone, finding.triage.as_ref().map_or("not triaged".into(), ToString::to_string)),
+    };
+    let selected = items.iter().position(|(.., finding)| finding.id == *selected);
+    let detail = match selected.map(|at| items[at]) {
+        Some((group, tone, finding)) => detail(page, finding, badge(tone, group.to_lowercase()), test, ticket),
         None => vec![page.missing("finding in the last run")],
     };
-    with_list(page, "Findings", &Vec::from_iter(entries), detail)
+    List { noun: "Findings", items: &items, selected, entry: &entry }.beside(page, detail)
 }
 
 fn none(page: &Page) -> AnyView {
@@ -59,25 +62,27 @@ fn none(page: &Page) -> AnyView {
     }])
 }
 
-fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) -> Vec<AnyView> {
+fn detail(page: &Page, finding: &Finding, state: AnyView, test: Option<&TestFile>, ticket: &str) -> Vec<AnyView> {
     let scenario = finding.scenarios.first().cloned();
-    let binding = scenario.as_ref().and_then(|id| page.snapshot.knowledge.scenario(id)).map(|it| it.binding.clone());
+    let binding = scenario.as_ref().and_then(|id| page.snapshot.scenario(id)).map(|it| it.binding.clone());
     let details = view! {
         {state}
         {finding.triage.as_ref().map(|decision| decision_badge(decision, page.snapshot.report.findings.contains(finding)))}
+        {(finding.triage.is_none() && page.snapshot.report.waived.contains(finding)).then(|| badge(Tone::Neutral, "not in this release"))}
         <span>{count(finding.failing_cases, "failing case")}</span>
         {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
         {page.link(Screen::Bindings(binding), "Binding")}
         {page.link(Screen::Oracles(scenario), "Oracle")}
     };
     let name = &finding.case.test;
-    let test = tests.iter().find(|file| file.path == name.file).map(|file| {
+    let test = test.map(|file| {
         let output = Some(finding.case.output.trim_end()).filter(|output| !output.is_empty());
         let body = view! {
             {test_case(file, &name.name)}
             <pre class="log"><b>{name.name.clone()}</b>{output.map(|output| format!("\n{output}"))}</pre>
         };
-        panel("Failing test", mono(&file.path), body.into_any())
+        let run = page.snapshot.reported_run().map_or(0, |run| run.number);
+        panel("Failing test", page.link(Screen::TestFile(run, file.path.clone()), &file.path), body.into_any())
     });
     let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, &it.at));
     let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, finding.site()));
@@ -88,8 +93,21 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, tests: &[TestFile]) ->
         evidence(finding),
         finding.hint.as_ref().map(|hint| callout(Tone::Accent, "Likely cause", hint)).into_any(),
         test.into_any(),
+        hand_over(page, finding, ticket),
         waivers(page, finding),
     ]
+}
+
+/// What someone needs who has not opened Proviso.
+fn hand_over(page: &Page, finding: &Finding, ticket: &str) -> AnyView {
+    let patch = page.api(&format!("runs/{}/tests.patch", page.snapshot.reported_run().map_or(0, |run| run.number)));
+    let copy = view! { <div class="actions">{copy_button("Copy the command", "command")}{copy_button("Copy as an issue", "ticket")}</div> };
+    let body = view! {
+        <p>"Add the run's tests with "<code>"git apply "<a href=patch download="tests.patch">"tests.patch"</a></code>", and run:"</p>
+        <pre class="command" id="command" tabindex="0">{finding.command.clone()}</pre>
+        <details class="confirm"><summary>"Text for an issue tracker"</summary><pre class="said" id="ticket">{ticket.to_owned()}</pre></details>
+    };
+    panel("Reproduce it", copy.into_any(), padded(body.into_any()))
 }
 
 fn evidence(finding: &Finding) -> AnyView {

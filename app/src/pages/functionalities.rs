@@ -2,37 +2,44 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Document, Functionality, FunctionalityId, Item, Requirement};
+use proviso_records::Filter;
 
-use super::knowledge::{needs_documents, requirement_row};
+use super::knowledge::needs_documents;
+use super::requirements::requirement_row;
 use super::rules::rule_summary;
 use crate::parts::{count, text};
 use crate::ui::document::excerpt;
-use crate::ui::list::{Entry, with_list};
-use crate::ui::review::{review_heading, state};
+use crate::ui::filters::{self, select};
+use crate::ui::list::{Entry, List};
+use crate::ui::paging::PAGE_SIZE;
+use crate::ui::review::review_heading;
 use crate::ui::{each, facts, note, padded, panel, rows, section, side_by_side, small};
 use crate::{Action, Page, Screen};
 
 pub fn functionalities(page: &Page, selected: Option<&FunctionalityId>, documents: &[Document]) -> AnyView {
     let knowledge = &page.snapshot.knowledge;
     let Some(selected) = selected else { return needs_documents(page, "No functionalities yet") };
-    let entry = |functionality: &Functionality| Entry {
-        screen: Screen::Functionalities(Some(functionality.id.clone())),
-        group: String::new(),
-        title: functionality.name.clone(),
-        detail: count(functionality.requirements.len(), "requirement"),
-        state: state(&functionality.review),
+    let entry = |it: &Functionality| {
+        Entry::reviewed(
+            Screen::Functionalities(Some(it.id.clone())),
+            &it.name,
+            count(it.requirements.len(), "requirement"),
+            &it.review,
+        )
     };
-    let detail = knowledge
-        .functionality(selected)
-        .map_or_else(|| vec![page.missing("functionality")], |it| detail(page, it, documents));
-    with_list(page, "Functionalities", &Vec::from_iter(knowledge.functionalities.iter().map(entry)), detail)
+    let items = &knowledge.functionalities;
+    let selected = items.iter().position(|it| it.id == *selected);
+    let detail = selected.map_or_else(|| vec![page.missing("functionality")], |at| detail(page, &items[at], documents));
+    List { noun: "Functionalities", items, selected, entry: &entry }.beside(page, detail)
 }
 
 fn detail(page: &Page, functionality: &Functionality, documents: &[Document]) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
     let Functionality { id, name, intent, terms, workflow, review, .. } = functionality;
-    let requirements =
-        Vec::from_iter(functionality.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id)));
+    let shown = &functionality.requirements[..functionality.requirements.len().min(PAGE_SIZE)];
+    let requirements = Vec::from_iter(shown.iter().filter_map(|id| snapshot.requirement(id)));
+    let all = page.filtered(&Screen::Requirements, &Filter::default().with("functionality", id));
+    let all = view! { <a href=all>{format!("Approve or move any of the {}", functionality.requirements.len())}</a> };
 
     let steps = view! { <ol>{each(workflow, |step| view! { <li>{step.clone()}</li> }.into_any())}</ol> };
     let term_links =
@@ -42,7 +49,7 @@ fn detail(page: &Page, functionality: &Functionality, documents: &[Document]) ->
         ("Workflow", (!workflow.is_empty()).then(|| steps.into_any())),
         ("Terms", (!terms.is_empty()).then(|| term_links.into_any())),
     ]);
-    let rules = snapshot.rules_citing(&functionality.requirements);
+    let rules = snapshot.rules_citing(shown);
     let rules = if rules.is_empty() {
         note("None of these requirements has a rule yet. Open one to write it.")
     } else {
@@ -54,7 +61,7 @@ fn detail(page: &Page, functionality: &Functionality, documents: &[Document]) ->
         side_by_side(
             panel(
                 "Requirements",
-                text(requirements.len()),
+                all.into_any(),
                 rows(requirements.iter().map(|it| requirement_row(page, it)).collect()),
             ),
             evidence(page, functionality, &requirements, documents),
@@ -78,7 +85,7 @@ fn evidence(
         return panels.into_any();
     }
     // The documents are gone, or were never uploaded, so what the knowledge file recorded stands in.
-    let recorded = functionality.evidence.iter().map(|evidence| {
+    let recorded = functionality.evidence.iter().take(PAGE_SIZE).map(|evidence| {
         let source = small(evidence.at.cite(&evidence.document));
         view! { <div class="grow muted">{evidence.excerpt.clone()}{source}</div> }.into_any()
     });
@@ -96,18 +103,16 @@ fn edit(page: &Page, functionality: &Functionality) -> AnyView {
 }
 
 fn merge(page: &Page, id: &FunctionalityId) -> AnyView {
-    let others = Vec::from_iter(page.snapshot.knowledge.functionalities.iter().filter(|other| other.id != *id));
-    if others.is_empty() {
+    if page.snapshot.knowledge.functionalities.len() < 2 {
         return ().into_any();
     }
-    let form = page.form(Action::Merge, id);
-    let options = each(others, |other| {
-        let selected = form.is_checked("into", other.id.as_str());
-        view! { <option value=other.id.to_string() selected=selected>{other.name.clone()}</option> }.into_any()
-    });
-    let field =
-        view! { <label><span>"Move all its requirements into"</span><select name="into">{options}</select></label> };
-    form.folded("Merge into another", vec![field.into_any()], "Merge")
+    let (form, others) =
+        (page.form(Action::Merge, id), filters::functionalities(page).filter(|(other, _)| *other != id.as_str()));
+    form.folded(
+        "Merge into another",
+        vec![select("Move all its requirements into", "into", others, &form.value("into", ""))],
+        "Merge",
+    )
 }
 
 fn split(page: &Page, id: &FunctionalityId, requirements: &[&Requirement]) -> AnyView {

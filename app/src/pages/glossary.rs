@@ -2,11 +2,14 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Author, Item, MachineView, Move, ReviewState, Term, TransitionView};
+use proviso_records::Words;
 
 use crate::parts::{count, table, text};
+use crate::ui::activity::activity;
 use crate::ui::diagram::diagram;
 use crate::ui::document::passage_anchor;
 use crate::ui::form::file_input;
+use crate::ui::paging::Leaf;
 use crate::ui::review::{place, review_heading, state_badge};
 use crate::ui::{column, each, empty, facts, heading, key, note, section};
 use crate::{Action, Page, Screen};
@@ -20,11 +23,6 @@ fn lists(term: &Term) -> [(&'static str, &'static str, &[String]); 5] {
         ("States", "states", &term.states),
         ("Events", "events", &term.events),
     ]
-}
-
-/// What a search looks through, besides the name and the meaning.
-pub(super) fn related_words(term: &Term) -> String {
-    lists(term).map(|(.., items)| items.join(" ")).join(" ")
 }
 
 pub fn glossary(page: &Page, query: &str) -> AnyView {
@@ -41,12 +39,8 @@ pub fn glossary(page: &Page, query: &str) -> AnyView {
         return column(vec![empty("No defined terms yet", explanation, add.into_any()), import]);
     }
 
-    let words = Vec::from_iter(query.split_whitespace().map(str::to_lowercase));
-    let matches = |term: &&Term| {
-        let text = format!("{} {} {}", term.name, term.meaning, related_words(term)).to_lowercase();
-        words.iter().all(|word| text.contains(word))
-    };
-    let mut shown = Vec::from_iter(terms.iter().filter(matches));
+    let words = Words::of(query);
+    let mut shown = Vec::from_iter(terms.iter().filter(|term| words.are_in(&term.words().to_lowercase())));
     shown.sort_by_cached_key(|term| (term.review.is_rejected(), Term::key(&term.name)));
     let filter = view! {
         <form class="inline" role="search" aria-label="Glossary" action=page.href(&Screen::Glossary(String::new()))>
@@ -54,15 +48,19 @@ pub fn glossary(page: &Page, query: &str) -> AnyView {
             <button>"Find"</button>
         </form>
     };
+    let leaf = Leaf::of(page, shown.len());
     let list = match shown.as_slice() {
         [] => note(format!("None of the {} has all of these words.", count(terms.len(), "term"))),
-        _ => table(&["Term", "Meaning", "Defined in"], shown.iter().map(|term| row(page, term)).collect()),
+        _ => {
+            table(&["Term", "Meaning", "Defined in"], shown[leaf.range()].iter().map(|term| row(page, term)).collect())
+        }
     };
     let explanation = "Kinds and synonyms turn phrases such as “any other locker” into rows of a rule.";
     column(vec![
         heading("Glossary", note(explanation), add.into_any()),
         filter.into_any(),
         view! { <div class="terms">{list}</div> }.into_any(),
+        leaf.pager(page),
         import,
     ])
 }
@@ -87,7 +85,9 @@ fn relations(term: &Term) -> Vec<(&'static str, Option<AnyView>)> {
 
 fn origin(page: &Page, term: &Term) -> AnyView {
     match &term.place {
-        Some(at) => place(page, at.spans.first().map(|span| passage_anchor(span.passage)), &at.document, &at.at),
+        Some(at) => {
+            place(page, at.spans.first().map(|span| (span.passage, passage_anchor(span.passage))), &at.document, &at.at)
+        }
         None => view! { <span class="muted">"Added by hand"</span> }.into_any(),
     }
 }
@@ -124,6 +124,7 @@ pub fn term(page: &Page, name: Option<&str>) -> AnyView {
         (!term.review.is_rejected())
             .then(|| remove.folded("Remove", vec![text(consequence)], "Remove this term"))
             .into_any(),
+        activity(page),
     ])
 }
 

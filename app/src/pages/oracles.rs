@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Candidate, Oracle, ScenarioId};
-use proviso_records::OracleEntry;
+use proviso_records::{Duty, OracleEntry};
 
 use super::scenarios::function_of;
 use crate::parts::{Tone, badge, count};
 use crate::ui::code::function;
-use crate::ui::list::{Entry, with_list};
+use crate::ui::list::{Entry, List};
 use crate::ui::review::requirement_quote;
 use crate::ui::{callout, case_table, each, heading, key, needs_a_run, panel, small};
 use crate::{Action, Page, Screen};
@@ -29,24 +29,13 @@ pub fn oracles(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
         detail: if entry.is_waiting() {
             function_of(page, entry.scenario)
         } else {
-            oracle_name(entry.scenario.chosen_oracle())
+            entry.scenario.chosen_oracle().to_string()
         },
         state: state(entry),
     };
-    let detail = match queue.iter().position(|entry| entry.scenario.id == *selected) {
-        Some(at) => detail(page, &queue, at),
-        None => vec![page.missing("scenario in the last run")],
-    };
-    with_list(page, "Oracle queue", &Vec::from_iter(queue.iter().map(entry)), detail)
-}
-
-pub(super) fn oracle_name(oracle: &Oracle) -> String {
-    match oracle {
-        Oracle::Documented => "As documented".into(),
-        Oracle::Reading { row } => format!("Another reading: {row}"),
-        Oracle::Implemented { .. } => "As implemented".into(),
-        Oracle::Custom { outcome } => format!("Custom: {outcome}"),
-    }
+    let selected = queue.iter().position(|entry| entry.scenario.id == *selected);
+    let detail = selected.map_or_else(|| vec![page.missing("scenario in the last run")], |at| detail(page, &queue, at));
+    List { noun: "Oracle queue", items: &queue, selected, entry: &entry }.beside(page, detail)
 }
 
 fn state(entry: &OracleEntry) -> (Tone, String) {
@@ -61,7 +50,6 @@ fn state(entry: &OracleEntry) -> (Tone, String) {
 }
 
 fn detail(page: &Page, queue: &[OracleEntry], at: usize) -> Vec<AnyView> {
-    let knowledge = &page.snapshot.knowledge;
     let entry @ OracleEntry { scenario, result } = queue[at];
     let following = queue[at + 1..].iter().chain(&queue[..at]).find(|entry| entry.is_waiting()).unwrap_or(&entry);
     let next = page.href(&Screen::Oracles(Some(following.scenario.id.clone())));
@@ -74,7 +62,9 @@ fn detail(page: &Page, queue: &[OracleEntry], at: usize) -> Vec<AnyView> {
         let button = view! { <button data-key="u">"Undo choice"</button> };
         page.form(Action::UndoOracle, &scenario.id).view("actions", button.into_any())
     });
-    let requirement = scenario.requirement.as_ref().and_then(|id| knowledge.requirement(id));
+    let confirm = (scenario.is_drifted() && page.may(Duty::Accept))
+        .then(|| page.form(Action::ConfirmDrift, &scenario.id).only_button("Confirm drift", "primary"));
+    let requirement = scenario.requirement.as_ref().and_then(|id| page.snapshot.requirement(id));
     let untested = (*scenario.chosen_oracle() != result.oracle).then(|| {
         callout(
             Tone::Accent,
@@ -82,9 +72,9 @@ fn detail(page: &Page, queue: &[OracleEntry], at: usize) -> Vec<AnyView> {
             "the cases below were written before this choice. Run again to test it.",
         )
     });
-    let code = knowledge.binding(&scenario.binding).map(|binding| function(page, &binding.driver.function));
+    let code = page.snapshot.binding(&scenario.binding).map(|binding| function(page, &binding.driver.function));
     vec![
-        heading(&scenario.name, details.into_any(), view! { {undo}{accept_all(page, queue)} }.into_any()),
+        heading(&scenario.name, details.into_any(), view! { {undo}{confirm}{accept_all(page)} }.into_any()),
         scenario.review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why)).into_any(),
         requirement.map(|it| requirement_quote(page, it)).into_any(),
         view! { <div class="stack tight"><div class="candidates">{cards}</div>{custom(page, entry, &next)}</div> }
@@ -117,8 +107,7 @@ fn card(page: &Page, entry: OracleEntry, candidate: &Candidate, number: usize, n
 
 fn custom(page: &Page, entry: OracleEntry, next: &str) -> AnyView {
     let saved = if let Oracle::Custom { outcome } = entry.scenario.chosen_oracle() { outcome.as_str() } else { "" };
-    let rule =
-        page.snapshot.knowledge.binding(&entry.scenario.binding).and_then(|it| page.snapshot.rules.get(&it.rule));
+    let rule = page.snapshot.binding(&entry.scenario.binding).and_then(|it| page.snapshot.rules.get(&it.rule));
     let row = rule.and_then(|rule| rule.rows.iter().find(|row| row.label == entry.scenario.row));
     let form = page.form(Action::CustomOracle, &entry.scenario.id).with("next", next);
     let body = view! {
@@ -139,9 +128,10 @@ fn custom(page: &Page, entry: OracleEntry, next: &str) -> AnyView {
 }
 
 /// Only where the choice changes nothing: a disputed scenario deserves a look of its own.
-fn accept_all(page: &Page, queue: &[OracleEntry]) -> Option<AnyView> {
-    let agreed = Vec::from_iter(queue.iter().filter(|it| it.scenario.oracle.is_none() && !it.result.is_disputed()));
-    let form =
-        agreed.iter().fold(page.form(Action::AcceptDocumented, ""), |form, it| form.with("scenario", &it.scenario.id));
-    (!agreed.is_empty()).then(|| form.only_button(&format!("Approve {}", count(agreed.len(), "undisputed oracle")), ""))
+fn accept_all(page: &Page) -> Option<AnyView> {
+    let agreed = Some(page.snapshot.undisputed().len()).filter(|agreed| *agreed > 0)?;
+    Some(
+        page.form(Action::AcceptDocumented, "")
+            .only_button(&format!("Approve {}", count(agreed, "undisputed oracle")), ""),
+    )
 }

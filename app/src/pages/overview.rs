@@ -1,23 +1,16 @@
 //! The Project screen: where things stand, and what to do next.
 
 use leptos::prelude::*;
-use proviso_domain::{Conclusion, Decision, Estimate, Item, ReviewState};
-use proviso_records::{Repository, Role, RunState, tally};
+use proviso_domain::{Conclusion, Estimate, Item, ReviewState};
+use proviso_records::{Repository, RunState};
 
-use super::coverage::{bar, legend};
+use super::inbox::{Task, tasks};
 use super::intake::upload_form;
 use crate::parts::{Tone, count, mono, run_outcome, text};
-use crate::ui::review::stale_items;
+use crate::ui::meter::meter;
+use crate::ui::paging::{PAGE_SIZE, rest};
 use crate::ui::{callout, column, each, heading, link_row, note, padded, panel, rows, run_watch, side_by_side};
 use crate::{Action, Page, Screen};
-
-/// Something that waits on someone.
-struct Task {
-    who: Role,
-    what: String,
-    button: &'static str,
-    screen: Screen,
-}
 
 pub fn overview(page: &Page, estimate: Option<&Estimate>) -> AnyView {
     let snapshot = &page.snapshot;
@@ -41,9 +34,7 @@ pub fn overview(page: &Page, estimate: Option<&Estimate>) -> AnyView {
     }
     body.push(stale(page));
     if snapshot.reported_run().is_some() {
-        let counts = tally(&snapshot.coverage);
-        let chart = view! { {bar(&counts)}{legend(&counts)} }.into_any();
-        body.push(panel("Coverage", page.link(Screen::Coverage, "Details"), padded(chart)));
+        body.push(panel("Coverage", page.link(Screen::Coverage, "Details"), padded(meter(snapshot.counts()))));
     }
     body.push(side_by_side(documents(page), repositories(page)));
     column(body)
@@ -87,37 +78,6 @@ fn steps(page: &Page) -> AnyView {
         .into_any()
     });
     view! { <nav class="steps" aria-label="Steps">{steps}</nav> }.into_any()
-}
-
-/// The most pressing first.
-fn tasks(page: &Page) -> Vec<Task> {
-    let snapshot = &page.snapshot;
-    let knowledge = &snapshot.knowledge;
-    let untriaged =
-        Vec::from_iter(snapshot.report.findings.iter().filter(|finding| finding.triage != Some(Decision::Bug)));
-    let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
-    let drifted = snapshot.drifted().count();
-    let proposed =
-        Vec::from_iter(knowledge.functionalities.iter().filter(|it| it.review.state == ReviewState::Proposed));
-    let unconfirmed = &snapshot.report.unconfirmed;
-
-    let mut tasks = Vec::new();
-    let mut add = |who, size: usize, noun: &str, rest: &str, button, screen| {
-        if size > 0 {
-            tasks.push(Task { who, what: format!("{} {rest}", count(size, noun)), button, screen });
-        }
-    };
-    let first = Screen::Findings(untriaged.first().map(|it| it.id.clone()));
-    add(Role::Developer, untriaged.len(), "finding", "to triage", "Read the findings", first);
-    add(Role::Developer, disputed, "disputed oracle", "to choose", "Open the queue", Screen::Oracles(None));
-    let first = Screen::Findings(unconfirmed.first().map(|it| it.id.clone()));
-    add(Role::Developer, unconfirmed.len(), "unconfirmed finding", "to look at", "Take a look", first);
-    add(Role::ProductManager, drifted, "departure", "from the documents to confirm", "Review", Screen::Coverage);
-    let open = snapshot.questions.len();
-    add(Role::ProductManager, open, "question", "left open by the documents", "Answer", Screen::Questions(None));
-    let first = Screen::Functionalities(proposed.first().map(|it| it.id.clone()));
-    add(Role::QaLead, proposed.len(), "functionality", "to review", "Review", first);
-    tasks
 }
 
 fn next_action(page: &Page, task: Option<&Task>, has_unread: bool) -> AnyView {
@@ -169,24 +129,17 @@ fn next(title: String, action: AnyView) -> AnyView {
 }
 
 fn stale(page: &Page) -> AnyView {
-    let knowledge = &page.snapshot.knowledge;
-    let row = |(item, why): (Item, &str)| {
-        let name = match &item {
-            Item::Requirement(id) => knowledge.requirement(id).map(|it| it.quote.clone()),
-            Item::Functionality(id) => knowledge.functionality(id).map(|it| it.name.clone()),
-            Item::Term(name) => Some(name.clone()),
-            Item::Rule(id) => Some(page.snapshot.rule_name(id)),
-            Item::Binding(id) => knowledge.binding(id).map(|it| it.driver.function.to_string()),
-            Item::Scenario(id) => knowledge.scenario(id).map(|it| it.name.clone()),
-        };
-        link_row(page.href(&Screen::of(item)), name.unwrap_or_default(), [why])
+    let stale = page.snapshot.stale();
+    let row = |(item, why): &(Item, String)| {
+        let (name, _) = page.snapshot.describe(&item.clone().into()).unwrap_or_default();
+        link_row(page.href(&Screen::of(item.clone())), name, [why])
     };
-    match stale_items(knowledge) {
-        items if items.is_empty() => ().into_any(),
-        items => {
-            panel("Stale", text("Kept, but what they rest on has changed"), rows(items.into_iter().map(row).collect()))
-        }
-    }
+    let list = || {
+        let rows = rows(stale.iter().take(PAGE_SIZE).map(row).collect());
+        let more = rest(stale.len(), "which follow as these are reviewed");
+        view! { {panel("Stale", text("Kept, but what they rest on has changed"), rows)}{more} }
+    };
+    (!stale.is_empty()).then(list).into_any()
 }
 
 fn documents(page: &Page) -> AnyView {

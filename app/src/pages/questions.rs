@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::{Answer, Question, QuestionId, QuestionKind};
 
 use crate::parts::{Tone, badge};
-use crate::ui::list::{Entry, with_list};
+use crate::ui::list::{Entry, List};
 use crate::ui::review::{requirement_quote, state};
 use crate::ui::{callout, column, each, empty, heading, key, note, section};
 use crate::{Action, Page, Screen};
@@ -35,24 +35,29 @@ pub fn questions(page: &Page, selected: Option<&QuestionId>) -> AnyView {
         detail,
         state,
     };
-    let open = snapshot.questions.iter().map(|question| {
-        let (tone, kind, _) = look(question.kind);
-        let rule = question.rule.as_ref().map(|rule| format!(" · {}", snapshot.rule_name(rule)));
-        entry(question, "Open", format!("{kind}{}", rule.unwrap_or_default()), (tone, kind.into()))
-    });
     // A question opens again when its answer no longer stands.
     let is_settled = |answer: &&Answer| snapshot.questions.iter().all(|open| open.id != answer.question.id);
-    let answered = knowledge.answers.iter().filter(is_settled).map(|answer| {
-        let review = knowledge.requirement(&answer.requirement).map(|it| it.review.clone()).unwrap_or_default();
-        entry(&answer.question, "Answered", answer.text.clone(), state(&review))
-    });
+    let answered = knowledge.answers.iter().filter(is_settled).map(|answer| (&answer.question, Some(answer)));
+    let items = Vec::from_iter(snapshot.questions.iter().map(|question| (question, None)).chain(answered));
+    let entry = |&(question, answer): &(&Question, Option<&Answer>)| match answer {
+        Some(answer) => {
+            let review = snapshot.requirement(&answer.requirement).map(|it| it.review.clone()).unwrap_or_default();
+            entry(question, "Answered", answer.text.clone(), state(&review))
+        }
+        None => {
+            let (tone, kind, _) = look(question.kind);
+            let rule = question.rule.as_ref().map(|rule| format!(" · {}", snapshot.rule_name(rule)));
+            entry(question, "Open", format!("{kind}{}", rule.unwrap_or_default()), (tone, kind.into()))
+        }
+    };
     let detail = match snapshot.questions.iter().position(|question| question.id == *selected) {
         Some(at) => ask(page, &snapshot.questions[at], snapshot.questions.get(at + 1)),
         None => (knowledge.answers.iter().find(|answer| answer.question.id == *selected))
             .map_or_else(|| vec![page.missing("question")], |answer| settled(page, answer)),
     };
     let detail = view! { <div class="stack question">{detail}</div> }.into_any();
-    with_list(page, "Questions", &Vec::from_iter(open.chain(answered)), vec![detail])
+    let selected = items.iter().position(|(question, _)| question.id == *selected);
+    List { noun: "Questions", items: &items, selected, entry: &entry }.beside(page, vec![detail])
 }
 
 /// The question, its quotes side by side, and its example.
@@ -61,7 +66,7 @@ fn asked(page: &Page, question: &Question, state: AnyView, actions: AnyView) -> 
     let (tone, kind, _) = look(question.kind);
     let rule = question.rule.as_ref().filter(|id| snapshot.rules.contains_key(id));
     let rule = rule.map(|id| page.link(Screen::Rules(Some(id.clone())), snapshot.rule_name(id)));
-    let quotes = question.requirements.iter().filter_map(|id| snapshot.knowledge.requirement(id));
+    let quotes = question.requirements.iter().filter_map(|id| snapshot.requirement(id));
     let example = (!question.example.is_empty())
         .then(|| view! { <p class="example"><small>"For example"</small>{question.example.clone()}</p> });
     view! {
@@ -107,7 +112,7 @@ fn ask(page: &Page, question: &Question, next: Option<&Question>) -> Vec<AnyView
 fn settled(page: &Page, answer: &Answer) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
     let question = &answer.question;
-    let requirement = snapshot.knowledge.requirement(&answer.requirement);
+    let requirement = snapshot.requirement(&answer.requirement);
     let stale = requirement.and_then(|it| it.review.stale.as_ref());
     let rules = snapshot.rules_citing(std::slice::from_ref(&answer.requirement));
     let effect = if rules.is_empty() && answer.changes.is_empty() {

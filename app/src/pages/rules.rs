@@ -7,8 +7,8 @@ use super::bindings::links;
 use super::knowledge::needs_documents;
 use crate::parts::{Tone, badge, count, mono, table, text};
 use crate::ui::diagram::diagram;
-use crate::ui::list::{Entry, with_list};
-use crate::ui::review::{requirement_quote, review_heading, state, state_badge};
+use crate::ui::list::{Entry, List};
+use crate::ui::review::{certainty, requirement_quote, review_heading, state_badge};
 use crate::ui::{callout, each, facts, key, note, section, small};
 use crate::{Page, Screen};
 
@@ -20,23 +20,27 @@ pub fn rules(page: &Page, selected: Option<&RuleId>, preview: &Result<RulePrevie
         Some(machine) => format!("{} · {}", count(machine.states.len(), "state"), count(view.rows.len(), "row")),
         None => format!("{} · {}", count(view.inputs.len(), "input"), count(view.rows.len(), "row")),
     };
-    let entry = |rule: &Rule| Entry {
-        screen: Screen::Rules(Some(rule.id.clone())),
-        group: String::new(),
-        title: snapshot.rule_name(&rule.id),
-        detail: snapshot.rules.get(&rule.id).map_or_else(|| "cannot be read".into(), size),
-        state: state(&rule.review),
+    let entry = |rule: &Rule| {
+        let detail = snapshot.rules.get(&rule.id).map_or_else(|| "cannot be read".into(), size);
+        let sure =
+            certainty(page, &Item::Rule(rule.id.clone()), &rule.review).map(|it| format!(" · {}", it.level.label()));
+        Entry::reviewed(
+            Screen::Rules(Some(rule.id.clone())),
+            snapshot.rule_name(&rule.id),
+            detail + &sure.unwrap_or_default(),
+            &rule.review,
+        )
     };
-    let detail =
-        snapshot.knowledge.rule(selected).map_or_else(|| vec![page.missing("rule")], |it| detail(page, it, preview));
-    with_list(page, "Rules", &Vec::from_iter(snapshot.knowledge.rules.iter().map(entry)), detail)
+    let items = &snapshot.knowledge.rules;
+    let selected = items.iter().position(|it| it.id == *selected);
+    let detail = selected.map_or_else(|| vec![page.missing("rule")], |at| detail(page, &items[at], preview));
+    List { noun: "Rules", items, selected, entry: &entry }.beside(page, detail)
 }
 
 fn detail(page: &Page, rule: &Rule, preview: &Result<RulePreview, String>) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
     let view = snapshot.rules.get(&rule.id);
-    let cited =
-        snapshot.knowledge.requirements.iter().filter(|it| view.is_some_and(|view| view.cites.contains(&it.id)));
+    let cited = view.iter().flat_map(|view| &view.cites).filter_map(|id| snapshot.requirement(id));
     let edit = page.href(&Screen::EditRule(rule.id.clone()));
     let edit = view! { <a class="button small" href=edit data-key="e">"Edit rule"{key("e")}</a> };
     vec![
@@ -140,7 +144,7 @@ fn preamble(page: &Page, rule: &RuleView) -> AnyView {
 
 fn cites(page: &Page, ids: &[RequirementId]) -> AnyView {
     each(ids, |id| {
-        let quote = page.snapshot.knowledge.requirement(id).map(|it| it.quote.clone());
+        let quote = page.snapshot.requirement(id).map(|it| it.quote.clone());
         let href = page.href(&Screen::Requirement(id.clone()));
         view! { <a class="id" href=href title=quote>{id.to_string()}</a>" " }.into_any()
     })

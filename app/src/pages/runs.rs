@@ -1,17 +1,23 @@
 //! Runs: their progress, their log and the tests that they wrote.
 
 use leptos::prelude::*;
-use proviso_domain::{Report, Stage, TestFile};
-use proviso_records::{Run, RunProgress};
+use proviso_domain::{Stage, TestFile};
+use proviso_records::{Run, RunNotes, RunProgress};
 
 use crate::parts::{Tone, count, mono, run_outcome};
-use crate::ui::code::code;
-use crate::ui::list::{Entry, with_list};
-use crate::ui::{ago, callout, disclosure, each, heading, needs_a_run, note, padded, panel, run_watch, section};
+use crate::ui::code::code_from;
+use crate::ui::list::{Entry, List};
+use crate::ui::paging::{Leaf, PAGE_SIZE, rest};
+use crate::ui::{
+    ago, callout, each, heading, link_row, needs_a_run, note, padded, panel, rows, run_watch, section, wide,
+};
 use crate::{Action, Page, Screen};
 
-/// `report` is empty unless the selected run has finished.
-pub fn runs(page: &Page, selected: Option<&RunProgress>, report: &Report, tests: &[TestFile]) -> AnyView {
+/// Of a test file, on one page.
+const LINES: usize = 250;
+
+/// `notes` are empty unless the selected run has finished.
+pub fn runs(page: &Page, selected: Option<&RunProgress>, notes: &RunNotes) -> AnyView {
     let Some(progress) = selected else {
         return needs_a_run(
             page,
@@ -29,23 +35,31 @@ pub fn runs(page: &Page, selected: Option<&RunProgress>, report: &Report, tests:
             state,
         }
     };
-    with_list(
-        page,
-        "Runs",
-        &Vec::from_iter(page.snapshot.runs.iter().map(entry)),
-        detail(page, progress, report, tests),
-    )
+    let items = &page.snapshot.runs;
+    let selected = items.iter().position(|run| run.number == progress.run.number);
+    List { noun: "Runs", items, selected, entry: &entry }.beside(page, detail(page, progress, notes))
 }
 
-fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFile]) -> Vec<AnyView> {
-    let run = &progress.run;
+pub fn test_file(page: &Page, run: i64, file: &TestFile) -> AnyView {
+    let lines = Vec::from_iter(file.text.lines());
+    let leaf = Leaf::sized(page.filter.page().unwrap_or(0), LINES, lines.len());
+    let code = code_from(&lines[leaf.range()].join("\n"), leaf.range().start + 1);
+    wide(vec![
+        heading(&file.path, page.link(Screen::Runs(Some(run)), format!("Written by run {run}")), ()),
+        view! { <div class="panel whole">{code}</div> }.into_any(),
+        leaf.pager(page),
+    ])
+}
+
+fn detail(page: &Page, progress: &RunProgress, notes: &RunNotes) -> Vec<AnyView> {
+    let (run, tests) = (&progress.run, &notes.files);
     let number = run.number;
     let took = run.started_at.zip(run.ended_at).map(|(start, end)| end.duration_since(start).as_secs_f64());
     let details = view! {
         {ago(run.created_at)}
         {took.map(|seconds| view! { <span>{format!("took {seconds:.1} s")}</span> })}
         {run.summary.as_ref().map(|summary| view! { <span>{count(summary.cases, "case")}</span> })}
-        {Vec::from_iter(run.commits.iter().map(|(name, commit)| mono(format!("{name}@{commit:.10}"))))}
+        {Vec::from_iter(run.commits.iter().map(|(name, commit)| mono(format!("{name}@{commit:.10}{}", commit.find('-').map_or("", |at| &commit[at..])))))}
     };
     let actions = if run.state.is_active() {
         page.refreshes.set();
@@ -63,16 +77,17 @@ fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFil
         }
         .into_any()
     };
-    let files = each(tests, |file| disclosure(&file.path, false, code(&file.text)));
+    let file = |path: &String| link_row(page.href(&Screen::TestFile(number, path.clone())), path, None::<&str>);
+    let files = view! { <div class="panel">{rows(tests.iter().take(PAGE_SIZE).map(file).collect())}</div>{rest(tests.len(), "which the patch holds")} }.into_any();
     vec![
         heading(format!("Run {number}"), details.into_any(), actions),
-        each(run.error.iter().chain(&report.errors), |error| callout(Tone::Bad, "Error", error)),
+        each(run.error.iter().chain(&notes.errors), |error| callout(Tone::Bad, "Error", error)),
         run_watch(page, progress, true),
         progress
             .plan()
             .any(Stage::needs_model)
             .then(|| {
-                let spent = report.model.map(|spent| spent.to_string());
+                let spent = notes.model.map(|spent| spent.to_string());
                 panel(
                     "Model",
                     page.link(Screen::Transcript(number, 1), "Transcript"),
@@ -80,7 +95,8 @@ fn detail(page: &Page, progress: &RunProgress, report: &Report, tests: &[TestFil
                 )
             })
             .into_any(),
-        each(&report.warnings, |warning| callout(Tone::Warn, "Warning", warning)),
+        each(notes.warnings.iter().take(PAGE_SIZE), |warning| callout(Tone::Warn, "Warning", warning)),
+        rest(notes.warnings.len(), "which report.json lists"),
         (!tests.is_empty()).then(|| section(count(tests.len(), "test file"), files)).into_any(),
     ]
 }

@@ -3,10 +3,9 @@
 use leptos::prelude::*;
 use proviso_domain::{ConstraintKind, Item, Scenario, ScenarioId};
 
-use super::oracles::oracle_name;
 use crate::parts::{Tone, badge, text};
-use crate::ui::list::{Entry, with_list};
-use crate::ui::review::{requirement_quote, review_heading, state};
+use crate::ui::list::{Entry, List};
+use crate::ui::review::{requirement_quote, review_heading};
 use crate::ui::{case_table, each, facts, needs_a_run, section, verdict};
 use crate::{Action, Page, Screen};
 
@@ -20,30 +19,31 @@ pub fn scenarios(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
             "A run binds each rule to the code, and writes a scenario for each row.",
         );
     };
-    let entry = |scenario: &Scenario| Entry {
-        screen: Screen::Scenarios(Some(scenario.id.clone())),
-        group: function_of(page, scenario),
-        title: scenario.name.clone(),
-        detail: snapshot.scenario_result(&scenario.id).map_or("not run yet", |result| result.verdict.label()).into(),
-        state: state(&scenario.review),
+    let entry = |it: &Scenario| {
+        let verdict = snapshot.scenario_result(&it.id).map_or("not run yet", |result| result.verdict.label());
+        Entry {
+            group: function_of(page, it),
+            ..Entry::reviewed(Screen::Scenarios(Some(it.id.clone())), &it.name, verdict, &it.review)
+        }
     };
-    let detail = knowledge.scenario(selected).map_or_else(|| vec![page.missing("scenario")], |it| detail(page, it));
-    with_list(page, "Scenarios", &Vec::from_iter(knowledge.scenarios.iter().map(entry)), detail)
+    let items = &knowledge.scenarios;
+    let selected = items.iter().position(|it| it.id == *selected);
+    let detail = selected.map_or_else(|| vec![page.missing("scenario")], |at| detail(page, &items[at]));
+    List { noun: "Scenarios", items, selected, entry: &entry }.beside(page, detail)
 }
 
 pub(super) fn function_of(page: &Page, scenario: &Scenario) -> String {
-    let binding = page.snapshot.knowledge.binding(&scenario.binding);
+    let binding = page.snapshot.binding(&scenario.binding);
     binding.map(|binding| binding.driver.function.to_string()).unwrap_or_default()
 }
 
 fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
     let snapshot = &page.snapshot;
-    let knowledge = &snapshot.knowledge;
     let id = &scenario.id;
     let result = snapshot.scenario_result(id);
-    let binding = knowledge.binding(&scenario.binding);
-    let functionality = scenario.functionality.as_ref().and_then(|id| knowledge.functionality(id));
-    let requirement = scenario.requirement.as_ref().and_then(|id| knowledge.requirement(id));
+    let binding = page.snapshot.binding(&scenario.binding);
+    let functionality = scenario.functionality.as_ref().and_then(|id| page.snapshot.functionality(id));
+    let requirement = scenario.requirement.as_ref().and_then(|id| page.snapshot.requirement(id));
 
     let paragraphs =
         |lines: &[String]| (!lines.is_empty()).then(|| each(lines, |it| view! { <p>{it.clone()}</p> }.into_any()));
@@ -62,7 +62,7 @@ fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
         ("Constraints", (!scenario.constraints.is_empty()).then_some(constraints)),
         ("Extra cases", paragraphs(&scenario.extra_cases)),
         ("Suspected by the model", paragraphs(&scenario.suspected_cases)),
-        ("Oracle", Some(page.link(Screen::Oracles(Some(id.clone())), oracle_name(scenario.chosen_oracle())))),
+        ("Oracle", Some(page.link(Screen::Oracles(Some(id.clone())), scenario.chosen_oracle().to_string()))),
         ("Rule", rule.map(|(id, name)| page.link(Screen::Rules(Some(id)), name))),
         ("Binding", binding.map(|it| page.link(Screen::Bindings(Some(it.id.clone())), &it.driver.function))),
         ("Functionality", functionality.map(|it| page.link(Screen::Functionalities(Some(it.id.clone())), &it.name))),

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::Exchange;
 
 use crate::parts::Tone;
-use crate::ui::list::{Entry, with_list};
+use crate::ui::list::{Entry, List};
 use crate::ui::{callout, column, disclosure, each, empty, heading};
 use crate::{Page, Screen};
 
@@ -13,7 +13,7 @@ pub fn transcript(page: &Page, run: i64, exchanges: &[Exchange], selected: usize
     if exchanges.is_empty() {
         return column(vec![empty("No calls", "The model has had nothing new to read in this run.", back())]);
     }
-    let entry = |(call, exchange): (usize, &Exchange)| Entry {
+    let entry = |&(call, exchange): &(usize, &Exchange)| Entry {
         screen: Screen::Transcript(run, call),
         group: String::new(),
         title: format!("{call}. {}: {}", exchange.purpose, exchange.subject),
@@ -41,7 +41,8 @@ pub fn transcript(page: &Page, run: i64, exchanges: &[Exchange], selected: usize
             [heading(title, details, back()), problem].into_iter().chain(parts).collect()
         }
     };
-    with_list(page, "Calls", &Vec::from_iter((1..).zip(exchanges).map(entry)), detail)
+    let items = Vec::from_iter((1..).zip(exchanges));
+    List { noun: "Calls", items: &items, selected: selected.checked_sub(1), entry: &entry }.beside(page, detail)
 }
 
 fn cost(exchange: &Exchange) -> String {

@@ -15,6 +15,8 @@ const KEYWORDS: &str = "break case const continue default defer else false for f
                         static this throw try void while";
 /// How many lines are shown on each side of the one that matters.
 const CONTEXT: usize = 4;
+/// And how many can be unfolded.
+const REACH: usize = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Token {
@@ -27,22 +29,27 @@ enum Token {
 }
 
 pub fn code(source: &str) -> AnyView {
-    view! { <div class="code" tabindex="0">{lines(source, 1, None)}</div> }.into_any()
+    code_from(source, 1)
+}
+
+pub fn code_from(source: &str, first_line: usize) -> AnyView {
+    view! { <div class="code" tabindex="0">{lines(source, first_line, None)}</div> }.into_any()
 }
 
 /// A focal function as the last run saw it.
 pub fn function(page: &Page, id: &FunctionId) -> AnyView {
     let Some(listing) = page.snapshot.report.functions.get(id) else { return ().into_any() };
-    let lines = view! { <div class="code" tabindex="0">{lines(&listing.source, listing.line as usize, None)}</div> };
-    panel("Code", mono(format!("{}:{}", listing.file, listing.line)), lines.into_any())
+    panel("Code", mono(format!("{}:{}", listing.file, listing.line)), code_from(&listing.source, listing.line as usize))
 }
 
 /// A test file, folded around the case of the test that a runner calls `name`.
 pub fn test_case(file: &TestFile, name: &str) -> AnyView {
-    let Some(at) = case_line(&file.text, name) else { return code(&file.text) };
-    let mut above = lines(&file.text, 1, Some(at));
-    let below = above.split_off((at + CONTEXT + 1).min(above.len()));
-    let shown = above.split_off(at.saturating_sub(CONTEXT));
+    let at = case_line(&file.text, name);
+    let (first, middle) = (at.unwrap_or(0).saturating_sub(REACH), at.unwrap_or(0));
+    let near = Vec::from_iter(file.text.lines().skip(first).take(middle - first + REACH)).join("\n");
+    let mut above = lines(&near, first + 1, at.map(|at| at - first));
+    let below = above.split_off((middle - first + CONTEXT + 1).min(above.len()));
+    let shown = above.split_off((middle - first).saturating_sub(CONTEXT).min(above.len()));
     let fold = |lines: Vec<AnyView>| {
         let summary = count(lines.len(), "more line");
         (!lines.is_empty()).then(|| view! { <details><summary>{summary}</summary>{lines}</details> })
@@ -55,15 +62,14 @@ fn case_line(source: &str, name: &str) -> Option<usize> {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let is_named =
         |line| tokens(line).iter().any(|(kind, text)| *kind != Token::Comment && letters(text) == letters(name));
-    if let Some(own) = source.lines().position(is_named) {
-        return Some(own);
-    }
-    // Otherwise it is a row of a table, inside its test.
-    let (test, case) = name.split_once('/')?;
+    // A name with a slash is most likely a row of a table, inside its test.
+    let Some((test, case)) = name.split_once('/').filter(|(test, _)| source.contains(&format!(" {test}("))) else {
+        let word = name.split(' ').max_by_key(|word| word.len()).unwrap_or(name);
+        return source.lines().position(|line| line.contains(word) && is_named(line));
+    };
     let names_case =
         |line| tokens(line).iter().any(|(kind, text)| *kind == Token::Text && letters(text) == letters(case));
-    let declares_test = |line| tokens(line).contains(&(Token::Call, test));
-    let start = source.lines().position(declares_test).unwrap_or(0);
+    let start = source.lines().position(|line| line.contains(&format!(" {test}("))).unwrap_or(0);
     source.lines().skip(start).position(names_case).map(|offset| start + offset)
 }
 

@@ -8,8 +8,10 @@ use proviso_domain::{
     Block, Diagram, Document, Figure, MachineView, Passage, Place, Requirement, RequirementId, Span, Style,
     TransitionView,
 };
+use proviso_records::DocumentHistory;
 
 use super::diagram::diagram;
+use super::paging::part_pager;
 use super::{callout, each};
 use crate::parts::{Tone, count};
 use crate::screen::escape;
@@ -52,11 +54,28 @@ pub fn why_unread(page: &Page, figure: &Figure) -> String {
 /// A requirement's class and tooltip.
 type Look = (&'static str, String);
 
-/// `knowledge` is where the sentences stand that define a word, or list its kinds or its parts.
-pub fn marked(page: &Page, document: &Document, knowledge: &[Place], look: impl Fn(&Requirement) -> Look) -> AnyView {
-    let mut marks = Marks::new(page, document, &page.snapshot.knowledge.requirements, look);
-    marks.add_knowledge(document, knowledge);
-    view! { <article class="document">{marks.blocks(&document.blocks)}</article> }.into_any()
+/// The part of a document that a page shows.
+pub struct Part<'a> {
+    pub history: &'a DocumentHistory,
+    pub document: Document,
+    pub passages: Range<u32>,
+    /// Of the whole document.
+    pub length: u32,
+    /// Where the sentences stand that define a word, or list its kinds or its parts.
+    pub definitions: &'a [Place],
+}
+
+pub fn item_anchor(id: &RequirementId) -> String {
+    format!("item-{}", escape(id.as_str()))
+}
+
+pub fn marked(page: &Page, part: &Part<'_>, look: impl Fn(&Requirement) -> Look) -> AnyView {
+    let Part { document, passages, .. } = part;
+    let mut marks = Marks::new(page, document, page.snapshot.requirements_in(&document.name, passages), look);
+    let is_here = |place: &&Place| place.spans.first().is_some_and(|span| passages.contains(&span.passage));
+    marks.add_knowledge(document, part.definitions.iter().filter(is_here));
+    let pager = || part_pager(page, part.length);
+    view! { <article class="document">{pager()}{marks.blocks(&document.blocks)}{pager()}</article> }.into_any()
 }
 
 /// The paragraphs, lists and tables that hold the requirements, if this document has any.
@@ -76,7 +95,10 @@ impl<'p> Marks<'p> {
         let mut marks: BTreeMap<u32, Vec<Mark>> = BTreeMap::new();
         for requirement in requirements.into_iter().filter(|it| it.place.document == document.name) {
             let (class, title) = look(requirement);
-            let href = page.href(&Screen::Requirement(requirement.id.clone()));
+            let href = match page.screen {
+                Screen::Beside(_) => format!("#{}", item_anchor(&requirement.id)),
+                _ => page.href(&Screen::Requirement(requirement.id.clone())),
+            };
             let mut id = Some(requirement.id.clone());
             for &span in &requirement.place.spans {
                 let mark = Mark { span, class, title: title.clone(), href: href.clone(), requirement: id.take() };
@@ -90,7 +112,7 @@ impl<'p> Marks<'p> {
     }
 
     /// Each leads to the term that it defines, if there is one. A requirement's own mark comes first.
-    fn add_knowledge(&mut self, document: &Document, places: &[Place]) {
+    fn add_knowledge<'a>(&mut self, document: &Document, places: impl Iterator<Item = &'a Place>) {
         let terms = self.page.snapshot.knowledge.glossary.iter().filter_map(|term| {
             let place = term.place.as_ref().filter(|place| place.document == document.name)?;
             Some((*place.spans.first()?, &term.name))

@@ -4,18 +4,11 @@ use leptos::prelude::*;
 
 use super::form::{Form, refusal};
 use super::icon::{self, icon};
+use super::navigation::{self, Section, home_of, sections, tab_of};
 use super::{each, key};
-use crate::islands::Shortcuts;
+use crate::islands::{Palette, Shortcuts};
 use crate::parts::textarea_html;
 use crate::{Action, Assets, Page, Screen};
-
-struct Section {
-    label: &'static str,
-    icon: &'static str,
-    home: Screen,
-    /// How much waits there.
-    waiting: usize,
-}
 
 pub fn render(view: impl FnOnce() -> AnyView) -> String {
     // Islands keep their signals in an owner, even on the server.
@@ -82,6 +75,7 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
                     {key("/")}
                 </form>
                 <nav aria-label="Screens">{links}{settings}{account}</nav>
+                {palette(page, &sections)}
             </aside>
             <main id="main">{bar}{stranded_draft(page)}{toast(page)}{body}</main>
         </div>
@@ -92,76 +86,11 @@ pub fn project(page: &Page, body: AnyView) -> AnyView {
     html(page.assets, format!("{title} · {name} · Proviso"), refreshes, body.into_any())
 }
 
-fn sections(page: &Page) -> [Section; 10] {
-    let snapshot = &page.snapshot;
-    let disputed = snapshot.oracle_queue().iter().filter(|it| it.is_waiting() && it.result.is_disputed()).count();
-    [
-        ("Project", icon::PROJECT, Screen::Overview, 0),
-        ("Documents", icon::DOCUMENTS, Screen::Documents, 0),
-        ("Knowledge", icon::KNOWLEDGE, Screen::Functionalities(None), snapshot.questions.len()),
-        ("Cases", icon::CASES, Screen::cases(), 0),
-        ("Scenarios", icon::SCENARIOS, Screen::Scenarios(None), 0),
-        ("Oracles", icon::ORACLES, Screen::Oracles(None), disputed),
-        ("Runs", icon::RUNS, Screen::Runs(None), 0),
-        ("Findings", icon::FINDINGS, Screen::Findings(None), snapshot.report.findings.len()),
-        ("Coverage", icon::COVERAGE, Screen::Coverage, 0),
-        ("Members", icon::MEMBERS, Screen::Members, 0),
-    ]
-    .map(|(label, icon, home, waiting)| Section { label, icon, home, waiting })
-}
-
-/// The first page of the tab that a screen belongs to.
-fn tab_of(screen: &Screen) -> Screen {
-    match screen {
-        Screen::Document(_) | Screen::Changes(..) | Screen::Impact => Screen::Documents,
-        Screen::Functionalities(_) | Screen::Requirement(_) => Screen::Functionalities(None),
-        Screen::Rules(_) | Screen::EditRule(_) | Screen::NewRule(_) => Screen::Rules(None),
-        Screen::Glossary(_) | Screen::Term(_) => Screen::Glossary(String::new()),
-        Screen::Questions(_) => Screen::Questions(None),
-        Screen::Cases(_) => Screen::cases(),
-        Screen::Scenarios(_) => Screen::Scenarios(None),
-        Screen::Bindings(_) => Screen::Bindings(None),
-        Screen::Oracles(_) => Screen::Oracles(None),
-        Screen::Doctor => Screen::Overview,
-        Screen::Runs(_) | Screen::Transcript(..) => Screen::Runs(None),
-        Screen::Findings(_) => Screen::Findings(None),
-        other => other.clone(),
-    }
-}
-
-/// The first page of the section that a screen belongs to.
-fn home_of(screen: &Screen) -> Screen {
-    match tab_of(screen) {
-        Screen::Rules(_) | Screen::Glossary(_) | Screen::Questions(_) | Screen::Conventions | Screen::KnowledgeFile => {
-            Screen::Functionalities(None)
-        }
-        Screen::Bindings(_) => Screen::Scenarios(None),
-        Screen::CoveredDocument(_) => Screen::Coverage,
-        other => other,
-    }
-}
-
 fn tabs(page: &Page) -> AnyView {
-    let snapshot = &page.snapshot;
-    let knowledge = &snapshot.knowledge;
-    let tabs = match home_of(&page.screen) {
-        Screen::Functionalities(_) => vec![
-            ("Functionalities", Screen::Functionalities(None), knowledge.functionalities.len()),
-            ("Rules", Screen::Rules(None), knowledge.rules.len()),
-            ("Glossary", Screen::Glossary(String::new()), knowledge.glossary.len()),
-            ("Questions", Screen::Questions(None), snapshot.questions.len()),
-            ("Conventions", Screen::Conventions, knowledge.conventions.len()),
-            ("File", Screen::KnowledgeFile, 0),
-        ],
-        Screen::Scenarios(_) => vec![
-            ("Scenarios", Screen::Scenarios(None), knowledge.scenarios.len()),
-            ("Bindings", Screen::Bindings(None), knowledge.bindings.len()),
-        ],
-        Screen::Coverage => std::iter::once(("Summary", Screen::Coverage, 0))
-            .chain(snapshot.documents.iter().map(|it| (it.name.as_str(), Screen::CoveredDocument(it.id.clone()), 0)))
-            .collect(),
-        _ => return ().into_any(),
-    };
+    let tabs = navigation::tabs(page, &home_of(&page.screen));
+    if tabs.is_empty() {
+        return ().into_any();
+    }
     let current = tab_of(&page.screen);
     let tabs = each(tabs, |(label, screen, size)| {
         view! {
@@ -173,6 +102,23 @@ fn tabs(page: &Page) -> AnyView {
         .into_any()
     });
     view! { <nav class="tabs" aria-label="Tabs">{tabs}</nav> }.into_any()
+}
+
+/// Every section, tab and document.
+fn palette(page: &Page, sections: &[Section]) -> AnyView {
+    let mut places = Vec::new();
+    for Section { label, home, .. } in sections {
+        places.push((label.to_string(), page.href(home)));
+        places.extend(
+            navigation::tabs(page, home).iter().skip(1).map(|tab| (format!("{label} › {}", tab.0), page.href(&tab.1))),
+        );
+    }
+    let documents = page.snapshot.documents.iter();
+    places
+        .extend(documents.map(|it| (format!("Documents › {}", it.name), page.href(&Screen::Document(it.id.clone())))));
+    places.push(("All projects".into(), "/".into()));
+    let search = page.href(&Screen::Search(String::new()));
+    view! { <Palette places search /> }.into_any()
 }
 
 fn run_control(page: &Page) -> AnyView {

@@ -3,6 +3,9 @@
 use leptos::prelude::*;
 
 pub const PROJECT: &str = "M2.5 7.2 8 2.5l5.5 4.7v6.3h-4V10h-3v3.5h-4z";
+pub const INBOX: &str = "M2 9l1.8-6h8.4L14 9v4H2zM2 9h3.5l1 1.7h3l1-1.7H14";
+pub const RELEASES: &str = "M2.5 2.5h5l6 6-5 5-6-6zM5.4 5.4h.1";
+pub const HISTORY: &str = "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 4.8V8l2.2 1.5";
 pub const DOCUMENTS: &str = "M3.5 2h6l3 3v9h-9zM9.5 2v3h3M6 8.5h4M6 11h4";
 pub const KNOWLEDGE: &str =
     "M8 4C6.5 2.8 4.5 2.7 2 3v9.5c2.5-.3 4.5-.2 6 1 1.5-1.2 3.5-1.3 6-1V3c-2.5-.3-4.5-.2-6 1v9.5";

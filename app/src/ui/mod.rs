@@ -1,12 +1,17 @@
 //! The pieces that pages are made of.
 
+pub mod activity;
 pub mod code;
 pub mod diagram;
 pub mod document;
+pub mod filters;
 pub mod form;
 pub mod frame;
 pub mod icon;
 pub mod list;
+pub mod meter;
+pub mod navigation;
+pub mod paging;
 pub mod review;
 
 use jiff::Timestamp;
@@ -24,6 +29,10 @@ pub fn each<T>(items: impl IntoIterator<Item = T>, view: impl FnMut(T) -> AnyVie
 
 pub fn column(body: Vec<AnyView>) -> AnyView {
     view! { <div class="pane"><div class="column stack">{body}</div></div> }.into_any()
+}
+
+pub fn wide(body: Vec<AnyView>) -> AnyView {
+    view! { <div class="pane"><div class="detail stack">{body}</div></div> }.into_any()
 }
 
 pub fn heading(title: impl ToString, details: impl IntoAny, actions: impl IntoAny) -> AnyView {
@@ -123,6 +132,19 @@ pub fn run_watch(page: &Page, progress: &RunProgress, with_log: bool) -> AnyView
     view! { <RunWatch url progress with_log /> }.into_any()
 }
 
+pub fn shown_once(label: String, secret: &str) -> AnyView {
+    view! { <label class="callout good" role="status"><span>{label}</span><input readonly autofocus value=secret.to_owned() /></label> }.into_any()
+}
+
+/// `source` is the id of the element whose text it copies.
+pub fn copy_button(label: &'static str, source: &'static str) -> AnyView {
+    view! { <button type="button" class="small with-islands" data-copy=source>{label}</button> }.into_any()
+}
+
+pub fn download(href: String, label: &'static str) -> AnyView {
+    view! { <a class="button" href=href download>{label}</a> }.into_any()
+}
+
 pub fn key(name: &str) -> AnyView {
     view! { <kbd aria-hidden="true">{name.to_uppercase()}</kbd> }.into_any()
 }
@@ -156,7 +178,14 @@ pub fn case_table(cases: &[CaseResult]) -> AnyView {
         let call = view! { {case.inputs.clone()}<small>{mono(&case.arguments)}</small> }.into_any();
         vec![call, text(&case.expected), text(&case.actual), verdict(case.verdict)]
     };
-    table(&["Inputs", "Expected", "Actual", "Verdict"], cases.iter().map(row).collect())
+    // A long table shows its failures first, or they might be cut off.
+    let mut shown = Vec::from_iter(cases);
+    if shown.len() > paging::PAGE_SIZE {
+        shown.sort_by_key(|case| case.verdict == Verdict::Agrees);
+    }
+    let rows = shown.into_iter().take(paging::PAGE_SIZE).map(row).collect();
+    view! { {table(&["Inputs", "Expected", "Actual", "Verdict"], rows)}{paging::rest(cases.len(), "which report.json lists")} }
+        .into_any()
 }
 
 pub fn status_class(status: CoverageStatus) -> &'static str {
@@ -166,6 +195,8 @@ pub fn status_class(status: CoverageStatus) -> &'static str {
         CoverageStatus::AwaitingReview => "accent",
         CoverageStatus::PartlyChecked => "partial",
         CoverageStatus::Passing => "good",
+        CoverageStatus::VerifiedByHand => "manual",
+        CoverageStatus::OwnedElsewhere | CoverageStatus::NotInRelease => "aside",
         CoverageStatus::Untested => "neutral",
     }
 }

@@ -1,23 +1,27 @@
 //! An item's state of review, the buttons that change it, and the quotes that it rests on.
 
 use leptos::prelude::*;
-use proviso_domain::{Author, Item, Knowledge, Position, Requirement, RequirementId, Review, ReviewState};
+use proviso_domain::{Author, Certainty, Item, Position, Requirement, RequirementId, Review, ReviewState};
 
 use super::document::anchor;
+use super::paging::part_holding;
 use super::{callout, heading, key};
 use crate::parts::{Tone, badge};
 use crate::{Action, Page, Screen};
 
-const ANSWERED: &str = "Answer to a question";
-
 pub fn state(review: &Review) -> (Tone, String) {
-    let (tone, word) = match review.state {
-        _ if review.stale.is_some() => (Tone::Warn, "stale"),
-        ReviewState::Proposed => (Tone::Neutral, "proposed"),
-        ReviewState::Approved => (Tone::Good, "approved"),
-        ReviewState::Rejected => (Tone::Bad, "rejected"),
+    let tone = match review.state {
+        _ if review.stale.is_some() => Tone::Warn,
+        ReviewState::Proposed => Tone::Neutral,
+        ReviewState::Approved => Tone::Good,
+        ReviewState::Rejected => Tone::Bad,
     };
-    (tone, word.to_owned())
+    (tone, review.label().into())
+}
+
+/// How sure its author can be. A person needs no such word.
+pub fn certainty<'p>(page: &'p Page, item: &Item, review: &Review) -> Option<&'p Certainty> {
+    page.snapshot.certainties.get(item).filter(|_| review.author != Author::Person)
 }
 
 pub fn state_badge(review: &Review) -> AnyView {
@@ -33,27 +37,19 @@ pub fn review_heading(
     review: &Review,
     details: impl IntoAny,
 ) -> AnyView {
-    let author = match review.author {
-        Author::Engine => "Written by the engine",
-        Author::Model => "Written by the model",
-        Author::Person => "Written by a person",
-    };
-    let details = view! { {state_badge(review)}<span>{author}</span>{details.into_any()} }.into_any();
+    let writer =
+        page.activity.changes.iter().rfind(|it| !it.deed.is_decision).filter(|_| review.author == Author::Person);
+    let author = format!("Written by {}", writer.map_or(review.author.label(), |it| &it.author));
+    let sure = certainty(page, &item, review).map(|it| format!(", which is {}: {}", it.level.label(), it.reason));
+    let details = view! { {state_badge(review)}<span>{author}{sure}</span>{details.into_any()} }.into_any();
     let stale = review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why));
     view! { {heading(title, details, decide(page, item, review))}{stale} }.into_any()
 }
 
 fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
     let duty = proviso_records::Duty::of_item(&item);
-    let (kind, id) = match item {
-        Item::Requirement(id) => ("requirement", id.to_string()),
-        Item::Functionality(id) => ("functionality", id.to_string()),
-        Item::Term(name) => ("term", name),
-        Item::Rule(id) => ("rule", id.to_string()),
-        Item::Binding(id) => ("binding", id.to_string()),
-        Item::Scenario(id) => ("scenario", id.to_string()),
-    };
-    let buttons = if review.state == ReviewState::Proposed || review.stale.is_some() {
+    let (kind, id) = item.parts();
+    let buttons = if review.is_waiting() {
         view! {
             <button name="state" value="rejected" data-key="x">"Reject"{key("x")}</button>
             <button name="state" value="approved" data-key="a" class="primary">"Approve"{key("a")}</button>
@@ -65,32 +61,14 @@ fn decide(page: &Page, item: Item, review: &Review) -> AnyView {
     page.gated(page.form(Action::Decide, id), duty).with("kind", kind).view("actions", buttons)
 }
 
-/// Every item that rests on something that has changed, with the reason.
-pub fn stale_items(knowledge: &Knowledge) -> Vec<(Item, &str)> {
-    let Knowledge { requirements, functionalities, glossary, rules, bindings, scenarios, .. } = knowledge;
-    (requirements.iter().map(|it| (Item::Requirement(it.id.clone()), &it.review)))
-        .chain(functionalities.iter().map(|it| (Item::Functionality(it.id.clone()), &it.review)))
-        .chain(glossary.iter().map(|it| (Item::Term(it.name.clone()), &it.review)))
-        .chain(rules.iter().map(|it| (Item::Rule(it.id.clone()), &it.review)))
-        .chain(bindings.iter().map(|it| (Item::Binding(it.id.clone()), &it.review)))
-        .chain(scenarios.iter().map(|it| (Item::Scenario(it.id.clone()), &it.review)))
-        .filter_map(|(item, review)| Some((item, review.stale.as_deref()?)))
-        .collect()
-}
-
 pub fn requirement_quote(page: &Page, requirement: &Requirement) -> AnyView {
     quote(page, &requirement.id, &requirement.quote, &requirement.place.document, &requirement.place.at)
 }
 
-/// Where a requirement comes from, in words.
-pub fn origin(requirement: &Requirement) -> String {
-    if requirement.is_answer() { ANSWERED.into() } else { requirement.place.to_string() }
-}
-
 pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, at: &Position) -> AnyView {
     let source = match page.snapshot.knowledge.answer_behind(id) {
-        Some(answer) => page.link(Screen::Questions(Some(answer.question.id.clone())), ANSWERED),
-        None => place(page, Some(anchor(id)), document, at),
+        Some(answer) => page.link(Screen::Questions(Some(answer.question.id.clone())), "Answer to a question"),
+        None => place(page, page.snapshot.requirement(id).and_then(spot), document, at),
     };
     view! {
         <figure class="quote">
@@ -104,10 +82,16 @@ pub fn quote(page: &Page, id: &RequirementId, text: &str, document: &str, at: &P
     .into_any()
 }
 
+/// The passage that a requirement begins in, and its anchor there.
+pub fn spot(requirement: &Requirement) -> Option<(u32, String)> {
+    Some((requirement.place.spans.first()?.passage, anchor(&requirement.id)))
+}
+
 /// A link to a place in a document, if the project has that document.
-pub fn place(page: &Page, anchor: Option<String>, document: &str, at: &Position) -> AnyView {
+pub fn place(page: &Page, spot: Option<(u32, String)>, document: &str, at: &Position) -> AnyView {
     let known = page.snapshot.documents.iter().find(|known| known.name == document);
-    let href =
-        known.zip(anchor).map(|(known, anchor)| format!("{}#{anchor}", page.href(&Screen::Document(known.id.clone()))));
+    let href = known.zip(spot).map(|(known, (passage, anchor))| {
+        format!("{}#{anchor}", page.filtered(&Screen::Document(known.id.clone()), &part_holding(passage)))
+    });
     view! { <a href=href>{at.cite(document)}</a> }.into_any()
 }

@@ -17,5 +17,5 @@ mod summary;
 mod text;
 
 pub use assemble::{MAX_CASES, Options, acceptance, acceptance_with};
-pub use export::{Export, ExportError, export};
+pub use export::{Column, Export, ExportError, XLSX, column, export, sheet};
 pub use summary::coverage_summary;

@@ -231,6 +231,10 @@ impl Acceptance {
         shares
     }
 
+    pub fn picked(&self, filter: &CaseFilter) -> Vec<&AcceptanceCase> {
+        self.cases.iter().filter(|case| filter.admits(case)).collect()
+    }
+
     pub fn uncovered(&self) -> impl Iterator<Item = &BusinessScenario> {
         self.scenarios.iter().filter(|it| !matches!(it.status, ScenarioStatus::Covered | ScenarioStatus::Impossible))
     }

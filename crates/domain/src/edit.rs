@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BindingId, Decision, FindingId, FunctionalityId, Oracle, QuestionId, RequirementId, ReviewState, RuleId,
+    BindingId, Decision, FindingId, FunctionalityId, Mark, Oracle, QuestionId, RequirementId, ReviewState, RuleId,
     ScenarioId, Term,
 };
 
@@ -34,6 +34,17 @@ pub enum Edit {
         id: FunctionalityId,
         requirements: Vec<RequirementId>,
         name: String,
+    },
+    MoveRequirements {
+        requirements: Vec<RequirementId>,
+        into: FunctionalityId,
+    },
+    /// Without a mark, clears it.
+    MarkRequirement {
+        requirement: RequirementId,
+        mark: Option<Mark>,
+        #[serde(default)]
+        note: String,
     },
     /// Adds a term, or rewrites the one named by `replaces`. The term's `place` and `review` are ignored, and without
     /// `moves` it keeps those that it had.
@@ -78,6 +89,11 @@ pub enum Edit {
         text: String,
         driver: Option<String>,
     },
+    /// Also rewrites each of the package's drivers that says `use fixture`. Without steps, removes the fixture.
+    WriteFixture {
+        package: String,
+        steps: String,
+    },
     /// Without an oracle, undoes the choice.
     ChooseOracle {
         scenario: ScenarioId,
@@ -98,7 +114,7 @@ pub enum Edit {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "id", rename_all = "snake_case")]
 pub enum Item {
     Requirement(RequirementId),
@@ -108,4 +124,25 @@ pub enum Item {
     Rule(RuleId),
     Binding(BindingId),
     Scenario(ScenarioId),
+}
+
+impl Edit {
+    /// Whether it is checked against the code.
+    pub fn needs_code(&self) -> bool {
+        matches!(self, Self::EditBinding { driver: Some(_), .. } | Self::WriteFixture { .. })
+    }
+}
+
+impl Item {
+    /// Its kind, as JSON names it, and its id.
+    pub fn parts(&self) -> (&'static str, &str) {
+        match self {
+            Self::Requirement(id) => ("requirement", id.as_str()),
+            Self::Functionality(id) => ("functionality", id.as_str()),
+            Self::Term(name) => ("term", name),
+            Self::Rule(id) => ("rule", id.as_str()),
+            Self::Binding(id) => ("binding", id.as_str()),
+            Self::Scenario(id) => ("scenario", id.as_str()),
+        }
+    }
 }

@@ -42,6 +42,12 @@ pub struct Move {
 }
 
 impl Term {
+    /// All that a search looks through.
+    pub fn words(&self) -> String {
+        let lists = [&self.members, &self.parts, &self.synonyms, &self.states, &self.events];
+        format!("{} {} {}", self.name, self.meaning, lists.map(|list| list.join(" ")).join(" "))
+    }
+
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }

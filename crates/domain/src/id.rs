@@ -12,7 +12,7 @@ pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
         hash.update(part);
         hash.update([0]);
     }
-    hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&hash.finalize()[..8])
 }
 
 macro_rules! id {
@@ -62,3 +62,11 @@ id!(
     /// A function's name as a reader would write it, unique in its project: `billing/tax.Rate`, `cart.Cart.Total`.
     FunctionId
 );
+
+impl FunctionId {
+    /// `billing/tax` for `billing/tax.Rate`.
+    pub fn package(&self) -> &str {
+        let last = self.0.rfind('/').unwrap_or(0);
+        self.0[last..].find('.').map_or("", |dot| &self.0[..last + dot])
+    }
+}

@@ -7,8 +7,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Link, Place, Position,
-    RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
+    Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Item, Link, Marking,
+    Place, Position, RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
 };
 
 pub const KNOWLEDGE_FORMAT: u32 = 1;
@@ -34,6 +34,10 @@ pub struct Knowledge {
     pub scenarios: Vec<Scenario>,
     #[serde(default)]
     pub triage: Vec<Triage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub markings: Vec<Marking>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixtures: Vec<Fixture>,
     /// What the team takes for granted and no document says. A model is told all of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conventions: Vec<String>,
@@ -122,6 +126,14 @@ pub struct Rule {
     pub review: Review,
 }
 
+/// The steps that a package's drivers share. Each driver holds a copy, so a run needs nothing else.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fixture {
+    pub package: String,
+    #[serde(with = "lines")]
+    pub steps: String,
+}
+
 /// What a function is for, in a model's words. It is empty for plumbing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Intent {
@@ -201,6 +213,17 @@ impl Decision {
     }
 }
 
+impl std::fmt::Display for Decision {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Bug => f.write_str("a bug"),
+            Self::Known { ticket, expires } => write!(f, "known until {expires} ({ticket})"),
+            Self::Intended { reason } => write!(f, "intended ({reason})"),
+            Self::OutdatedDocument => f.write_str("an outdated document"),
+        }
+    }
+}
+
 impl Default for Knowledge {
     fn default() -> Self {
         Self {
@@ -213,6 +236,8 @@ impl Default for Knowledge {
             bindings: Vec::new(),
             scenarios: Vec::new(),
             triage: Vec::new(),
+            markings: Vec::new(),
+            fixtures: Vec::new(),
             conventions: Vec::new(),
             figures: Vec::new(),
             intents: Vec::new(),
@@ -269,6 +294,24 @@ impl Knowledge {
 
     pub fn scenario(&self, id: &ScenarioId) -> Option<&Scenario> {
         self.scenarios.iter().find(|item| item.id == *id)
+    }
+
+    pub fn marking(&self, requirement: &RequirementId) -> Option<&Marking> {
+        self.markings.iter().find(|item| item.requirement == *requirement)
+    }
+
+    pub fn fixture(&self, package: &str) -> Option<&Fixture> {
+        self.fixtures.iter().find(|item| item.package == package)
+    }
+
+    /// Everything that can be approved or rejected.
+    pub fn reviews(&self) -> impl Iterator<Item = (Item, &Review)> {
+        (self.requirements.iter().map(|it| (Item::Requirement(it.id.clone()), &it.review)))
+            .chain(self.functionalities.iter().map(|it| (Item::Functionality(it.id.clone()), &it.review)))
+            .chain(self.glossary.iter().map(|it| (Item::Term(it.name.clone()), &it.review)))
+            .chain(self.rules.iter().map(|it| (Item::Rule(it.id.clone()), &it.review)))
+            .chain(self.bindings.iter().map(|it| (Item::Binding(it.id.clone()), &it.review)))
+            .chain(self.scenarios.iter().map(|it| (Item::Scenario(it.id.clone()), &it.review)))
     }
 
     pub fn decision(&self, finding: &FindingId) -> Option<&Decision> {

@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod binding;
+mod certainty;
 mod changes;
 mod code;
 mod coverage;
@@ -15,6 +16,7 @@ mod glossary;
 mod id;
 mod knowledge;
 mod model;
+mod part;
 mod position;
 mod progress;
 mod question;
@@ -22,9 +24,11 @@ mod report;
 mod review;
 mod rule_view;
 mod scenario;
+mod strength;
 
 pub use acceptance::*;
 pub use binding::*;
+pub use certainty::*;
 pub use changes::*;
 pub use code::*;
 pub use coverage::*;
@@ -46,3 +50,4 @@ pub use review::*;
 pub use rule_view::*;
 pub use rust_decimal::Decimal;
 pub use scenario::*;
+pub use strength::*;

@@ -15,6 +15,7 @@ pub enum Stage {
     Bind,
     Probe,
     Test,
+    Mutate,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,8 +56,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Stage {
-    pub const ALL: [Self; 7] =
-        [Self::Read, Self::Index, Self::Prepare, Self::Study, Self::Bind, Self::Probe, Self::Test];
+    pub const ALL: [Self; 8] =
+        [Self::Read, Self::Index, Self::Prepare, Self::Study, Self::Bind, Self::Probe, Self::Test, Self::Mutate];
 
     /// A run without a model has no such stage.
     pub fn needs_model(self) -> bool {
@@ -72,6 +73,7 @@ impl Stage {
             Self::Bind => "Binding rules to functions",
             Self::Probe => "Probing the cases",
             Self::Test => "Running the tests",
+            Self::Mutate => "Checking their strength",
         }
     }
 }

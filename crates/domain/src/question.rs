@@ -94,6 +94,11 @@ impl Requirement {
     pub fn is_answer(&self) -> bool {
         self.place.document == ANSWERS && self.place.spans.is_empty()
     }
+
+    /// Where it comes from, in words.
+    pub fn origin(&self) -> String {
+        if self.is_answer() { "Answer to a question".into() } else { self.place.to_string() }
+    }
 }
 
 impl RuleChange {

@@ -5,11 +5,19 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Oracle, Position, RequirementId, RuleId,
-    ScenarioId,
+    BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Mutant, Oracle, Position, RequirementId,
+    RuleId, ScenarioId,
 };
 
 pub const REPORT_FORMAT: u32 = 1;
+
+/// What a run does besides checking every rule.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RunOptions {
+    /// Mutate the linked functions, and see which requirements' tests notice.
+    pub strength: bool,
+}
 
 /// Everything that a finished run hands back.
 #[derive(Clone, Debug)]
@@ -27,13 +35,16 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Shown for review; they fail no build.
     pub unconfirmed: Vec<Finding>,
-    /// Confirmed, but triaged as known, intended or an outdated document.
+    /// Confirmed, but triaged as known, intended or an outdated document, or not in this release.
     pub waived: Vec<Finding>,
     pub scenarios: Vec<ScenarioResult>,
     pub bindings: Vec<BindingResult>,
     /// For each rule, the functions most likely to implement it.
     pub links: Vec<Link>,
     pub coverage: Vec<Coverage>,
+    /// What a strength check tried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mutants: Vec<Mutant>,
     /// The source of every function named above.
     pub functions: BTreeMap<FunctionId, Listing>,
     /// What the run asked of a model, if one was set.
@@ -60,6 +71,9 @@ pub struct Finding {
     pub quotes: Vec<Quote>,
     /// The test of the simplest failing case, or of the one that a model suspected.
     pub tests: Vec<TestName>,
+    /// A shell command that runs that test in the repository, once the run's tests are in it.
+    #[serde(default)]
+    pub command: String,
     pub case: CaseResult,
     pub failing_cases: usize,
     /// A neighbouring case that shows the driver to be sound.

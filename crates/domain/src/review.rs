@@ -34,7 +34,30 @@ pub enum ReviewState {
     Rejected,
 }
 
+impl Author {
+    pub const ALL: [Self; 3] = [Self::Engine, Self::Model, Self::Person];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Engine => "the engine",
+            Self::Model => "the model",
+            Self::Person => "a person",
+        }
+    }
+}
+
 impl Review {
+    pub const LABELS: [&str; 4] = ["proposed", "approved", "rejected", "stale"];
+
+    pub fn label(&self) -> &'static str {
+        match self.state {
+            _ if self.stale.is_some() => "stale",
+            ReviewState::Proposed => "proposed",
+            ReviewState::Approved => "approved",
+            ReviewState::Rejected => "rejected",
+        }
+    }
+
     pub fn proposed_by_engine() -> Self {
         Self { author: Author::Engine, ..Self::default() }
     }
@@ -68,6 +91,11 @@ impl Review {
     /// A person wrote or approved the item as it now stands.
     pub fn is_vouched_for(&self) -> bool {
         self.is_curated() && !self.is_rejected() && self.stale.is_none()
+    }
+
+    /// Nobody has ruled on it as it now stands.
+    pub fn is_waiting(&self) -> bool {
+        self.state == ReviewState::Proposed || self.stale.is_some()
     }
 
     pub fn is_rejected(&self) -> bool {

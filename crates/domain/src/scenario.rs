@@ -76,6 +76,17 @@ pub enum Oracle {
     },
 }
 
+impl std::fmt::Display for Oracle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Documented => f.write_str("As documented"),
+            Self::Reading { row } => write!(f, "Another reading: {row}"),
+            Self::Implemented { .. } => f.write_str("As implemented"),
+            Self::Custom { outcome } => write!(f, "Custom: {outcome}"),
+        }
+    }
+}
+
 impl Scenario {
     pub fn chosen_oracle(&self) -> &Oracle {
         self.oracle.as_ref().map_or(&Oracle::Documented, |choice| &choice.oracle)

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::Failure;
 
@@ -28,7 +27,7 @@ pub fn fetch(hub: &str, cache_dir: &Path) -> Result<PathBuf, Failure> {
     for (name, digest) in FILES.iter().filter(|(name, _)| !folder.join(name).is_file()) {
         let url = format!("{}/{REPOSITORY}/resolve/main/{name}", hub.trim_end_matches('/'));
         let bytes = get(&url).map_err(|cause| format!("cannot download {name} of {REPOSITORY}: {cause}"))?;
-        if Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() != *digest {
+        if hex::encode(Sha256::digest(&bytes)) != *digest {
             return Err(format!("the download of {name} is not the file that {REPOSITORY} is known to have").into());
         }
         fs::create_dir_all(&folder)?;
@@ -40,10 +39,7 @@ pub fn fetch(hub: &str, cache_dir: &Path) -> Result<PathBuf, Failure> {
 }
 
 fn get(url: &str) -> Result<Vec<u8>, ureq::Error> {
-    let config = ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_global(Some(TIMEOUT));
+    let config =
+        proviso_net::client(TIMEOUT).timeout_resolve(Some(CONNECT_TIMEOUT)).timeout_connect(Some(CONNECT_TIMEOUT));
     ureq::Agent::from(config.build()).get(url).call()?.body_mut().with_config().limit(MAX_BYTES).read_to_vec()
 }

@@ -8,7 +8,7 @@ use proviso_author::Workplace;
 use proviso_bind::show_arguments;
 use proviso_domain::{
     Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, Finding, Knowledge, Monitor, Observation,
-    REPORT_FORMAT, Report, Review, RunEvent, Scenario, ScenarioResult, Stage, Verdict, counted,
+    REPORT_FORMAT, Report, Review, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
 use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
@@ -20,7 +20,7 @@ use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Expanded, Plan};
 use crate::probing::Observations;
-use crate::{Aides, EngineError, scenarios};
+use crate::{Aides, EngineError, scenarios, strength};
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
 struct Probed<'a> {
@@ -36,7 +36,7 @@ pub fn check(
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
-    check_with(&Aides::default(), &[], knowledge, repositories, setup, monitor)
+    check_with(&Aides::default(), &[], knowledge, repositories, setup, &RunOptions::default(), monitor)
 }
 
 /// The same, after a model has added what it can. From there on it is the same run as one without a model.
@@ -46,6 +46,7 @@ pub fn check_with(
     knowledge: &Knowledge,
     repositories: &Repositories,
     setup: &Setup,
+    options: &RunOptions,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
     let (code, mut bench) = open(repositories, setup, monitor)?;
@@ -63,7 +64,7 @@ pub fn check_with(
         // Its new rules may displace some of the engine's, now as in any later run.
         knowledge = crate::analyse(documents, &knowledge)?;
     }
-    let mut checked = test(&knowledge, &code, bench, &meanings, monitor)?;
+    let mut checked = test(&knowledge, &code, bench, &meanings, options, monitor)?;
     let unranked = meanings
         .failure()
         .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
@@ -77,6 +78,7 @@ fn test(
     code: &Code,
     mut bench: Box<dyn Bench>,
     meanings: &Meanings<'_>,
+    options: &RunOptions,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
     let book = Rulebook::new(knowledge);
@@ -109,6 +111,14 @@ fn test(
         Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
     })?;
     report.bindings = bound.iter().map(|bound| binding_result(bound, code, &book, &probed, bench.as_ref())).collect();
+    if options.strength {
+        report.mutants = stage(monitor, Stage::Mutate, || {
+            let tests = probed.iter().map(|probed| (&probed.plan, &probed.seen));
+            let mutants = strength::mutants(tests, bench.as_mut(), monitor)?;
+            let noticed = mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
+            Ok((format!("{noticed} of {} noticed", counted(mutants.len(), "change")), mutants))
+        })?;
+    }
     note_problems(&mut report, &bound, &book, &scenarios);
     report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
     let named =

@@ -93,6 +93,7 @@ impl<'a> Judge<'a> {
             scenarios: scenarios.unique().collect(),
             quotes: failure.part.quotes.clone(),
             tests: vec![case.test.clone()],
+            command: self.bench.command(function, &case.test),
             case: case.clone(),
             failing_cases: cause.failures.len(),
             control,

@@ -12,6 +12,7 @@ mod plan;
 mod probing;
 mod scenarios;
 mod sheets;
+mod strength;
 mod trial;
 
 pub use aides::Aides;
@@ -32,9 +33,9 @@ pub use proviso_llm::{ModelError, Settings as ModelSettings, SettingsError, test
 pub use proviso_plans::driver_text;
 pub use proviso_retrieval::Embedder;
 pub use proviso_review::{
-    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_with_code, changes, coverage,
-    import_glossary, is_revision_of, machine_template, preview_rule, questions, read_knowledge, retriage,
-    rule_template, take_proposals, view_rule, write_knowledge,
+    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_all, apply_with_code,
+    certainties, changes, coverage, duplicates, editable_driver, import_glossary, is_revision_of, machine_template,
+    preview_rule, questions, read_knowledge, retriage, rule_template, take_proposals, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;

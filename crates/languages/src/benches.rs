@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use proviso_domain::{Arguments, Driver, FunctionId, Observation, TestFile, TestName, Verdict};
 
-use crate::text::in_folder;
+use crate::text::{after_changing_to, below, in_folder};
 use crate::{Bench, LanguageError, Probe, Suite, TestOutcome, TestRun};
 
 pub struct Benches {
@@ -32,10 +32,13 @@ impl Benches {
         self.stations.iter().filter_map(|it| Some((&it.name, it.bench.as_deref().ok()?)))
     }
 
+    fn station_of(&self, function: &FunctionId) -> Option<usize> {
+        self.stations.iter().position(|it| it.ids.contains_key(function))
+    }
+
     fn bench_of(&self, function: &FunctionId) -> Result<(&dyn Bench, &FunctionId), String> {
-        let found = self.stations.iter().find_map(|it| Some((it, it.ids.get(function)?)));
-        let (station, own) = found.ok_or_else(|| format!("the repository has no function {function}"))?;
-        Ok((station.bench.as_deref()?, own))
+        let at = self.station_of(function).ok_or_else(|| format!("the repository has no function {function}"))?;
+        Ok((self.stations[at].bench.as_deref()?, &self.stations[at].ids[function]))
     }
 
     fn obstacle(&self, driver: &Driver) -> String {
@@ -112,5 +115,21 @@ impl Bench for Benches {
             }
         }
         Ok(all)
+    }
+
+    fn command(&self, function: &FunctionId, test: &TestName) -> String {
+        let Some((at, (bench, own))) = self.station_of(function).zip(self.bench_of(function).ok()) else {
+            return String::new();
+        };
+        let folder = &self.stations[at].folder;
+        let test = TestName { file: below(folder, &test.file).into(), name: test.name.clone() };
+        after_changing_to(folder, &bench.command(own, &test))
+    }
+
+    fn rewrite(&mut self, function: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError> {
+        let station = self.station_of(function).map(|at| &mut self.stations[at]);
+        let Some(Station { folder, ids, bench: Ok(bench), .. }) = station else { return Ok(false) };
+        let own = sources.iter().map(|it| TestFile { path: below(folder, &it.path).into(), text: it.text.clone() });
+        bench.rewrite(&ids[function], &own.collect_vec())
     }
 }

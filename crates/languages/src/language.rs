@@ -17,6 +17,8 @@ pub(crate) trait Language: Sync {
 
     fn is_source(&self, path: &str) -> bool;
 
+    fn grammar(&self, path: &str) -> tree_sitter::Language;
+
     /// Reads the source and runs nothing. A file that does not parse is a warning.
     fn read(&self, site: Site) -> Result<Reading, LanguageError>;
 }
@@ -71,9 +73,16 @@ pub trait Bench {
 
     /// Writes the suites as the repository's own kind of test, and runs those very files.
     fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError>;
+
+    /// A shell command that runs one of a function's tests, from the top of the repository.
+    fn command(&self, function: &FunctionId, test: &TestName) -> String;
+
+    /// Replaces source files in the function's part of the copy, and says whether they may build. That part's probes
+    /// must be built again.
+    fn rewrite(&mut self, function: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError>;
 }
 
-/// A built driver. It stays valid for as long as its bench.
+/// A built driver. It stays valid until its bench is dropped or rewritten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Probe(pub usize);
 

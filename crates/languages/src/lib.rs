@@ -7,6 +7,7 @@ mod go;
 mod java;
 mod language;
 mod layout;
+mod mutation;
 mod node;
 mod python;
 mod scratch;
@@ -16,5 +17,6 @@ mod text;
 
 pub use codebase::{Codebase, Repositories};
 pub use language::*;
+pub use mutation::{Mutation, mutations};
 
 const LANGUAGES: [&dyn Language; 4] = [&go::Go, &java::Java, &python::Python, &node::Node];

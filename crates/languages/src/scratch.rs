@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use proviso_domain::Monitor;
+use proviso_domain::{Monitor, TestFile};
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
@@ -41,6 +41,20 @@ impl Scratch {
             }
         }
         Ok(Self { _owner: owner, root, repository: copy })
+    }
+
+    /// The repository's code has had the copy to itself, so a path may lead anywhere by now.
+    pub fn write(&self, file: &TestFile) -> Result<(), LanguageError> {
+        let path = self.repository.join(&file.path);
+        if path.ancestors().take_while(|it| *it != self.root).any(Path::is_symlink) {
+            return Err(LanguageError::Manifest(
+                file.path.clone().into(),
+                "its path goes through a symbolic link".into(),
+            ));
+        }
+        fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| fs::write(&path, &file.text))
+            .map_err(LanguageError::io(&path))
     }
 
     /// A new, empty folder beside the copy.

@@ -95,3 +95,26 @@ pub fn name_of(path: &str) -> &str {
 pub fn nearness(test: &str, source: &str) -> (usize, Reverse<usize>) {
     (test.split('/').zip(source.split('/')).take_while(|(a, b)| a == b).count(), Reverse(test.matches('/').count()))
 }
+
+/// Words as a shell reads them back, to be run in a folder.
+pub fn command_in(folder: &str, words: &[&str]) -> String {
+    let words = shlex::try_join(words.iter().copied()).unwrap_or_default();
+    after_changing_to(folder, &words)
+}
+
+pub fn after_changing_to(folder: &str, command: &str) -> String {
+    match shlex::try_quote(folder) {
+        Ok(quoted) if !folder.is_empty() => format!("cd {quoted} && {command}"),
+        _ => command.into(),
+    }
+}
+
+/// The reverse of `in_folder`.
+pub fn below<'p>(folder: &str, path: &'p str) -> &'p str {
+    path.strip_prefix(folder).unwrap_or(path).trim_start_matches('/')
+}
+
+/// A pattern for this text alone. It escapes only what JavaScript's strictest mode lets be escaped.
+pub fn literally(text: &str) -> String {
+    text.chars().flat_map(|it| r"\^$.|?*+()[]{}".contains(it).then_some('\\').into_iter().chain([it])).collect()
+}

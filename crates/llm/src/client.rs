@@ -7,7 +7,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use proviso_domain::Monitor;
 use ureq::http::HeaderMap;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::dialect::{Dialect, is_about_length};
 use crate::message::{Reply, Request, Turn};
@@ -35,13 +34,7 @@ struct Response {
 
 impl Client {
     pub fn new(settings: Settings, monitor: Monitor) -> Self {
-        let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .timeout_global(Some(settings.timeout()))
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .http_status_as_error(false)
-            // A redirect would carry the key to a host that nobody named.
-            .max_redirects(0);
+        let config = proviso_net::confiding_client(settings.timeout()).timeout_connect(Some(CONNECT_TIMEOUT));
         Self { agent: config.build().into(), settings, monitor, dialect: Mutex::default() }
     }
 

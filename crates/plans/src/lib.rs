@@ -19,4 +19,4 @@ pub use mistake::Mistake;
 pub use names::{Names, UNKNOWN, show_type};
 pub use parse::parse_steps;
 pub use print::print_steps;
-pub use setups::with_setups;
+pub use setups::{uses_fixture, with_fixture, with_setups, without_fixture};

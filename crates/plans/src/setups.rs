@@ -9,6 +9,34 @@ use crate::mistake::{Mistake, Place, listed};
 use crate::{Names, read_driver};
 
 const MAX_UNUSED: usize = 50;
+const FIXTURE: &str = "fixture";
+const USE_FIXTURE: &str = "use fixture";
+const FIXTURE_BEGINS: &str = "# the package's fixture";
+const FIXTURE_ENDS: &str = "# end of the fixture";
+
+pub fn uses_fixture(driver: &str) -> bool {
+    driver.lines().any(|line| line.trim() == USE_FIXTURE)
+}
+
+/// The driver's text with its fixture written out, between comments by which `without_fixture` finds it again.
+pub fn with_fixture(driver: &str, steps: &str, names: Names<'_>) -> Result<String, Mistake> {
+    let setups = BTreeMap::from([(FIXTURE, steps)]);
+    // First as it was typed, so that a mistake has the line that its author sees.
+    with_setups(driver, &setups, names)?;
+    let marked = driver.lines().flat_map(|line| match line.trim() == USE_FIXTURE {
+        true => [FIXTURE_BEGINS, USE_FIXTURE, FIXTURE_ENDS].map(|own| line.replace(USE_FIXTURE, own)).into(),
+        false => vec![line.to_owned()],
+    });
+    with_setups(&{ marked }.join("\n"), &setups, names)
+}
+
+pub fn without_fixture(driver: &str) -> String {
+    let Some((before, rest)) = driver.split_once(FIXTURE_BEGINS) else { return driver.into() };
+    match rest.split_once(FIXTURE_ENDS) {
+        Some((_, after)) => format!("{before}{USE_FIXTURE}{}", without_fixture(after)),
+        None => driver.into(),
+    }
+}
 
 /// The driver's text with each line `use NAME` written out. A mistake inside a set-up is placed at that line.
 pub fn with_setups(driver: &str, setups: &BTreeMap<&str, &str>, names: Names<'_>) -> Result<String, Mistake> {

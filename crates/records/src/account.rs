@@ -39,20 +39,26 @@ pub enum Role {
 }
 
 /// A kind of work in a project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Duty {
     Read,
+    Discuss,
+    /// Starting and cancelling runs.
+    Run,
     /// Uploading documents, and answering what they leave open.
     Specify,
     /// Requirements, functionalities and the glossary.
     Curate,
-    /// Rules, scenarios, runs and triage.
+    /// Rules, scenarios and triage.
     Test,
     /// Repositories, bindings and what each test expects.
     Bind,
     /// Going back to what the document says.
     KeepDocument,
-    ConfirmDrift,
+    /// Confirming a departure from a document, and marking a requirement.
+    Accept,
+    SignOff,
     /// Members, the whole knowledge file, and the project itself.
     Manage,
     /// The server: no role has it.
@@ -87,12 +93,13 @@ impl Duty {
         use Role::{Developer, ProductManager, QaLead};
         match self {
             Self::Read => &Role::ALL,
-            Self::Specify => &[QaLead, ProductManager],
+            Self::Discuss | Self::Run => &[QaLead, Developer, ProductManager],
+            Self::Specify | Self::SignOff => &[QaLead, ProductManager],
             Self::Curate | Self::Manage => &[QaLead],
             Self::Test => &[QaLead, Developer],
             Self::Bind => &[Developer],
             Self::KeepDocument => &[Developer, ProductManager],
-            Self::ConfirmDrift => &[ProductManager],
+            Self::Accept => &[ProductManager],
             Self::Administer => &[],
         }
     }
@@ -105,14 +112,15 @@ impl Duty {
             | Edit::EditFunctionality { .. }
             | Edit::MergeFunctionalities { .. }
             | Edit::SplitFunctionality { .. }
+            | Edit::MoveRequirements { .. }
             | Edit::WriteTerm { .. }
             | Edit::RemoveTerm { .. }
             | Edit::ImportGlossary { .. }
             | Edit::WriteConventions { .. } => Self::Curate,
             Edit::WriteRule { .. } | Edit::EditScenario { .. } | Edit::Triage { .. } => Self::Test,
             Edit::ChooseOracle { oracle: None, .. } => Self::KeepDocument,
-            Edit::EditBinding { .. } | Edit::ChooseOracle { .. } => Self::Bind,
-            Edit::ConfirmDrift { .. } => Self::ConfirmDrift,
+            Edit::EditBinding { .. } | Edit::WriteFixture { .. } | Edit::ChooseOracle { .. } => Self::Bind,
+            Edit::ConfirmDrift { .. } | Edit::MarkRequirement { .. } => Self::Accept,
         }
     }
 
@@ -135,9 +143,20 @@ impl Duty {
     }
 }
 
+impl Account {
+    /// What follows `@` in a comment.
+    pub fn handle(&self) -> &str {
+        self.email.split('@').next().unwrap_or_default()
+    }
+}
+
 impl Caller {
     pub fn account(&self) -> Option<&Account> {
         if let Self::Person { account, .. } = self { Some(account) } else { None }
+    }
+
+    pub fn name(&self) -> &str {
+        self.account().map_or("The operator", |account| &account.name)
     }
 
     pub fn is_admin(&self) -> bool {

@@ -9,6 +9,8 @@ pub enum Editable {
     Rule,
     Scenario,
     Binding,
+    Fixture,
+    Marking,
     Conventions,
 }
 
@@ -43,6 +45,10 @@ impl Editable {
             Self::Binding => knowledge
                 .binding(&id.into())
                 .map(|it| vec![format!("{:?}", (&it.inputs, &it.defaults, &it.output, &it.driver))]),
+            Self::Fixture => Some(Vec::from_iter(knowledge.fixture(id).map(|it| it.steps.clone()))),
+            Self::Marking => Some(Vec::from_iter(
+                knowledge.marking(&id.into()).map(|it| format!("{}: {}", it.mark.status().label(), it.note)),
+            )),
             Self::Conventions => Some(knowledge.conventions.clone()),
         };
         Some(Vec::from_iter(parts?.into_iter().filter(|part| !part.is_empty())).join("\n"))

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use proviso_domain::{Conclusion, Coverage, CoverageStatus, Report, RunEvent, Stage};
+use proviso_domain::{Conclusion, Coverage, CoverageStatus, Report, RunEvent, RunOptions, Spending, Stage};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,10 +13,12 @@ pub struct Run {
     pub state: RunState,
     /// Without code, a model only reads the documents.
     pub has_code: bool,
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub options: RunOptions,
     pub cancel_requested: bool,
     /// The version of the project that it checked.
     pub project_version: Option<i64>,
-    /// The commit that it checked in each repository that is a git URL, by the repository's name.
+    /// The commit that it checked in each repository that has commits, by the repository's name.
     pub commits: BTreeMap<String, String>,
     pub summary: Option<RunSummary>,
     /// Why it failed.
@@ -66,7 +68,7 @@ pub struct RunProgress {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct StageProgress {
-    /// `read`, `index`, `prepare`, `study`, `bind`, `probe` or `test`.
+    /// `read`, `index`, `prepare`, `study`, `bind`, `probe`, `test` or `mutate`.
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub stage: Stage,
     pub done: usize,
@@ -75,12 +77,24 @@ pub struct StageProgress {
     pub summary: Option<String>,
 }
 
+/// What a run's page shows of its report, which can be large.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunNotes {
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+    pub model: Option<Spending>,
+    /// The paths of its tests.
+    pub files: Vec<String>,
+}
+
+pub type Counts = BTreeMap<CoverageStatus, usize>;
+
 /// How many requirements had each status when a run finished.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CoveragePoint {
     pub run: i64,
     pub at: Timestamp,
-    pub counts: BTreeMap<CoverageStatus, usize>,
+    pub counts: Counts,
 }
 
 impl RunState {
@@ -121,8 +135,10 @@ impl RunProgress {
     /// The stages that this run has or will have.
     pub fn plan(&self) -> impl Iterator<Item = Stage> {
         let (has_model, has_code) = (self.stages.iter().any(|reached| reached.stage == Stage::Read), self.run.has_code);
+        let checks_strength = self.run.options.strength;
         Stage::ALL
             .into_iter()
+            .filter(move |stage| checks_strength || *stage != Stage::Mutate)
             .filter(move |stage| if has_code { has_model || !stage.needs_model() } else { *stage == Stage::Read })
     }
 
@@ -136,7 +152,7 @@ impl RunProgress {
 }
 
 /// How many requirements have each status.
-pub fn tally<'a>(coverage: impl IntoIterator<Item = &'a Coverage>) -> BTreeMap<CoverageStatus, usize> {
+pub fn tally<'a>(coverage: impl IntoIterator<Item = &'a Coverage>) -> Counts {
     let mut counts = BTreeMap::new();
     for item in coverage {
         *counts.entry(item.status).or_default() += 1;

@@ -48,6 +48,17 @@ impl Page {
     pub fn note(&mut self, label: &str, style: Style, text: &str) {
         let indent = MARGIN + 3 + LABEL_WIDTH;
         let text = wrap(text, WIDTH - indent).join(&format!("\n{:indent$}", ""));
+        self.labelled(label, style, &text);
+    }
+
+    /// On one line, so that it can be copied.
+    pub fn command(&mut self, label: &str, command: &str) {
+        if !command.is_empty() {
+            self.labelled(label, PLAIN, &printable(command));
+        }
+    }
+
+    fn labelled(&mut self, label: &str, style: Style, text: &str) {
         let label = format!("{label}:");
         self.0 += &format!("{:MARGIN$} {BLUE}={BLUE:#} {BOLD}{label:LABEL_WIDTH$}{BOLD:#}{style}{text}{style:#}\n", "");
     }

@@ -63,6 +63,7 @@ fn confirmed(page: &mut Page, finding: &Finding, listing: Option<&Listing>) {
     for test in &finding.tests {
         page.note("test", PLAIN, &format!("{} in {}", test.name, test.file));
     }
+    page.command("run", &finding.command);
 }
 
 fn unconfirmed(page: &mut Page, finding: &Finding) {
@@ -93,6 +94,17 @@ fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
     let with_status = |status| report.coverage.iter().filter(|coverage| coverage.status == status).count();
     let statuses = tally(CoverageStatus::ALL.map(|status| (with_status(status), status.label())));
     page.note("coverage", PLAIN, &breakdown(report.coverage.len(), "requirement", &statuses));
+    if !report.mutants.is_empty() {
+        let noticed = report.mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
+        let blind = report.coverage.iter().filter(|it| it.strength.is_some_and(|it| it.noticed == 0));
+        let blind = blind.map(|it| &it.requirement).join(", ");
+        let blind = if blind.is_empty() { blind } else { format!("; the tests of {blind} noticed none") };
+        page.note(
+            "strength",
+            PLAIN,
+            &format!("{noticed} of {} noticed{blind}", counted(report.mutants.len(), "change")),
+        );
+    }
     if let Some(spent) = report.model {
         page.note("model", PLAIN, &spent.to_string());
     }

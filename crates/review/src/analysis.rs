@@ -77,14 +77,15 @@ fn carry_functionalities(
 ) -> Vec<Functionality> {
     let known = shift.after;
     let mut curated = previous.iter().filter(|old| old.review.is_kept()).cloned().collect_vec();
+    // An import or a restore can name a requirement twice.
+    let mut claimed = HashSet::<RequirementId>::new();
     for kept in &mut curated {
         let figures = || figures_in(&format!("{} {}", kept.intent, kept.workflow.join(" ")));
         if kept.review.is_curated() && !shift.spares(&kept.requirements, &kept.review.basis, &figures()) {
             refresh(&mut kept.review, text_basis(&kept.requirements, known), TEXT_CHANGED);
         }
-        kept.requirements.retain(|id| known.contains_key(id));
+        kept.requirements.retain(|id| known.contains_key(id) && claimed.insert(id.clone()));
     }
-    let claimed: HashSet<RequirementId> = curated.iter().flat_map(|kept| kept.requirements.clone()).collect();
     let evidence = fresh.iter().flat_map(|proposed| proposed.evidence.clone()).collect_vec();
     let mut all = Vec::new();
     for mut proposed in fresh {

@@ -43,7 +43,11 @@ impl<'a> Rulebook<'a> {
     }
 
     pub fn get(&self, id: &RuleId) -> Option<&(&'a Rule, Table)> {
-        self.rules.get(*self.positions.get(id)?)
+        self.rules.get(self.position(id)?)
+    }
+
+    pub fn position(&self, id: &RuleId) -> Option<usize> {
+        self.positions.get(id).copied()
     }
 
     pub fn is_set_aside(&self, requirement: &RequirementId) -> bool {

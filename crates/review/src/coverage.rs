@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use proviso_domain::CoverageStatus::{self, AwaitingReview, Drifted, Failing, PartlyChecked, Passing, Untested};
 use proviso_domain::{
-    Binding, Coverage, Decimal, Decision, Finding, Ground, InputBinding, Knowledge, Report, Requirement, RequirementId,
-    Rule, RuleId, Scenario, ScenarioResult, Verdict,
+    Binding, Coverage, Decimal, Decision, Finding, Ground, InputBinding, Knowledge, Mark, Marking, Report, Requirement,
+    RequirementId, Rule, RuleId, Scenario, ScenarioResult, Strength, Verdict,
 };
 use proviso_rules::{Clause, Expr, Outcome, Quantity, Row, Table, Unit, Value};
 
-use crate::basis::{Rulebook, scenario_basis};
+use crate::basis::{Rulebook, scenario_basis, text_basis};
+use crate::promises::unasserted;
 
 /// A row that cites a requirement, with the scenarios that test it.
 struct Claim<'a> {
@@ -60,38 +61,37 @@ pub fn coverage(knowledge: &Knowledge, report: Option<&Report>) -> Vec<Coverage>
     let by_scenario =
         findings.flat_map(|finding| finding.scenarios.iter().map(move |id| (id, finding))).into_group_map();
 
-    let cover =
-        |requirement: &Requirement| {
-            let claims = claims.get(&requirement.id).map_or(&[][..], Vec::as_slice);
-            // A sentence that only lends a floor or a rounding to a failing row is not the one that is broken.
-            let decides =
-                |claim: &&Claim<'_>| {
-                    claim.row.clause.cites.first().is_some_and(|first| {
-                        *first == requirement.id || requirement.superseded_by.as_ref() == Some(first)
-                    })
-                };
-            let own = claims.iter().filter(decides).flat_map(|claim| &claim.tests).filter(|test| test.is_current());
-            let findings = own
-                .filter_map(|test| by_scenario.get(&test.scenario.id))
-                .flatten()
-                .copied()
-                .unique_by(|finding| &finding.id)
-                .collect_vec();
-            let (status, reason, next_step) =
-                disputed(claims, &findings).unwrap_or_else(|| checked(requirement, claims, report));
-            let results = claims.iter().flat_map(|claim| &claim.tests).filter_map(|test| test.result);
-            Coverage {
-                requirement: requirement.id.clone(),
-                status,
-                reason,
-                next_step: next_step.map(str::to_owned),
-                cases: results
-                    .flat_map(|result| &result.cases)
-                    .filter(|case| case.verdict == Verdict::Agrees || case.verdict.is_failure())
-                    .count(),
-                findings: findings.iter().map(|finding| finding.id.clone()).collect(),
-            }
-        };
+    let markings: HashMap<_, _> = knowledge.markings.iter().map(|it| (&it.requirement, it)).collect();
+    let mutants = report.iter().flat_map(|report| &report.mutants).into_group_map_by(|mutant| &mutant.function);
+
+    let cover = |requirement: &Requirement| {
+        let id = &requirement.id;
+        let claims = claims.get(id).map_or(&[][..], Vec::as_slice);
+        // A sentence that only lends a floor or a rounding to a failing row is not the one that is broken.
+        let is_own = |first: &RequirementId| first == id || requirement.superseded_by.as_ref() == Some(first);
+        let deciding = claims.iter().filter(|claim| claim.row.clause.cites.first().is_some_and(is_own));
+        let own = deciding.flat_map(|claim| &claim.tests).filter(|test| test.is_current());
+        let findings = own.filter_map(|test| by_scenario.get(&test.scenario.id)).flatten().copied();
+        let findings = findings.unique_by(|finding| &finding.id).collect_vec();
+        let standing = disputed(claims, &findings).unwrap_or_else(|| checked(requirement, claims, report));
+        let marking = markings.get(id).and_then(|it| marked(it, standing.0, &book));
+        let (status, reason, next_step) = marking.unwrap_or(standing);
+
+        let tests = || claims.iter().flat_map(|claim| &claim.tests);
+        let cases = tests().filter_map(|test| test.result).flat_map(|result| &result.cases);
+        let functions = tests().filter(|test| test.is_current()).map(|test| &test.binding.driver.function).unique();
+        let tried = functions.filter_map(|function| mutants.get(function)).flatten().collect_vec();
+        let noticed = tried.iter().filter(|mutant| mutant.noticed_by.contains(id)).count();
+        Coverage {
+            requirement: id.clone(),
+            status,
+            reason,
+            next_step: next_step.map(str::to_owned),
+            cases: cases.filter(|case| case.verdict == Verdict::Agrees || case.verdict.is_failure()).count(),
+            findings: findings.iter().map(|finding| finding.id.clone()).collect(),
+            strength: (!tried.is_empty()).then_some(Strength { noticed, tried: tried.len() }),
+        }
+    };
     knowledge.requirements.iter().filter(|requirement| !book.is_set_aside(&requirement.id)).map(cover).collect()
 }
 
@@ -121,6 +121,22 @@ impl Test<'_> {
             .flatten();
         !self.binding.review.is_vouched_for()
             && choices.any(|(_, choice)| choice.ground == Ground::Figure && !choice.sets.is_empty())
+    }
+}
+
+/// A mark stands in for tests, and never hides what they found, unless the requirement is not due yet.
+fn marked(marking: &Marking, tested: CoverageStatus, book: &Rulebook<'_>) -> Option<Standing> {
+    let has_changed = !marking.basis.is_empty()
+        && marking.basis != text_basis(std::slice::from_ref(&marking.requirement), &book.requirements);
+    match marking.mark {
+        Mark::VerifiedByHand | Mark::OwnedElsewhere if matches!(tested, Failing | Drifted | Passing) => None,
+        Mark::VerifiedByHand if has_changed => Some((
+            AwaitingReview,
+            "The sentence has changed since it was verified by hand.".into(),
+            Some("Verify it again."),
+        )),
+        mark if marking.note.is_empty() => Some((mark.status(), "Its findings fail no build.".into(), None)),
+        mark => Some((mark.status(), marking.note.clone(), None)),
     }
 }
 
@@ -234,6 +250,11 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
         () if !missed.is_empty() => {
             (PartlyChecked, format!("Its tests pass, but none of them checks {missed}."), "Extend its rule.")
         }
+        () if let Some(promise) = unasserted(&requirement.quote, passing.iter().map(|it| (it.table, it.row))) => (
+            PartlyChecked,
+            format!("Its tests pass, but none of them checks “{promise}”."),
+            "Write a rule for that part.",
+        ),
         () if passing.iter().any(|claim| claim.tests.iter().all(|test| test.is_circular(claim.row))) => (
             AwaitingReview,
             "Its tests pass, but a word was matched to the code only by its figure.".into(),

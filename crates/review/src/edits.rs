@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 use proviso_domain::{
-    Author, Code, Decision, Document, Edit, Functionality, FunctionalityId, Item, Knowledge, Oracle, OracleChoice,
-    Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
+    Author, Code, Decision, Document, Edit, Functionality, FunctionalityId, Item, Knowledge, Mark, Marking, Oracle,
+    OracleChoice, Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
 };
 use proviso_extract::Corpus;
 use proviso_rules::{RuleError, Ruling, Table};
 
 use crate::analysis::{NoRequirements, analyse, rule_basis_in};
-use crate::{answers, glossary};
+use crate::basis::text_basis;
+use crate::{answers, bindings, glossary, grouping};
 
 const MAX_CONVENTION_BYTES: usize = 4000;
 
@@ -38,23 +39,42 @@ pub fn apply(knowledge: &mut Knowledge, documents: &[Document], edit: Edit) -> E
 
 /// Only an edit that changes a driver needs the code.
 pub fn apply_with_code(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>, edit: Edit) -> Edited {
-    // Rules and evidence follow from the requirements, their grouping and the glossary.
-    let reshapes = matches!(
-        edit,
-        Edit::AddRequirement { .. }
-            | Edit::MergeFunctionalities { .. }
-            | Edit::SplitFunctionality { .. }
-            | Edit::WriteTerm { .. }
-            | Edit::RemoveTerm { .. }
-            | Edit::ImportGlossary { .. }
-            | Edit::WithdrawAnswer { .. }
-            | Edit::Decide { item: Item::Requirement(_) | Item::Term(_), .. }
-    );
-    change(knowledge, documents, code, edit)?;
-    if reshapes && !documents.is_empty() {
-        *knowledge = analyse(documents, knowledge)?;
+    apply_all(knowledge, documents, code, vec![edit])
+}
+
+/// On an error, those before it have been applied.
+pub fn apply_all(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>, edits: Vec<Edit>) -> Edited {
+    let (mut edits, mut is_reshaped) = (edits.into_iter().peekable(), false);
+    while let Some(edit) = edits.next() {
+        is_reshaped |= reshapes(knowledge, &edit);
+        change(knowledge, documents, code, edit)?;
+        // A bulk decision costs one analysis.
+        let can_wait = matches!(edits.peek(), Some(Edit::Decide { item: Item::Requirement(_), .. }));
+        if !can_wait && std::mem::take(&mut is_reshaped) && !documents.is_empty() {
+            *knowledge = analyse(documents, knowledge)?;
+        }
     }
     Ok(())
+}
+
+/// Rules and evidence follow from the requirements, their grouping and the glossary.
+fn reshapes(knowledge: &Knowledge, edit: &Edit) -> bool {
+    match edit {
+        Edit::Decide { item: Item::Requirement(id), state } => {
+            let is_plain = |it: &Requirement| !it.review.is_rejected() && it.review.stale.is_none() && !it.is_answer();
+            *state != ReviewState::Approved || !knowledge.requirement(id).is_some_and(is_plain)
+        }
+        Edit::AddRequirement { .. }
+        | Edit::MergeFunctionalities { .. }
+        | Edit::SplitFunctionality { .. }
+        | Edit::MoveRequirements { .. }
+        | Edit::WriteTerm { .. }
+        | Edit::RemoveTerm { .. }
+        | Edit::ImportGlossary { .. }
+        | Edit::WithdrawAnswer { .. }
+        | Edit::Decide { item: Item::Term(_), .. } => true,
+        _ => false,
+    }
 }
 
 fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>, edit: Edit) -> Edited {
@@ -76,8 +96,11 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>
                 (name, intent.trim().into(), filled(workflow));
             sign(&mut functionality.review);
         }
-        Edit::MergeFunctionalities { from, into } => merge(knowledge, &from, &into)?,
-        Edit::SplitFunctionality { id, requirements, name } => split(knowledge, &id, requirements, &name)?,
+        Edit::MergeFunctionalities { from, into } => grouping::merge(knowledge, &from, &into)?,
+        Edit::SplitFunctionality { id, requirements, name } => grouping::split(knowledge, &id, requirements, &name)?,
+        Edit::MoveRequirements { requirements, into } => grouping::relocate(knowledge, requirements, &into)?,
+        Edit::MarkRequirement { requirement, mark, note } => mark_requirement(knowledge, requirement, mark, &note)?,
+        Edit::WriteFixture { package, steps } => bindings::write_fixture(knowledge, package, &steps, code)?,
         Edit::WriteTerm { replaces, term } => glossary::write(knowledge, replaces.as_deref(), *term)?,
         Edit::RemoveTerm { name } => glossary::remove(knowledge, &name)?,
         Edit::ImportGlossary { name, text } => glossary::import_glossary(knowledge, &name, text.as_bytes())?,
@@ -93,10 +116,12 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>
             sign(&mut scenario.review);
         }
         Edit::EditBinding { id, text, driver } => {
-            let rule = knowledge.binding(&id).ok_or_else(|| missing("the binding"))?.rule.clone();
-            let table = table(knowledge, &rule)?;
+            let before = knowledge.binding(&id).ok_or_else(|| missing("the binding"))?;
+            let (table, fixture) =
+                (table(knowledge, &before.rule)?, knowledge.fixture(before.driver.function.package()));
+            let after = bindings::edited(before, &table, &text, driver.as_deref(), fixture, code)?;
             let binding = find(&mut knowledge.bindings, |own| own.id == id, "the binding")?;
-            *binding = crate::bindings::edited(binding, &table, &text, driver.as_deref(), code)?;
+            *binding = after;
             sign(&mut binding.review);
         }
         Edit::ChooseOracle { scenario, oracle } => choose_oracle(knowledge, &scenario, oracle)?,
@@ -147,34 +172,17 @@ fn add_requirement(knowledge: &mut Knowledge, documents: &[Document], document: 
     Ok(())
 }
 
-fn merge(knowledge: &mut Knowledge, from: &FunctionalityId, into: &FunctionalityId) -> Edited {
-    if from == into {
-        return Err(invalid("choose another functionality to merge this one into"));
-    }
-    let source = functionality(knowledge, from)?.clone();
-    let target = functionality(knowledge, into)?;
-    target.requirements.extend(source.requirements);
-    target.workflow.extend(source.workflow);
-    target.terms = target.terms.drain(..).chain(source.terms).unique().collect();
-    regrouped(target);
-    knowledge.functionalities.retain(|other| other.id != *from);
-    Ok(())
-}
-
-fn split(knowledge: &mut Knowledge, id: &FunctionalityId, requirements: Vec<RequirementId>, name: &str) -> Edited {
-    let name = required(name, "the new functionality needs a name")?;
-    let count = knowledge.functionalities.len().to_string();
-    let source = functionality(knowledge, id)?;
-    let (moved, left): (Vec<_>, Vec<_>) =
-        source.requirements.iter().cloned().partition(|own| requirements.contains(own));
-    if moved.is_empty() || left.is_empty() {
-        return Err(invalid("choose some of its requirements to split off, but not all"));
-    }
-    source.requirements = left;
-    regrouped(source);
-    let id = FunctionalityId::derive([id.as_str(), moved[0].as_str(), &name, &count]);
-    let part = Functionality { id, name, requirements: moved, workflow: Vec::new(), ..source.clone() };
-    knowledge.functionalities.push(part);
+fn mark_requirement(knowledge: &mut Knowledge, requirement: RequirementId, mark: Option<Mark>, note: &str) -> Edited {
+    let own = knowledge.requirement(&requirement).ok_or_else(|| missing("the requirement"))?;
+    let sentences = own.superseded_by.iter().filter_map(|later| knowledge.requirement(later)).chain([own]);
+    let note = match mark {
+        Some(Mark::VerifiedByHand) => required(note, "say how it was verified")?,
+        Some(Mark::OwnedElsewhere) => required(note, "say who owns it")?,
+        Some(Mark::NotInRelease) | None => note.trim().into(),
+    };
+    let basis = text_basis(std::slice::from_ref(&requirement), &sentences.map(|it| (&it.id, it)).collect());
+    knowledge.markings.retain(|marking| marking.requirement != requirement);
+    knowledge.markings.extend(mark.map(|mark| Marking { requirement, mark, note, basis }));
     Ok(())
 }
 
@@ -259,7 +267,7 @@ fn review_of<'k>(knowledge: &'k mut Knowledge, item: &Item) -> Edited<&'k mut Re
     })
 }
 
-fn functionality<'k>(knowledge: &'k mut Knowledge, id: &FunctionalityId) -> Edited<&'k mut Functionality> {
+pub(crate) fn functionality<'k>(knowledge: &'k mut Knowledge, id: &FunctionalityId) -> Edited<&'k mut Functionality> {
     find(&mut knowledge.functionalities, |own| own.id == *id, "the functionality")
 }
 
@@ -267,13 +275,8 @@ fn find<'k, T>(items: &'k mut [T], wanted: impl Fn(&T) -> bool, what: &str) -> E
     items.iter_mut().find(|item| wanted(item)).ok_or_else(|| missing(what))
 }
 
-fn sign(review: &mut Review) {
+pub(crate) fn sign(review: &mut Review) {
     (review.author, review.stale) = (Author::Person, None);
-}
-
-fn regrouped(functionality: &mut Functionality) {
-    sign(&mut functionality.review);
-    functionality.review.basis.clear();
 }
 
 fn filled(lines: Vec<String>) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
-use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Oracle, Report, Scenario, TriageSubject};
+use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Mark, Oracle, Report, Scenario, TriageSubject};
 
 use crate::basis::refresh;
 
@@ -79,9 +79,12 @@ pub fn retriage(report: &mut Report, knowledge: &Knowledge, today: Date) {
         finding.triage = knowledge.decision(&finding.id).or_else(|| inherited(knowledge, finding, &present)).cloned();
     }
     confirmed.sort_by(|a, b| (&a.function, &a.id).cmp(&(&b.function, &b.id)));
-    (report.waived, report.findings) = confirmed
-        .into_iter()
-        .partition(|finding| finding.triage.as_ref().is_some_and(|decision| decision.waives(today)));
+    let later = knowledge.markings.iter().filter(|it| it.mark == Mark::NotInRelease);
+    let later: HashSet<_> = later.map(|it| &it.requirement).collect();
+    (report.waived, report.findings) = confirmed.into_iter().partition(|finding| {
+        finding.triage.as_ref().is_some_and(|decision| decision.waives(today))
+            || finding.quotes.first().is_some_and(|quote| later.contains(&quote.requirement))
+    });
 }
 
 /// What a finding is about, going by the scenarios that could give it.

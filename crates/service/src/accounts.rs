@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use proviso_records::{Account, ApiToken, Caller, Duty, Member, Role};
+use proviso_records::{Account, ApiToken, Caller, Deed, Duty, Member, Role};
 use proviso_store::SecretKind;
 use sha2::{Digest, Sha256};
 
@@ -122,11 +122,16 @@ impl Service {
     }
 
     /// With no roles, the account leaves the project.
-    pub async fn set_roles(&self, project: &str, email: &str, roles: &[Role]) -> Result<()> {
+    pub async fn set_roles(&self, caller: &Caller, project: &str, email: &str, roles: &[Role]) -> Result<()> {
         let unknown = || Error::refused(format!("{} has no account; an admin must invite them first", email.trim()));
         let account = self.store.account_of(&address(email)?).await?.ok_or_else(unknown)?;
         let mut tx = self.store.write(project).await?;
         tx.set_roles(&account.id, roles).await?;
+        let summary = match Vec::from_iter(roles.iter().map(|role| role.name())).join(" and ") {
+            roles if roles.is_empty() => format!("removed {} from the project", account.email),
+            roles => format!("made {} {roles}", account.email),
+        };
+        tx.record(caller.name(), &Deed::noted(summary)).await?;
         Ok(tx.commit().await?)
     }
 
@@ -140,9 +145,7 @@ impl Service {
     }
 
     async fn issue(&self, account: &str, kind: SecretKind, name: &str, life: Duration) -> Result<String> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes).map_err(Error::refused)?;
-        let secret = hex(&bytes);
+        let secret = new_secret()?;
         self.store.add_secret(account, kind, name, &digest(&secret), life).await?;
         Ok(secret)
     }
@@ -153,11 +156,13 @@ fn lapsed() -> Error {
 }
 
 fn digest(secret: &str) -> String {
-    hex(&Sha256::digest(secret))
+    hex::encode(Sha256::digest(secret))
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+pub fn new_secret() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(Error::refused)?;
+    Ok(hex::encode(bytes))
 }
 
 fn address(email: &str) -> Result<String> {
@@ -170,7 +175,7 @@ fn address(email: &str) -> Result<String> {
     }
 }
 
-fn one_line<'a>(text: &'a str, what: &str) -> Result<&'a str> {
+pub(crate) fn one_line<'a>(text: &'a str, what: &str) -> Result<&'a str> {
     let is_fit = |text: &&str| (1..=MAX_NAME_CHARS).contains(&text.chars().count()) && !text.contains(char::is_control);
     Some(text.trim())
         .filter(is_fit)

@@ -1,40 +1,24 @@
 //! Acceptance cases. They are worked out from the knowledge and never stored, so they cannot be out of date.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use proviso_domain::{Acceptance, CaseFilter, CaseFormat, Combine, Knowledge};
+use proviso_domain::{Acceptance, CaseFilter, CaseFormat, Combine};
 use proviso_engine::Export;
 
+use crate::standings::Kept;
 use crate::{Error, Result, Service, blocking};
 
-/// The cases that were last asked for, so that turning a page does not work them all out again.
-#[derive(Default)]
-pub struct LastCases(Mutex<Option<(Knowledge, Combine, Arc<Acceptance>)>>);
-
-impl LastCases {
-    fn of(&self, knowledge: Knowledge, combine: Combine) -> Arc<Acceptance> {
-        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., known)) = last().as_ref().filter(|last| last.0 == knowledge && last.1 == combine) {
-            return known.clone();
-        }
-        let acceptance = Arc::new(proviso_engine::acceptance(&knowledge, combine));
-        *last() = Some((knowledge, combine, acceptance.clone()));
-        acceptance
-    }
-}
-
 impl Service {
-    /// The filter picks cases. Coverage, questions and notes stay those of the whole project.
-    pub async fn acceptance(&self, project: &str, combine: Combine, filter: CaseFilter) -> Result<Acceptance> {
-        let (knowledge, last) = (self.knowledge(project).await?, self.last_cases.clone());
-        blocking(move || {
-            let mut acceptance = Acceptance::clone(&last.of(knowledge, combine));
-            acceptance.cases.retain(|case| filter.admits(case));
-            Ok(acceptance)
-        })
-        .await
+    pub async fn acceptance(&self, project: &str, combine: Combine) -> Result<Arc<Acceptance>> {
+        let mut tx = self.store.read(project).await?;
+        let runs = tx.runs().await?;
+        let Kept { standing, cases, .. } = self.standings.current(&mut tx, &runs).await?;
+        drop(tx);
+        let work_out = move || Arc::new(proviso_engine::acceptance(&standing.knowledge, combine));
+        blocking(move || Ok(cases[combine as usize].get_or_init(work_out).clone())).await
     }
 
+    /// The filter picks cases. Coverage, questions and notes stay those of the whole project.
     pub async fn export_cases(
         &self,
         project: &str,
@@ -43,7 +27,12 @@ impl Service {
         format: CaseFormat,
         part: Option<usize>,
     ) -> Result<Export> {
-        let acceptance = self.acceptance(project, combine, filter).await?;
-        blocking(move || proviso_engine::export(&acceptance, format, part).map_err(Error::refused)).await
+        let all = self.acceptance(project, combine).await?;
+        blocking(move || {
+            let mut picked = Acceptance::clone(&all);
+            picked.cases.retain(|case| filter.admits(case));
+            proviso_engine::export(&picked, format, part).map_err(Error::refused)
+        })
+        .await
     }
 }

@@ -1,32 +1,74 @@
 //! A project's documents as they are stored, and the analysis that follows every change to them.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use proviso_domain::{Changes, Document, Image, Knowledge};
-use proviso_engine::File;
+use proviso_domain::{Changes, Document, Image, Knowledge, Place};
+use proviso_engine::{File, SentenceKind, filter_sentences};
+use proviso_records::{Caller, Deed};
 use proviso_store::{ProjectTx, Stored};
 
 use crate::{Error, Result, Service, blocking};
 
 /// Every edit analyses again, and a PDF takes seconds to read. These are the newest, by the bytes of their files.
-static READ: Mutex<VecDeque<(Key, usize, Document)>> = Mutex::new(VecDeque::new());
+static READ: Mutex<VecDeque<Arc<Reading>>> = Mutex::new(VecDeque::new());
 const MAX_KEPT_BYTES: usize = 256 << 20;
 const MAX_KEPT: usize = 500;
 
-/// A document's id, and a revision's digest and name.
-type Key = [String; 3];
+/// A revision as Proviso reads it.
+pub struct Reading {
+    pub document: Document,
+    /// The document's id, and the revision's digest and name.
+    key: [String; 3],
+    bytes: usize,
+    definitions: OnceLock<Vec<Place>>,
+}
+
+impl Reading {
+    pub(crate) fn of(id: &str, stored: &Stored, digest: &str, document: Document) -> Self {
+        let bytes = stored.content.len() + stored.pictures.iter().map(|(_, content)| content.len()).sum::<usize>();
+        Self { key: [id, digest, &stored.name].map(String::from), bytes, document, definitions: OnceLock::new() }
+    }
+
+    /// Where the sentences stand that define a word, or list its kinds or its parts.
+    pub fn definitions(&self) -> &[Place] {
+        self.definitions.get_or_init(|| {
+            let sentences = filter_sentences(std::slice::from_ref(&self.document)).into_iter();
+            sentences.filter(|it| it.kind == SentenceKind::Knowledge).map(|it| it.place).collect()
+        })
+    }
+
+    pub(crate) fn remember(self) -> Arc<Self> {
+        let (mut read, own) = (READ.lock().unwrap_or_else(PoisonError::into_inner), Arc::new(self));
+        while read.len() >= MAX_KEPT || read.iter().map(|it| it.bytes).sum::<usize>() > MAX_KEPT_BYTES {
+            read.pop_front();
+        }
+        read.push_back(own.clone());
+        own
+    }
+}
 
 impl Service {
-    /// What people curated from the document is kept, and marked stale.
-    pub async fn remove_document(&self, project: &str, document: &str) -> Result<()> {
+    /// What people curated from the document is kept, and marked stale. With its name as a confirmation, its revisions
+    /// are deleted too.
+    pub async fn remove_document(
+        &self,
+        caller: &Caller,
+        project: &str,
+        id: &str,
+        confirmation: Option<&str>,
+    ) -> Result<()> {
         let mut tx = self.store.write(project).await?;
-        if !tx.remove_document(document).await? {
-            return Err(Error::NotFound("document"));
-        }
+        let name = tx.documents().await?.into_iter().find(|it| it.id == id).ok_or(Error::NotFound("document"))?.name;
+        let summary = match confirmation {
+            None => tx.remove_document(id).await.map(|()| format!("removed {name}"))?,
+            Some(typed) if typed.trim() == name => tx.erase_document(id).await.map(|()| format!("deleted {name}"))?,
+            Some(_) => return Err(Error::refused("that is not the document's name")),
+        };
         let knowledge = analyse(current_documents(&mut tx).await?, tx.knowledge().await?).await?;
         tx.save_knowledge(&knowledge).await?;
         tx.advance_version().await?;
+        tx.record(caller.name(), &Deed::noted(summary)).await?;
         self.commit(tx).await
     }
 
@@ -36,15 +78,13 @@ impl Service {
         found.map(|Stored { name, content, .. }| File { name, content }).ok_or(Error::NotFound("revision"))
     }
 
-    /// A revision as Proviso reads it, with the words for its figures.
-    pub async fn document(&self, project: &str, document: &str, revision: i64) -> Result<Document> {
-        let mut tx = self.store.read(project).await?;
-        Ok(read_revision(&mut tx, document, revision).await?.described(&tx.knowledge().await?.figures))
+    pub async fn reading(&self, project: &str, document: &str, revision: i64) -> Result<Arc<Reading>> {
+        read(&mut self.store.read(project).await?, document, revision).await
     }
 
     pub async fn picture(&self, project: &str, document: &str, revision: i64, digest: &str) -> Result<Image> {
-        let document = read_revision(&mut self.store.read(project).await?, document, revision).await?;
-        let mut images = document.figures().into_iter().flat_map(|figure| &figure.image);
+        let reading = self.reading(project, document, revision).await?;
+        let mut images = reading.document.figures().into_iter().flat_map(|figure| &figure.image);
         images.find(|image| image.digest == digest).cloned().ok_or(Error::NotFound("figure"))
     }
 
@@ -67,48 +107,30 @@ impl Service {
 pub(crate) async fn current_documents(tx: &mut ProjectTx) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     for history in tx.documents().await? {
-        let newest = &history.revisions[0];
-        documents.push(
-            read_or_recall(tx, [history.id.clone(), newest.digest.clone(), history.name.clone()], newest.number)
-                .await?,
-        );
+        documents.push(read(tx, &history.id, history.revisions[0].number).await?.document.clone());
     }
     Ok(documents)
 }
 
-async fn read_revision(tx: &mut ProjectTx, document: &str, number: i64) -> Result<Document> {
-    let history = tx.documents().await?.into_iter().find(|it| it.id == document && it.revisions[0].number == number);
-    match history {
-        Some(it) => read_or_recall(tx, [it.id, it.revisions[0].digest.clone(), it.name], number).await,
-        None => Ok(read(tx, document, number).await?.1),
-    }
-}
-
-async fn read_or_recall(tx: &mut ProjectTx, key: Key, number: i64) -> Result<Document> {
+async fn read(tx: &mut ProjectTx, id: &str, number: i64) -> Result<Arc<Reading>> {
+    let (digest, name) = tx.revision_label(id, number).await?.ok_or(Error::NotFound("revision"))?;
     let known =
-        READ.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|it| it.0 == key).map(|it| it.2.clone());
-    if let Some(document) = known {
-        return Ok(document);
+        READ.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|it| it.key == [id, &digest, &name]).cloned();
+    if let Some(known) = known {
+        return Ok(known);
     }
-    let (bytes, document) = read(tx, &key[0], number).await?;
-    remember(key, bytes, document.clone());
-    Ok(document)
+    let (stored, id) = (tx.revision(id, number).await?.ok_or(Error::NotFound("revision"))?, id.to_owned());
+    blocking(move || {
+        let (file, pictures) = files_of(stored.clone());
+        let document = proviso_engine::read_with_pictures(&file, &pictures).map_err(Error::refused)?;
+        Ok(Reading::of(&id, &stored, &digest, document).remember())
+    })
+    .await
 }
 
-pub(crate) fn remember(key: Key, bytes: usize, document: Document) {
-    let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
-    while read.len() >= MAX_KEPT || read.iter().map(|it| it.1).sum::<usize>() > MAX_KEPT_BYTES {
-        read.pop_front();
-    }
-    read.push_back((key, bytes, document));
-}
-
-async fn read(tx: &mut ProjectTx, document: &str, number: i64) -> Result<(usize, Document)> {
-    let Stored { name, content, pictures } = tx.revision(document, number).await?.ok_or(Error::NotFound("revision"))?;
-    let pictures = Vec::from_iter(pictures.into_iter().map(|(name, content)| File { name, content }));
-    let bytes = content.len() + pictures.iter().map(|it| it.content.len()).sum::<usize>();
-    let read = move || proviso_engine::read_with_pictures(&File { name, content }, &pictures).map_err(Error::refused);
-    Ok((bytes, blocking(read).await?))
+/// The document, and its pictures.
+pub(crate) fn files_of(Stored { name, content, pictures }: Stored) -> (File, Vec<File>) {
+    (File { name, content }, pictures.into_iter().map(|(name, content)| File { name, content }).collect())
 }
 
 /// Brings `knowledge` up to date with the project's documents. An imported file can stand without any.

@@ -80,7 +80,7 @@ impl Service {
         }
         let intake = Intake::of(tx, sources, None, self.has_model()).await?;
         let is_news = intake.is_news();
-        let ids = intake.store(tx).await?;
+        let ids = intake.store(tx, "A followed repository").await?;
         for id in &ids {
             tx.mark_followed(id, followed).await?;
         }

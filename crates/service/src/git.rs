@@ -64,11 +64,22 @@ fn explained(message: String) -> String {
     }
 }
 
+/// The commit that a folder is at, if it is in a repository, with `-modified` where its files differ from that.
+pub(crate) async fn commit_of(folder: &Path) -> Option<String> {
+    let commit = git_in(folder, &["rev-parse", "HEAD"], &[]).await.ok()?;
+    let status = ["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "."];
+    Some(if git_in(folder, &status, &[]).await.ok()?.is_empty() { commit } else { commit + "-modified" })
+}
+
 async fn git(root: &Path, arguments: &[&str], variables: &[(&str, String)]) -> Result<String, String> {
+    git_in(&root.join("tree"), &[&["--git-dir=../git", "--work-tree=."], arguments].concat(), variables).await
+}
+
+async fn git_in(folder: &Path, arguments: &[&str], variables: &[(&str, String)]) -> Result<String, String> {
     let mut command = Command::new("git");
     command
-        .current_dir(root.join("tree"))
-        .args(["--git-dir=../git", "--work-tree=.", "-c", "core.askPass=", "-c", "core.hooksPath=/dev/null"])
+        .current_dir(folder)
+        .args(["-c", "core.askPass=", "-c", "core.hooksPath=/dev/null"])
         .args(arguments)
         .env("GIT_ALLOW_PROTOCOL", PROTOCOLS.join(":"))
         .envs(variables.iter().cloned())

@@ -4,17 +4,23 @@
 
 mod accounts;
 mod cases;
+mod comments;
+mod deeds;
 mod documents;
 mod followed;
 mod git;
+mod history;
 mod location;
 mod model;
 mod passwords;
 mod projects;
+mod releases;
 mod repository;
 mod review;
 mod runs;
+mod standings;
 mod uploads;
+mod webhooks;
 mod worker;
 
 use std::path::PathBuf;
@@ -24,7 +30,8 @@ use proviso_engine::{Embedder, ModelSettings, Setup};
 use proviso_store::{Store, StoreError};
 use tokio::sync::{Mutex, Notify};
 
-pub use accounts::{SESSION_LIFE, permit};
+pub use accounts::{SESSION_LIFE, new_secret, permit};
+pub use documents::Reading;
 pub use location::without_credentials;
 pub use model::ModelForm;
 pub use proviso_engine::File as Upload;
@@ -39,9 +46,10 @@ pub struct Service {
     model: model::ModelSource,
     embedder: Option<Arc<dyn Embedder>>,
     run_queued: Arc<Notify>,
+    event_queued: Arc<Notify>,
     /// Held while git writes to a checkout.
     fetching: Arc<Mutex<()>>,
-    last_cases: Arc<cases::LastCases>,
+    standings: Arc<standings::Standings>,
     passwords: Arc<passwords::Passwords>,
 }
 
@@ -90,7 +98,8 @@ impl Service {
             embedder: config.embedder,
             run_queued: Arc::default(),
             fetching: Arc::default(),
-            last_cases: Arc::default(),
+            standings: Arc::default(),
+            event_queued: Arc::default(),
             passwords: Arc::default(),
         })
     }

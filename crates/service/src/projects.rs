@@ -1,7 +1,6 @@
-use proviso_engine::view_rule;
-use proviso_records::{Caller, Duty, Project, ProjectOverview, RunProgress, Snapshot};
+use proviso_records::{Caller, Duty, Project, ProjectOverview};
 
-use crate::{Error, Result, Service, blocking};
+use crate::{Error, Result, Service};
 
 const MAX_NAME_CHARS: usize = 100;
 
@@ -29,6 +28,7 @@ impl Service {
             return Err(Error::refused("a run is under way; cancel it first"));
         }
         tx.delete().await?;
+        self.standings.forget(project);
         tokio::fs::remove_dir_all(self.checkouts.join(project)).await.ok();
         Ok(())
     }
@@ -49,47 +49,5 @@ impl Service {
             documents: tx.documents().await?,
             latest_run: tx.runs().await?.into_iter().next(),
         })
-    }
-
-    pub async fn snapshot(&self, project: &str) -> Result<Snapshot> {
-        let mut tx = self.store.read(project).await?;
-        let project = tx.project().clone();
-        let repositories = tx.repositories().await?;
-        let documents = tx.documents().await?;
-        let followed = tx.followed_paths().await?;
-        let knowledge = tx.knowledge().await?;
-        let runs = tx.runs().await?;
-        let mut report = match runs.iter().find(|run| run.summary.is_some()) {
-            Some(run) => tx.run_report(&run.id).await?,
-            None => None,
-        };
-        let active = match runs.iter().rfind(|run| run.state.is_active()) {
-            Some(run) => Some(RunProgress::replay(run.clone(), tx.run_events(&run.id).await?)),
-            None => None,
-        };
-        drop(tx);
-
-        let has_model = self.has_model();
-        blocking(move || {
-            if let Some(report) = &mut report {
-                proviso_engine::retriage(report, &knowledge, proviso_engine::today());
-            }
-            let rules = knowledge.rules.iter();
-            Ok(Snapshot {
-                rules: rules.filter_map(|rule| Some((rule.id.clone(), view_rule(&rule.text).ok()?))).collect(),
-                active: active.map(|progress| RunProgress { log: Vec::new(), ..progress }),
-                questions: proviso_engine::questions(&knowledge),
-                coverage: proviso_engine::coverage(&knowledge, report.as_ref()),
-                report: report.unwrap_or_default(),
-                project,
-                repositories,
-                documents,
-                followed,
-                knowledge,
-                runs,
-                has_model,
-            })
-        })
-        .await
     }
 }

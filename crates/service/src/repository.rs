@@ -8,7 +8,7 @@ use proviso_engine::Repositories;
 use proviso_records::{Caller, Repository};
 use proviso_store::Connection;
 
-use crate::git::Checkout;
+use crate::git::{Checkout, commit_of};
 use crate::location::{Location, Remote, split_credentials};
 use crate::{Error, Result, Service, blocking};
 
@@ -86,12 +86,13 @@ impl Service {
         Ok(())
     }
 
-    /// The newest files of each repository, and the commits of those that are git URLs.
+    /// The newest files of each repository, and the commits of those that have any.
     pub(crate) async fn fetch_all(&self, project: &str) -> Result<(Option<Repositories>, BTreeMap<String, String>)> {
         let (mut folders, mut commits) = (Vec::new(), BTreeMap::new());
         let connections = self.store.read(project).await?.connections().await?;
         for connection in connections {
             let Files { folder, commit } = self.fetch(project, &connection).await?;
+            let commit = if commit.is_some() { commit } else { commit_of(&folder).await };
             commits.extend(commit.map(|commit| (connection.repository.name.clone(), commit)));
             folders.push((connection.repository.name, folder));
         }

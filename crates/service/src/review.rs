@@ -1,9 +1,10 @@
 //! People's changes to the knowledge.
 
-use proviso_domain::{BindingId, Code, Diagnosis, Edit, Knowledge, Monitor, RuleId, RulePreview, Trial};
-use proviso_records::{Caller, Duty, Editable, Seen};
+use proviso_domain::{BindingId, Code, Diagnosis, Edit, Item, Knowledge, Monitor, RuleId, RulePreview, Trial};
+use proviso_records::{Caller, Deed, Duty, Editable, Seen};
 use proviso_store::ProjectTx;
 
+use crate::deeds::deed_of;
 use crate::documents::{current_documents, reanalyse};
 use crate::{Error, Result, Service, blocking, permit};
 
@@ -25,31 +26,33 @@ impl Service {
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
         seen.map_or(Ok(()), |seen| check_unchanged(&before, &seen))?;
-        let after = edited(&mut tx, before.clone(), code, edits).await?;
-        self.save(tx, &before, &after).await?;
+        let after = edited(&mut tx, before.clone(), code, edits.clone()).await?;
+        self.save(tx, &before, &after, caller, deed_of(&edits, &before, &after)).await?;
         Ok(after)
     }
 
     /// Reads the documents again. What people curated stays.
-    pub async fn analyse(&self, project: &str) -> Result<()> {
+    pub async fn analyse(&self, caller: &Caller, project: &str) -> Result<()> {
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
         let after = reanalyse(&mut tx, before.clone()).await?;
-        self.save(tx, &before, &after).await
+        self.save(tx, &before, &after, caller, Deed::noted("analysed the documents again".into())).await
     }
 
     /// Replaces the knowledge with a knowledge file, checked against the project's documents.
-    pub async fn import_knowledge(&self, project: &str, file: Vec<u8>) -> Result<Knowledge> {
+    pub async fn import_knowledge(&self, caller: &Caller, project: &str, file: Vec<u8>) -> Result<Knowledge> {
         let imported = blocking(move || proviso_engine::read_knowledge(&file).map_err(Error::refused)).await?;
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
         let after = reanalyse(&mut tx, imported).await?;
-        self.save(tx, &before, &after).await?;
+        let deed =
+            Deed { duties: vec![Duty::Manage], is_decision: true, ..Deed::noted("imported a knowledge file".into()) };
+        self.save(tx, &before, &after, caller, deed).await?;
         Ok(after)
     }
 
     /// Drafts a binding between a rule and a function, given by its id or bare name.
-    pub async fn link(&self, project: &str, rule: RuleId, function: String) -> Result<BindingId> {
+    pub async fn link(&self, caller: &Caller, project: &str, rule: RuleId, function: String) -> Result<BindingId> {
         let repositories = self.repositories(project).await?;
         let mut tx = self.store.write(project).await?;
         let before = tx.knowledge().await?;
@@ -59,7 +62,9 @@ impl Service {
             Ok((after, binding.map_err(Error::refused)?))
         })
         .await?;
-        self.save(tx, &before, &after).await?;
+        let topic = Some(Item::Binding(binding.clone()).into());
+        let deed = Deed { topic, duties: vec![Duty::Bind], ..Deed::noted("linked a rule to a function".into()) };
+        self.save(tx, &before, &after, caller, deed).await?;
         Ok(binding)
     }
 
@@ -89,15 +94,23 @@ impl Service {
 
     /// The code's index, if an edit changes a driver. It is read before any transaction starts.
     async fn code_for(&self, project: &str, edits: &[Edit]) -> Result<Option<Code>> {
-        if !edits.iter().any(|edit| matches!(edit, Edit::EditBinding { driver: Some(_), .. })) {
+        if !edits.iter().any(Edit::needs_code) {
             return Ok(None);
         }
         let repositories = self.repositories(project).await?;
         blocking(move || proviso_engine::index_code(&repositories).map(Some).map_err(Error::refused)).await
     }
 
-    async fn save(&self, mut tx: ProjectTx, before: &Knowledge, after: &Knowledge) -> Result<()> {
+    pub(crate) async fn save(
+        &self,
+        mut tx: ProjectTx,
+        before: &Knowledge,
+        after: &Knowledge,
+        caller: &Caller,
+        deed: Deed,
+    ) -> Result<()> {
         tx.save_knowledge(after).await?;
+        tx.record(caller.name(), &deed).await?;
         if !tests_alike(before, after) {
             tx.advance_version().await?;
         }
@@ -117,9 +130,7 @@ async fn edited(
 ) -> Result<Knowledge> {
     let documents = current_documents(tx).await?;
     blocking(move || {
-        for edit in edits {
-            proviso_engine::apply_with_code(&mut knowledge, &documents, code.as_ref(), edit).map_err(Error::refused)?;
-        }
+        proviso_engine::apply_all(&mut knowledge, &documents, code.as_ref(), edits).map_err(Error::refused)?;
         Ok(knowledge)
     })
     .await
@@ -157,7 +168,7 @@ fn check_unchanged(knowledge: &Knowledge, Seen { kind, id, version }: &Seen<'_>)
         return Ok(());
     }
     let binding = knowledge.binding(&(*id).into()).filter(|_| *kind == Editable::Binding);
-    let binding =
-        binding.map(|it| format!("{}\n{}", proviso_engine::binding_text(it), proviso_engine::driver_text(&it.driver)));
+    let binding = binding
+        .map(|it| format!("{}\n{}", proviso_engine::binding_text(it), proviso_engine::editable_driver(&it.driver)));
     Err(Error::Conflict(binding.or_else(|| kind.words(knowledge, id)).unwrap_or_default()))
 }

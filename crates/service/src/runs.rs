@@ -1,14 +1,14 @@
 //! Starting and cancelling runs, and reading what they found. The worker carries them out.
 
-use proviso_domain::{Exchange, Report, TestFile};
-use proviso_records::{CoveragePoint, Run, RunProgress};
+use proviso_domain::{Exchange, Report, RunOptions, TestFile};
+use proviso_records::{CoveragePoint, Run, RunNotes, RunProgress};
 use proviso_store::ProjectTx;
 
 use crate::repository::not_connected;
 use crate::{Error, Result, Service};
 
 impl Service {
-    pub async fn start_run(&self, project: &str) -> Result<Run> {
+    pub async fn start_run(&self, project: &str, options: &RunOptions) -> Result<Run> {
         let mut tx = self.store.write(project).await?;
         let has_code = !tx.repositories().await?.is_empty();
         if !has_code && !self.has_model() {
@@ -16,7 +16,7 @@ impl Service {
         } else if tx.knowledge().await?.requirements.is_empty() {
             return Err(Error::refused("upload a document first: there is no requirement to check"));
         }
-        let run = tx.queue_run(has_code).await?;
+        let run = tx.queue_run(has_code, Some(options)).await?;
         self.commit(tx).await?;
         Ok(run)
     }
@@ -55,6 +55,18 @@ impl Service {
         Ok(tx.run_tests(&run.id).await?)
     }
 
+    pub async fn test_file(&self, project: &str, number: i64, path: &str) -> Result<Option<TestFile>> {
+        let mut tx = self.store.read(project).await?;
+        let run = find(&mut tx, number).await?;
+        Ok(tx.run_test(&run.id, path).await?)
+    }
+
+    pub async fn run_notes(&self, project: &str, number: i64) -> Result<RunNotes> {
+        let mut tx = self.store.read(project).await?;
+        let run = find(&mut tx, number).await?;
+        Ok(tx.run_notes(&run.id).await?)
+    }
+
     pub async fn transcript(&self, project: &str, number: i64) -> Result<Vec<Exchange>> {
         let mut tx = self.store.read(project).await?;
         let run = find(&mut tx, number).await?;
@@ -69,15 +81,16 @@ impl Service {
     /// A model costs money, so with one a person starts the run, having seen the estimate.
     pub(crate) async fn queue_run_if_ready(&self, tx: &mut ProjectTx) -> Result<()> {
         if !tx.repositories().await?.is_empty() && !self.has_model() && !tx.knowledge().await?.requirements.is_empty() {
-            tx.queue_run(true).await?;
+            tx.queue_run(true, None).await?;
         }
         Ok(())
     }
 
-    /// Commits, and has the worker look for a run that the change may have queued.
+    /// Commits, and has the workers look for a run or an event that the change may have queued.
     pub(crate) async fn commit(&self, tx: ProjectTx) -> Result<()> {
         tx.commit().await?;
         self.run_queued.notify_one();
+        self.event_queued.notify_one();
         Ok(())
     }
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use proviso_domain::{Changes, Document, Knowledge, Requirement};
 use proviso_engine::{File, Source};
-use proviso_records::DocumentHistory;
+use proviso_records::{Caller, Deed, DocumentHistory};
 use proviso_store::{ProjectTx, Stored};
 
-use crate::documents::{analyse, current_documents, remember};
+use crate::documents::{Reading, analyse, current_documents, files_of};
+use crate::webhooks::announce;
 use crate::{Error, Result, Service, blocking};
 
 const MAX_NAME_BYTES: usize = 255;
@@ -28,12 +29,47 @@ pub(crate) struct Intake {
 impl Service {
     /// Stores all the files or none, and returns their documents. With `revises`, the one document among them is the
     /// next revision of the document with that id.
-    pub async fn upload(&self, project: &str, files: Vec<File>, revises: Option<&str>) -> Result<Vec<DocumentHistory>> {
-        let sources = blocking(move || read(files)).await?;
+    pub async fn upload(
+        &self,
+        caller: &Caller,
+        project: &str,
+        files: Vec<File>,
+        revises: Option<&str>,
+    ) -> Result<Vec<DocumentHistory>> {
+        self.store_sources(caller, project, blocking(move || read(files)).await?, revises).await
+    }
+
+    /// Makes an earlier revision the next one.
+    pub async fn restore_revision(
+        &self,
+        caller: &Caller,
+        project: &str,
+        id: &str,
+        number: i64,
+    ) -> Result<Vec<DocumentHistory>> {
+        let stored = self.store.read(project).await?.revision(id, number).await?;
+        let (File { content, .. }, pictures) = files_of(stored.ok_or(Error::NotFound("revision"))?);
+        let document = self.reading(project, id, number).await?.document.clone();
+        self.store_sources(
+            caller,
+            project,
+            vec![Source { document, content, pictures, is_incidental: false }],
+            Some(id),
+        )
+        .await
+    }
+
+    async fn store_sources(
+        &self,
+        caller: &Caller,
+        project: &str,
+        sources: Vec<Source>,
+        revises: Option<&str>,
+    ) -> Result<Vec<DocumentHistory>> {
         let mut tx = self.store.write(project).await?;
         let intake = Intake::of(&mut tx, sources, revises, self.has_model()).await?;
         let is_news = intake.is_news();
-        let ids = intake.store(&mut tx).await?;
+        let ids = intake.store(&mut tx, caller.name()).await?;
         if is_news {
             self.queue_run_if_ready(&mut tx).await?;
         }
@@ -132,7 +168,7 @@ impl Intake {
     }
 
     /// Returns the ids of all its documents.
-    pub async fn store(self, tx: &mut ProjectTx) -> Result<Vec<String>> {
+    pub async fn store(self, tx: &mut ProjectTx, author: &str) -> Result<Vec<String>> {
         if self.is_news() {
             tx.save_knowledge(&self.knowledge).await?;
             tx.advance_version().await?;
@@ -145,20 +181,23 @@ impl Intake {
             } else {
                 share_of([&document.name, former], &self.changes, &self.knowledge)
             };
+            let summary = format!("{} {}", if home.is_some() { "revised" } else { "added" }, document.name);
+            announce(
+                tx,
+                "document_revised",
+                format!("{author} {summary}"),
+                [("document", document.name.clone().into())],
+            )
+            .await?;
+            tx.record(author, &Deed::noted(summary)).await?;
             let id = match home {
                 Some(id) => id,
                 None => tx.add_document(&document.name).await?,
             };
-            let bytes = content.len() + pictures.iter().map(|it| it.content.len()).sum::<usize>();
             let pictures = pictures.into_iter().map(|it| (it.name, it.content)).collect();
-            tx.add_revision(
-                &id,
-                &Stored { name: document.name.clone(), content, pictures },
-                &document.digest,
-                &changes,
-            )
-            .await?;
-            remember([id.clone(), document.digest.clone(), document.name.clone()], bytes, document);
+            let (stored, digest) = (Stored { name: document.name.clone(), content, pictures }, document.digest.clone());
+            tx.add_revision(&id, &stored, &digest, &changes).await?;
+            Reading::of(&id, &stored, &digest, document).remember();
             ids.push(id);
         }
         Ok(ids)

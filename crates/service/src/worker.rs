@@ -5,14 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use proviso_domain::{Checked, Knowledge, Monitor, RunEvent};
+use proviso_domain::{Checked, Knowledge, Monitor, RunEvent, counted};
 use proviso_engine::{Aides, Repositories};
+use proviso_records::RunSummary;
 use proviso_store::{Ending, Job, ProjectTx};
+use serde_json::json;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::documents::{current_documents, reanalyse};
 use crate::repository::not_connected;
+use crate::webhooks::announce;
 use crate::{Error, Result, Service, blocking};
 
 /// A run that keeps taking the server down with it must not be tried for ever.
@@ -70,6 +73,12 @@ impl Service {
                 Err(error) => Ending::Failed(error.to_string()),
             };
             self.store.end_run(&job.run, &ending).await?;
+            if let Ending::Failed(_) = ending {
+                let mut tx = self.store.write(&job.project).await?;
+                announce(&mut tx, "run_failed", format!("run {} failed", job.number), [("run", job.number.into())])
+                    .await?;
+                self.commit(tx).await?;
+            }
         }
         Ok(())
     }
@@ -109,7 +118,15 @@ impl Service {
         });
         tx.save_knowledge(&absorbed.await?).await?;
         tx.finish_run(&job.run, version, &report, &tests).await?;
-        Ok(tx.commit().await?)
+        let summary = RunSummary::of(&report);
+        let text = format!(
+            "run {} has {} in {}",
+            job.number,
+            counted(summary.findings, "finding"),
+            counted(summary.cases, "case")
+        );
+        announce(&mut tx, "run_finished", text, [("run", job.number.into()), ("summary", json!(summary))]).await?;
+        self.commit(tx).await
     }
 
     /// Returns the version of the project that it checked, too.
@@ -145,10 +162,11 @@ impl Service {
             tx.save_knowledge(&current).await?;
             tx.commit().await?;
         }
-        let setup = self.setup.clone();
+        let (setup, options) = (self.setup.clone(), job.options);
         let checked = blocking(move || match &*work {
             (aides, documents, Some(code), monitor) => {
-                proviso_engine::check_with(aides, documents, &knowledge, code, &setup, monitor).map_err(Error::refused)
+                proviso_engine::check_with(aides, documents, &knowledge, code, &setup, &options, monitor)
+                    .map_err(Error::refused)
             }
             (aides, ..) => Ok(aides.without_code(knowledge)),
         });

@@ -5,7 +5,7 @@ use sqlx::{query, query_as, query_scalar};
 use crate::{ProjectTx, Result, new_id, now, timestamp};
 
 /// A revision as it was uploaded.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stored {
     pub name: String,
     pub content: Vec<u8>,
@@ -50,6 +50,15 @@ impl ProjectTx {
         let pictures = query_as("SELECT name, content FROM revision_pictures WHERE document_id = $1 AND number = $2");
         let pictures = pictures.bind(document).bind(number).fetch_all(&mut *self.tx).await?;
         Ok(Some(Stored { name, content, pictures }))
+    }
+
+    /// Its digest and its name.
+    pub async fn revision_label(&mut self, document: &str, number: i64) -> Result<Option<(String, String)>> {
+        let label = query_as(
+            "SELECT r.digest, r.name FROM documents d JOIN document_revisions r ON r.document_id = d.id
+             WHERE d.project_id = $1 AND d.id = $2 AND r.number = $3",
+        );
+        Ok(label.bind(&self.project.id).bind(document).bind(number).fetch_optional(&mut *self.tx).await?)
     }
 
     pub async fn revision_changes(&mut self, document: &str, number: i64) -> Result<Option<Changes>> {
@@ -116,15 +125,17 @@ impl ProjectTx {
         Ok(())
     }
 
-    /// Takes the document out of the analysis and keeps its revisions. Says whether there was one.
-    pub async fn remove_document(&mut self, document: &str) -> Result<bool> {
-        let done =
-            query("UPDATE documents SET removed_at = $1 WHERE project_id = $2 AND id = $3 AND removed_at IS NULL")
-                .bind(now())
-                .bind(&self.project.id)
-                .bind(document)
-                .execute(&mut *self.tx)
-                .await?;
-        Ok(done.rows_affected() > 0)
+    /// With all its revisions.
+    pub async fn erase_document(&mut self, document: &str) -> Result<()> {
+        let erase = query("DELETE FROM documents WHERE project_id = $1 AND id = $2");
+        erase.bind(&self.project.id).bind(document).execute(&mut *self.tx).await?;
+        Ok(())
+    }
+
+    /// Takes the document out of the analysis and keeps its revisions.
+    pub async fn remove_document(&mut self, document: &str) -> Result<()> {
+        let remove = query("UPDATE documents SET removed_at = $1 WHERE project_id = $2 AND id = $3");
+        remove.bind(now()).bind(&self.project.id).bind(document).execute(&mut *self.tx).await?;
+        Ok(())
     }
 }

@@ -4,19 +4,36 @@
 use std::collections::BTreeMap;
 
 use proviso_domain::{KNOWLEDGE_FORMAT, Knowledge};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{ProjectTx, Result, StoreError};
 
 /// Position and body, by kind and id.
-type Rows = BTreeMap<(String, String), (i64, String)>;
+pub(crate) type Rows = BTreeMap<(String, String), (i64, String)>;
 
 /// An item is known by the first of these fields that it has.
-const KEYS: [&str; 6] = ["id", "finding", "name", "rule", "function", "source"];
+const KEYS: [&str; 8] = ["id", "finding", "name", "rule", "function", "source", "requirement", "package"];
+
+pub(crate) struct Replaced {
+    pub key: (String, String),
+    pub old: Option<(i64, String)>,
+    pub new: Option<String>,
+}
 
 impl ProjectTx {
+    /// Counts the changes to the knowledge.
+    pub async fn edition(&mut self) -> Result<i64> {
+        let edition = query_scalar("SELECT edition FROM projects WHERE id = $1").bind(&self.project.id);
+        Ok(edition.fetch_one(&mut *self.tx).await?)
+    }
+
     pub async fn knowledge(&mut self) -> Result<Knowledge> {
+        let rows = self.knowledge_rows().await?;
+        self.put_together(rows).await
+    }
+
+    pub(crate) async fn put_together(&mut self, rows: Rows) -> Result<Knowledge> {
         let format: i64 = query_scalar("SELECT knowledge_format FROM projects WHERE id = $1")
             .bind(&self.project.id)
             .fetch_one(&mut *self.tx)
@@ -24,23 +41,29 @@ impl ProjectTx {
         if format > i64::from(KNOWLEDGE_FORMAT) {
             return Err(StoreError::FromNewerRelease);
         }
-        let mut lists: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        for (kind, _, _, body) in self.knowledge_rows().await? {
-            lists.entry(kind).or_default().push(serde_json::from_str(&body)?);
+        let mut lists: BTreeMap<String, Vec<(i64, String)>> = BTreeMap::new();
+        rows.into_iter().for_each(|((kind, _), row)| lists.entry(kind).or_default().push(row));
+        let mut file = format!(r#"{{"format":{format}"#);
+        for (kind, mut items) in lists {
+            items.sort_by_key(|(position, _)| *position);
+            let items = Vec::from_iter(items.into_iter().map(|(_, body)| body)).join(",");
+            file += &format!(",{}:[{items}]", Value::from(kind));
         }
-        let mut file: Map<String, Value> = lists.into_iter().map(|(kind, items)| (kind, items.into())).collect();
-        file.insert("format".into(), format.into());
-        Ok(serde_json::from_value(file.into())?)
+        Ok(serde_json::from_str(&(file + "}"))?)
     }
 
     /// Writes only the rows that differ.
     pub async fn save_knowledge(&mut self, knowledge: &Knowledge) -> Result<()> {
-        let stored = self.knowledge_rows().await?;
-        let mut stored: Rows = stored.into_iter().map(|(kind, id, at, body)| ((kind, id), (at, body))).collect();
+        let (mut stored, mut has_changed) = (self.knowledge_rows().await?, false);
+        self.replaced.clear();
         for (key, row) in take_apart(knowledge)? {
-            if stored.remove(&key).as_ref() == Some(&row) {
+            let old = stored.remove(&key);
+            if old.as_ref() == Some(&row) {
                 continue;
+            } else if old.as_ref().is_none_or(|(_, body)| *body != row.1) {
+                self.replaced.push(Replaced { key: key.clone(), old, new: Some(row.1.clone()) });
             }
+            has_changed = true;
             let ((kind, id), (position, body)) = (key, row);
             query(
                 "INSERT INTO knowledge_items (project_id, kind, id, position, body) VALUES ($1, $2, $3, $4, $5)
@@ -54,7 +77,12 @@ impl ProjectTx {
             .execute(&mut *self.tx)
             .await?;
         }
-        for (kind, id) in stored.into_keys() {
+        if has_changed || !stored.is_empty() {
+            let advance = query("UPDATE projects SET edition = edition + 1 WHERE id = $1");
+            advance.bind(&self.project.id).execute(&mut *self.tx).await?;
+        }
+        for ((kind, id), old) in stored {
+            self.replaced.push(Replaced { key: (kind.clone(), id.clone()), old: Some(old), new: None });
             query("DELETE FROM knowledge_items WHERE project_id = $1 AND kind = $2 AND id = $3")
                 .bind(&self.project.id)
                 .bind(kind)
@@ -65,18 +93,17 @@ impl ProjectTx {
         Ok(())
     }
 
-    async fn knowledge_rows(&mut self) -> Result<Vec<(String, String, i64, String)>> {
-        Ok(query_as("SELECT kind, id, position, body FROM knowledge_items WHERE project_id = $1 ORDER BY position")
-            .bind(&self.project.id)
-            .fetch_all(&mut *self.tx)
-            .await?)
+    pub(crate) async fn knowledge_rows(&mut self) -> Result<Rows> {
+        let rows = query_as("SELECT kind, id, position, body FROM knowledge_items WHERE project_id = $1");
+        let rows: Vec<(String, String, i64, String)> = rows.bind(&self.project.id).fetch_all(&mut *self.tx).await?;
+        Ok(rows.into_iter().map(|(kind, id, position, body)| ((kind, id), (position, body))).collect())
     }
 }
 
 fn take_apart(knowledge: &Knowledge) -> Result<Rows> {
-    let file: Map<String, Value> = serde_json::from_value(serde_json::to_value(knowledge)?)?;
+    let file = serde_json::to_value(knowledge)?;
     let mut rows = Rows::new();
-    for (kind, list) in &file {
+    for (kind, list) in file.as_object().into_iter().flatten() {
         for (position, item) in (0..).zip(list.as_array().into_iter().flatten()) {
             let id = item.as_str().or_else(|| KEYS.iter().find_map(|key| item[key].as_str())).unwrap_or_default();
             let mut key = (kind.clone(), id.to_owned());

@@ -1,15 +1,19 @@
 //! The database. Queries go through sqlx's `Any` driver and keep to the SQL that SQLite and PostgreSQL share.
 
 mod accounts;
+mod comments;
 mod documents;
 mod followed;
+mod history;
 mod knowledge;
 mod projects;
 mod queue;
+mod releases;
 mod repositories;
 mod roles;
 mod runs;
 mod secrets;
+mod webhooks;
 
 use std::path::Path;
 
@@ -26,11 +30,13 @@ pub use documents::Stored;
 pub use queue::{Ending, Job};
 pub use repositories::Connection;
 pub use secrets::SecretKind;
+pub use webhooks::Delivery;
 
 /// Listed by hand, because `sqlx::migrate!` would build sqlx and SQLite a second time, as a macro.
 const MIGRATIONS: &[(&str, &str)] = &[
     ("projects", include_str!("../../../migrations/0001_projects.sql")),
     ("accounts", include_str!("../../../migrations/0002_accounts.sql")),
+    ("teamwork", include_str!("../../../migrations/0003_teamwork.sql")),
 ];
 
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
@@ -44,6 +50,8 @@ pub struct Store {
 pub struct ProjectTx {
     tx: Transaction<'static, Any>,
     project: Project,
+    /// The rows that the last save of the knowledge replaced.
+    replaced: Vec<knowledge::Replaced>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -123,6 +131,10 @@ impl ProjectTx {
 /// Made here, because the two databases spell generated keys differently.
 fn new_id() -> String {
     format!("{:012x}", fastrand::u64(..1 << 48))
+}
+
+fn parsed<T: DeserializeOwned>(bodies: Vec<String>) -> Result<Vec<T>> {
+    Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
 }
 
 fn now() -> i64 {

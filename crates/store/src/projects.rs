@@ -8,7 +8,7 @@ impl Store {
     pub async fn create_project(&self, name: &str) -> Result<ProjectTx> {
         let id = new_id();
         let mut tx = self.pool.begin().await?;
-        query("INSERT INTO projects (id, name, version, knowledge_format, created_at) VALUES ($1, $2, 0, $3, $4)")
+        query("INSERT INTO projects (id, name, version, edition, knowledge_format, created_at) VALUES ($1, $2, 0, 0, $3, $4)")
             .bind(&id)
             .bind(name)
             .bind(i64::from(KNOWLEDGE_FORMAT))
@@ -30,7 +30,8 @@ impl ProjectTx {
             .fetch_optional(&mut *tx)
             .await?
             .ok_or(StoreError::NoProject)?;
-        Ok(Self { tx, project: Project { id: id.to_owned(), name, version, created_at: timestamp(created_at) } })
+        let project = Project { id: id.to_owned(), name, version, created_at: timestamp(created_at) };
+        Ok(Self { tx, project, replaced: Vec::new() })
     }
 
     /// With all that belongs to it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use proviso_domain::RunEvent;
+use proviso_domain::{RunEvent, RunOptions};
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{Result, Store, now};
@@ -12,6 +12,8 @@ use crate::{Result, Store, now};
 pub struct Job {
     pub run: String,
     pub project: String,
+    pub number: i64,
+    pub options: RunOptions,
     /// Counts from 1.
     pub attempt: i64,
 }
@@ -27,19 +29,19 @@ impl Store {
     /// Takes up the run that has waited longest.
     pub async fn claim_run(&self) -> Result<Option<Job>> {
         let mut tx = self.pool.begin().await?;
-        let claimed: Option<(String, String, i64)> = query_as(
+        let claimed: Option<(String, String, i64, String, i64)> = query_as(
             "UPDATE runs SET state = 'running', attempts = attempts + 1, started_at = $1
              WHERE state = 'queued'
                AND id = (SELECT id FROM runs WHERE state = 'queued' ORDER BY created_at, number LIMIT 1)
-             RETURNING id, project_id, attempts",
+             RETURNING id, project_id, number, options, attempts",
         )
         .bind(now())
         .fetch_optional(&mut *tx)
         .await?;
-        let Some((run, project, attempt)) = claimed else { return Ok(None) };
+        let Some((run, project, number, options, attempt)) = claimed else { return Ok(None) };
         query("DELETE FROM run_events WHERE run_id = $1").bind(&run).execute(&mut *tx).await?;
         tx.commit().await?;
-        Ok(Some(Job { run, project, attempt }))
+        Ok(Some(Job { run, project, number, options: serde_json::from_str(&options)?, attempt }))
     }
 
     /// Puts the runs that a stopped server left under way back in the queue.

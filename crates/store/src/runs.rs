@@ -1,11 +1,11 @@
 //! A project's runs, and what they left behind.
 
-use proviso_domain::{Exchange, Report, RunEvent, TestFile};
-use proviso_records::{CoveragePoint, Run, RunSummary};
+use proviso_domain::{Exchange, Report, RunEvent, RunOptions, TestFile};
+use proviso_records::{CoveragePoint, Run, RunNotes, RunSummary};
 use sqlx::any::AnyRow;
 use sqlx::{Row, query, query_as, query_scalar};
 
-use crate::{ProjectTx, Result, new_id, now, timestamp, variant_name, variant_named};
+use crate::{ProjectTx, Result, new_id, now, parsed, timestamp, variant_name, variant_named};
 
 impl ProjectTx {
     /// Newest first.
@@ -27,24 +27,28 @@ impl ProjectTx {
     }
 
     /// A run reads the project when it starts, so one that is still waiting serves every later request too.
-    pub async fn queue_run(&mut self, has_code: bool) -> Result<Run> {
-        let waiting = query("UPDATE runs SET has_code = $2 WHERE project_id = $1 AND state = 'queued' RETURNING *")
-            .bind(&self.project.id)
-            .bind(i64::from(has_code))
-            .fetch_optional(&mut *self.tx)
-            .await?;
+    /// Without options, it keeps those that were asked for.
+    pub async fn queue_run(&mut self, has_code: bool, options: Option<&RunOptions>) -> Result<Run> {
+        let options = options.map(serde_json::to_string).transpose()?;
+        let waiting = query(
+            "UPDATE runs SET has_code = $2, options = COALESCE($3, options) WHERE project_id = $1 AND state = 'queued'
+             RETURNING *",
+        );
+        let waiting = waiting.bind(&self.project.id).bind(i64::from(has_code)).bind(options.as_deref());
+        let waiting = waiting.fetch_optional(&mut *self.tx).await?;
         if let Some(row) = waiting {
             return read_run(&row);
         }
         let row = query(
-            "INSERT INTO runs (id, project_id, number, has_code, state, attempts, commits, created_at)
-             SELECT $1, $2, COALESCE(MAX(number), 0) + 1, $3, 'queued', 0, '{}', $4 FROM runs WHERE project_id = $2
+            "INSERT INTO runs (id, project_id, number, has_code, state, attempts, commits, created_at, options)
+             SELECT $1, $2, COALESCE(MAX(number), 0) + 1, $3, 'queued', 0, '{}', $4, $5 FROM runs WHERE project_id = $2
              RETURNING *",
         )
         .bind(new_id())
         .bind(&self.project.id)
         .bind(i64::from(has_code))
         .bind(now())
+        .bind(options.as_deref().unwrap_or("{}"))
         .fetch_one(&mut *self.tx)
         .await?;
         read_run(&row)
@@ -70,8 +74,15 @@ impl ProjectTx {
             .bind(run)
             .execute(&mut *self.tx)
             .await?;
-        query("INSERT INTO run_reports (run_id, body) VALUES ($1, $2)")
+        let notes = RunNotes {
+            errors: report.errors.clone(),
+            warnings: report.warnings.clone(),
+            model: report.model,
+            files: tests.iter().map(|test| test.path.clone()).collect(),
+        };
+        query("INSERT INTO run_reports (run_id, notes, body) VALUES ($1, $2, $3)")
             .bind(run)
+            .bind(serde_json::to_string(&notes)?)
             .bind(serde_json::to_string(report)?)
             .execute(&mut *self.tx)
             .await?;
@@ -99,7 +110,7 @@ impl ProjectTx {
             .bind(run)
             .fetch_all(&mut *self.tx)
             .await?;
-        Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
+        parsed(bodies)
     }
 
     pub async fn run_transcript(&mut self, run: &str) -> Result<Vec<Exchange>> {
@@ -107,7 +118,7 @@ impl ProjectTx {
             .bind(run)
             .fetch_all(&mut *self.tx)
             .await?;
-        Ok(bodies.iter().map(|body| serde_json::from_str(body)).collect::<Result<_, _>>()?)
+        parsed(bodies)
     }
 
     pub async fn run_report(&mut self, run: &str) -> Result<Option<Report>> {
@@ -116,6 +127,17 @@ impl ProjectTx {
             .fetch_optional(&mut *self.tx)
             .await?;
         Ok(body.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    /// Empty until it has finished.
+    pub async fn run_notes(&mut self, run: &str) -> Result<RunNotes> {
+        let notes = query_scalar("SELECT notes FROM run_reports WHERE run_id = $1").bind(run);
+        Ok(parsed(notes.fetch_all(&mut *self.tx).await?)?.pop().unwrap_or_default())
+    }
+
+    pub async fn run_test(&mut self, run: &str, path: &str) -> Result<Option<TestFile>> {
+        let text = query_scalar("SELECT content FROM run_tests WHERE run_id = $1 AND path = $2").bind(run).bind(path);
+        Ok(text.fetch_optional(&mut *self.tx).await?.map(|text| TestFile { path: path.into(), text }))
     }
 
     pub async fn run_tests(&mut self, run: &str) -> Result<Vec<TestFile>> {
@@ -153,6 +175,7 @@ fn read_run(row: &AnyRow) -> Result<Run> {
         number: row.try_get("number")?,
         state: variant_named(row.try_get("state")?)?,
         has_code: row.try_get::<i64, _>("has_code")? != 0,
+        options: serde_json::from_str(&row.try_get::<String, _>("options")?)?,
         cancel_requested: time("cancel_requested_at")?.is_some(),
         project_version: row.try_get("project_version")?,
         commits: serde_json::from_str(&row.try_get::<String, _>("commits")?)?,

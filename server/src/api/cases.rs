@@ -1,6 +1,5 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::header;
 use axum::response::IntoResponse;
 use proviso_domain::{
     AcceptanceCase, BusinessScenario, CaseFilter, CaseFormat, CaseKind, CaseNote, Combine, FunctionalityShare,
@@ -73,7 +72,8 @@ pub async fn list_cases(
     Query(Combination { combine }): Query<Combination>,
     Query(selection): Query<Selection>,
 ) -> Result<Json<Vec<AcceptanceCase>>> {
-    Ok(Json(service.acceptance(&project, combine.unwrap_or_default(), selection.into()).await?.cases))
+    let (all, filter) = (service.acceptance(&project, combine.unwrap_or_default()).await?, CaseFilter::from(selection));
+    Ok(Json(all.picked(&filter).into_iter().cloned().collect()))
 }
 
 /// Get the business scenario coverage of the cases, with notes and open questions
@@ -88,9 +88,10 @@ pub async fn get_scenario_coverage(
     Path(project): Path<String>,
     Query(Combination { combine }): Query<Combination>,
 ) -> Result<Json<ScenarioCoverage>> {
-    let acceptance = service.acceptance(&project, combine.unwrap_or_default(), CaseFilter::default()).await?;
+    let acceptance = service.acceptance(&project, combine.unwrap_or_default()).await?;
     let (Share { covered, total }, functionalities) = (acceptance.share(), acceptance.by_functionality());
-    let (scenarios, questions, notes) = (acceptance.scenarios, acceptance.questions, acceptance.notes);
+    let (scenarios, questions, notes) =
+        (acceptance.scenarios.clone(), acceptance.questions.clone(), acceptance.notes.clone());
     Ok(Json(ScenarioCoverage { covered, total, functionalities, scenarios, questions, notes }))
 }
 
@@ -117,8 +118,7 @@ pub async fn download_cases(
 ) -> Result<impl IntoResponse> {
     let format = CaseFormat::named(&format).ok_or_else(|| Problem::no_such("format"))?;
     let file = service.export_cases(&project, combine.unwrap_or_default(), selection.into(), format, part).await?;
-    let disposition = format!("attachment; filename=\"{}\"", file.file_name);
-    Ok(([(header::CONTENT_TYPE, file.media_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)], file.content))
+    Ok(super::attachment(file))
 }
 
 impl From<Selection> for CaseFilter {

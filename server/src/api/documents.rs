@@ -1,10 +1,10 @@
-use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use proviso_domain::Changes;
-use proviso_records::{DocumentHistory, FollowedPath};
+use proviso_records::{Caller, DocumentHistory, FollowedPath};
 use proviso_service::{Service, Upload};
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -54,9 +54,10 @@ pub async fn list_documents(
 pub async fn upload_documents(
     State(service): State<Service>,
     Path(project): Path<String>,
+    Extension(caller): Extension<Caller>,
     form: Submission,
 ) -> Result<(StatusCode, Json<Vec<DocumentHistory>>)> {
-    Ok((StatusCode::CREATED, Json(service.upload(&project, form.files, None).await?)))
+    Ok((StatusCode::CREATED, Json(service.upload(&caller, &project, form.files, None).await?)))
 }
 
 /// Take a document out of the project
@@ -64,8 +65,9 @@ pub async fn upload_documents(
 pub async fn remove_document(
     State(service): State<Service>,
     Path((project, document)): Path<(String, String)>,
+    Extension(caller): Extension<Caller>,
 ) -> Result<StatusCode> {
-    service.remove_document(&project, &document).await?;
+    service.remove_document(&caller, &project, &document, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -107,9 +109,10 @@ pub async fn get_changes(
 pub async fn upload_revision(
     State(service): State<Service>,
     Path((project, document)): Path<(String, String)>,
+    Extension(caller): Extension<Caller>,
     form: Submission,
 ) -> Result<(StatusCode, Json<Option<DocumentHistory>>)> {
-    Ok((StatusCode::CREATED, Json(service.upload(&project, form.files, Some(&document)).await?.pop())))
+    Ok((StatusCode::CREATED, Json(service.upload(&caller, &project, form.files, Some(&document)).await?.pop())))
 }
 
 /// Download a figure's picture

@@ -35,9 +35,10 @@ pub async fn export_knowledge(
 pub async fn import_knowledge(
     State(service): State<Service>,
     Path(project): Path<String>,
+    Extension(caller): Extension<Caller>,
     body: Bytes,
 ) -> Result<impl IntoResponse> {
-    Ok(file(&service.import_knowledge(&project, body.into()).await?))
+    Ok(file(&service.import_knowledge(&caller, &project, body.into()).await?))
 }
 
 /// Apply a list of edits: all of them, or none
@@ -62,7 +63,7 @@ pub async fn apply_edits(
 /// Get each requirement's coverage, under the choices and triage made so far
 #[utoipa::path(get, path = "/projects/{project}/coverage", responses((status = OK, body = Vec<Object>)))]
 pub async fn get_coverage(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<Vec<Coverage>>> {
-    Ok(Json(service.snapshot(&project).await?.coverage))
+    Ok(Json(service.snapshot(&project).await?.coverage.clone()))
 }
 
 /// Read a rule's text, and get its rows, cases and open questions

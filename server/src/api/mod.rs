@@ -5,9 +5,13 @@ mod documents;
 mod knowledge;
 mod model;
 mod projects;
+mod releases;
 mod runs;
 
 use axum::Router;
+use axum::http::header;
+use axum::response::IntoResponse;
+use proviso_engine::Export;
 use proviso_service::Service;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -44,6 +48,8 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         .routes(routes!(cases::list_cases))
         .routes(routes!(cases::get_scenario_coverage))
         .routes(routes!(cases::download_cases))
+        .routes(routes!(releases::download_release))
+        .routes(routes!(releases::download_coverage))
         .routes(routes!(runs::list_runs, runs::start_run))
         .routes(routes!(runs::get_run))
         .routes(routes!(runs::cancel_run))
@@ -74,4 +80,9 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         }
     }
     (router, description)
+}
+
+fn attachment(file: Export) -> impl IntoResponse {
+    let disposition = format!("attachment; filename=\"{}\"", file.file_name);
+    ([(header::CONTENT_TYPE, file.media_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)], file.content)
 }

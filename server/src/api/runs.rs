@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use proviso_domain::Report;
+use proviso_domain::{Report, RunOptions};
 use proviso_records::{Run, RunProgress};
 use proviso_service::Service;
 
@@ -14,9 +14,18 @@ pub async fn list_runs(State(service): State<Service>, Path(project): Path<Strin
 }
 
 /// Queue a run, or get the one that is already waiting
-#[utoipa::path(post, path = "/projects/{project}/runs", responses((status = ACCEPTED, body = Run)))]
-pub async fn start_run(State(service): State<Service>, Path(project): Path<String>) -> Result<(StatusCode, Json<Run>)> {
-    Ok((StatusCode::ACCEPTED, Json(service.start_run(&project).await?)))
+#[utoipa::path(
+    post,
+    path = "/projects/{project}/runs",
+    request_body(content = Option<Object>, example = json!({ "strength": true })),
+    responses((status = ACCEPTED, body = Run))
+)]
+pub async fn start_run(
+    State(service): State<Service>,
+    Path(project): Path<String>,
+    options: Option<Json<RunOptions>>,
+) -> Result<(StatusCode, Json<Run>)> {
+    Ok((StatusCode::ACCEPTED, Json(service.start_run(&project, &options.unwrap_or_default()).await?)))
 }
 
 /// Get a run, with its stages and log

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::styling::AnsiColor;
-use proviso_domain::{Conclusion, Exchange, Monitor};
+use proviso_domain::{Conclusion, Exchange, Monitor, RunOptions};
 use proviso_engine::{Aides, EngineError, Repositories};
 
 use super::documents::{Sources, analyse};
@@ -24,6 +24,9 @@ pub struct Check {
     /// Where the tests, report.json and knowledge.json go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Also mutate the linked functions, and report which requirements' tests notice
+    #[arg(long)]
+    strength: bool,
     /// Print what the model should cost, and stop
     #[arg(long)]
     estimate: bool,
@@ -68,8 +71,9 @@ impl Check {
             Err(error) => Err(error),
             Ok(knowledge) => {
                 prepare()?;
+                let options = RunOptions { strength: self.strength };
                 progress::analysed(documents.len(), &knowledge);
-                proviso_engine::check_with(&aides, &documents, &knowledge, &code, &setup, monitor)
+                proviso_engine::check_with(&aides, &documents, &knowledge, &code, &setup, &options, monitor)
             }
         };
         proviso_reports::write_transcript(&self.out, &transcript.lock().unwrap_or_else(PoisonError::into_inner))?;

@@ -80,6 +80,7 @@ impl Serve {
         let (stop, mut stopping) = watch::channel(false);
         let asked_to_stop = asked_to_stop()?;
         let worker = tokio::spawn(service.clone().work(stopping.clone()));
+        tokio::spawn(service.clone().deliver(stopping.clone()));
         let link = format!("http://{address}/{page}?token={}", access.token());
         let server = axum::serve(listener, http::router(service, access))
             .with_graceful_shutdown(async move { drop(stopping.changed().await) });
@@ -133,7 +134,7 @@ async fn load_example(service: &Service, folder: &Path) -> Result<String> {
     };
     let id = known.project.id;
     if known.documents.is_empty() {
-        service.upload(&id, uploads, None).await?;
+        service.upload(&Caller::Operator, &id, uploads, None).await?;
     }
     // An absolute path that is gone means that the checkout has moved.
     let is_gone = |location: &str| Path::new(location).is_absolute() && !Path::new(location).exists();

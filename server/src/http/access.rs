@@ -80,9 +80,7 @@ impl Access {
 }
 
 fn create_token(path: &Path) -> io::Result<String> {
-    let mut bytes = [0; 20];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    let token: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let token = proviso_service::new_secret().map_err(io::Error::other)?;
     writeln!(fs::File::options().write(true).create_new(true).mode(0o600).open(path)?, "{token}")?;
     Ok(token)
 }

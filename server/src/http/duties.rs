@@ -38,7 +38,7 @@ fn in_project(method: &Method, route: &str) -> Duty {
         // Each form and each edit is checked by itself, and a preview stores nothing.
         "*screen}" | "edits" | "impact" => Duty::Read,
         "documents" | "followed-paths" => Duty::Specify,
-        "runs" => Duty::Test,
+        "runs" => Duty::Run,
         "repositories" | "diagnoses" => Duty::Bind,
         "knowledge" => Duty::Manage,
         _ => Duty::Administer,

@@ -9,7 +9,6 @@ use openidconnect::{
     AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest,
     HttpResponse, IssuerUrl, Nonce, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
 };
-use ureq::tls::{RootCerts, TlsConfig};
 
 pub const CALLBACK: &str = "/sign-in/openid/callback";
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -77,12 +76,7 @@ impl Provider {
 }
 
 fn send(request: HttpRequest) -> Result<HttpResponse, ureq::Error> {
-    let config = ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .timeout_global(Some(TIMEOUT))
-        .http_status_as_error(false)
-        // A redirect would carry the client's secret to a host that nobody named.
-        .max_redirects(0);
+    let config = proviso_net::confiding_client(TIMEOUT);
     let (parts, mut body) = ureq::Agent::from(config.build()).run(request)?.into_parts();
     Ok(HttpResponse::from_parts(parts, body.read_to_vec()?))
 }

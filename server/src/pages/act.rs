@@ -1,16 +1,16 @@
 //! Turns a form into a call to the service.
 
 use proviso_app::{Action, Fields, Outcome, Screen};
-use proviso_domain::{Decision, Edit, Item, Knowledge, Oracle, ReviewState, Term};
-use proviso_records::{Caller, Role, Seen};
+use proviso_domain::{Edit, Knowledge, RunOptions};
+use proviso_records::{Caller, DocumentHistory, Filter, ProjectOverview, Role, Seen};
 use proviso_service::{Error, Result, Service, Upload, permit};
 
-use super::rule_editor::text_to_save;
+use super::edits::{bulk_edits, edits, topic};
 
 pub enum Acted {
     /// With the screen to go to, if it is not the form's own.
     Done(Option<Screen>),
-    /// The form asked only to see what would happen.
+    /// The form comes back, with something to show.
     Unsaved(Outcome),
     /// The caller has no more access to the project.
     Left,
@@ -22,12 +22,14 @@ pub async fn act(
     project: &str,
     action: Action,
     form: &Fields,
+    filter: &Filter,
     files: Vec<Upload>,
 ) -> Result<Acted> {
     permit(caller, project, action.duty())?;
     let id = form.get("id");
     let stay = Acted::Done(None);
     let go = |screen| Acted::Done(Some(screen));
+    let number = |text: &str, what| text.parse::<i64>().map_err(|_| Error::NotFound(what));
     Ok(match (action, form.get("intent")) {
         (Action::Connect, _) => service
             .connect_repository(caller, project, form.get("location"), form.optional("token"))
@@ -40,7 +42,7 @@ pub async fn act(
             if id.is_empty() && roles.is_empty() {
                 return Err(Error::refused("choose at least one role"));
             }
-            service.set_roles(project, email, &roles).await?;
+            service.set_roles(caller, project, email, &roles).await?;
             if roles.is_empty() && caller.account().is_some_and(|own| own.email == email) { Acted::Left } else { stay }
         }
         (Action::DeleteProject, _) => service.delete_project(project, form.get("name")).await.map(|()| Acted::Left)?,
@@ -48,27 +50,59 @@ pub async fn act(
         (Action::Upload, "preview") => {
             Acted::Unsaved(Outcome::Foreseen(service.preview_upload(project, files, form.optional("id")).await?))
         }
-        (Action::Paste, _) => go(upload(service, project, None, vec![pasted(form)]).await?),
+        (Action::Paste, _) => go(upload(service, caller, project, None, vec![pasted(form)]).await?),
         (Action::PreviewChange, _) => {
             Acted::Unsaved(Outcome::Foreseen(service.preview_change(project, form.get("text").into()).await?))
         }
         (Action::Follow, _) => service.follow(project, form.get("repository"), form.get("path")).await.map(|_| stay)?,
         (Action::Unfollow, _) => service.unfollow(project, id).await.map(|()| stay)?,
-        (Action::Upload, _) => go(upload(service, project, form.optional("id"), files).await?),
-        (Action::RemoveDocument, _) => service.remove_document(project, id).await.map(|()| go(Screen::Documents))?,
-        (Action::Analyse, _) => service.analyse(project).await.map(|()| stay)?,
+        (Action::Upload, _) => go(upload(service, caller, project, form.optional("id"), files).await?),
+        (Action::RemoveDocument | Action::DeleteDocument, _) => {
+            let confirmation = (action == Action::DeleteDocument).then(|| form.get("name"));
+            service.remove_document(caller, project, id, confirmation).await.map(|()| go(Screen::Documents))?
+        }
+        (Action::RestoreRevision, _) => {
+            let before = service.project(project).await?;
+            go(after_upload(
+                &before,
+                service.restore_revision(caller, project, id, number(form.get("revision"), "revision")?).await?,
+            )?)
+        }
+        (Action::Comment, _) => {
+            service.comment(caller, project, &topic(form, id)?, form.get("comment")).await.map(|_| stay)?
+        }
+        (Action::RemoveComment, _) => service.remove_comment(caller, project, id).await.map(|()| stay)?,
+        (Action::Dismiss, _) => service.dismiss(caller, project, &topic(form, id)?).await.map(|()| stay)?,
+        (Action::Restore, _) => {
+            service.restore(caller, project, number(id, "change")?).await.map(|()| go(Screen::History))?
+        }
+        (Action::SignOff, _) => {
+            let release =
+                service.sign_off(caller, project, form.get("name"), form.get("note"), form.optional("seen")).await?;
+            go(Screen::Releases(Some(release.number)))
+        }
+        (Action::SetWebhook, _) => {
+            Acted::Unsaved(Outcome::Issued(service.set_webhook(caller, project, form.get("url")).await?))
+        }
+        (Action::RemoveWebhook, _) => service.remove_webhook(caller, project).await.map(|()| stay)?,
+        (Action::Bulk | Action::AcceptDocumented, _) => {
+            let edits = bulk_edits(action, form, filter, &service.snapshot(project).await?)?;
+            service.edit(caller, project, edits, None).await.map(|_| stay)?
+        }
+        (Action::Analyse, _) => service.analyse(caller, project).await.map(|()| stay)?,
         (Action::Import, _) => {
             let file = files.into_iter().next().ok_or_else(|| Error::refused("choose a knowledge file to import"))?;
-            service.import_knowledge(project, file.content).await.map(|_| stay)?
+            service.import_knowledge(caller, project, file.content).await.map(|_| stay)?
         }
         (Action::Link, _) => {
-            let binding = service.link(project, form.get("rule").into(), form.get("function").into()).await?;
+            let binding = service.link(caller, project, form.get("rule").into(), form.get("function").into()).await?;
             go(Screen::Bindings(Some(binding)))
         }
-        (Action::StartRun, _) => go(Screen::Runs(Some(service.start_run(project).await?.number))),
-        (Action::CancelRun, _) => {
-            service.cancel_run(project, id.parse().map_err(|_| Error::NotFound("run"))?).await.map(|_| stay)?
+        (Action::StartRun, _) => {
+            let options = RunOptions { strength: form.optional("strength").is_some() };
+            go(Screen::Runs(Some(service.start_run(project, &options).await?.number)))
         }
+        (Action::CancelRun, _) => service.cancel_run(project, number(id, "run")?).await.map(|_| stay)?,
         (Action::ImportGlossary, _) => {
             service.edit(caller, project, vec![glossary_import(files)?], None).await.map(|_| stay)?
         }
@@ -78,10 +112,10 @@ pub async fn act(
             Acted::Unsaved(Outcome::Tried(service.try_binding(project, id.into(), edits(action, form)?).await?))
         }
         _ => {
-            let before = service.knowledge(project).await?;
+            let before = service.snapshot(project).await?;
             let seen = action.edits().zip(form.optional("seen")).map(|(kind, version)| Seen { kind, id, version });
             let after = service.edit(caller, project, edits(action, form)?, seen).await?;
-            Acted::Done(screen_after(action, form, &before, &after))
+            Acted::Done(screen_after(action, form, &before.knowledge, &after))
         }
     })
 }
@@ -94,9 +128,18 @@ fn pasted(form: &Fields) -> Upload {
     Upload { name: if has_format { name.into() } else { format!("{name}.{extension}") }, content: text.into() }
 }
 
-async fn upload(service: &Service, project: &str, revises: Option<&str>, files: Vec<Upload>) -> Result<Screen> {
+async fn upload(
+    service: &Service,
+    caller: &Caller,
+    project: &str,
+    revises: Option<&str>,
+    files: Vec<Upload>,
+) -> Result<Screen> {
     let before = service.project(project).await?;
-    let mut documents = service.upload(project, files, revises).await?;
+    after_upload(&before, service.upload(caller, project, files, revises).await?)
+}
+
+fn after_upload(before: &ProjectOverview, mut documents: Vec<DocumentHistory>) -> Result<Screen> {
     documents.retain(|document| !before.documents.contains(document));
     Ok(match documents.as_slice() {
         [] => return Err(Error::refused("the text is the same as in the last revision")),
@@ -119,74 +162,11 @@ fn glossary_import(files: Vec<Upload>) -> Result<Edit> {
     Ok(Edit::ImportGlossary { text: text.into_owned(), name })
 }
 
-fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
-    let id = form.get("id");
-    let text = |name| form.get(name).trim().to_owned();
-    let choose = |scenario: &str, oracle| Edit::ChooseOracle { scenario: scenario.into(), oracle };
-    Ok(vec![match action {
-        Action::Decide => Edit::Decide { item: item(form)?, state: state(form)? },
-        Action::AddRequirement => Edit::AddRequirement { document: id.into(), quote: text("quote") },
-        Action::EditFunctionality => Edit::EditFunctionality {
-            id: id.into(),
-            name: text("name"),
-            intent: text("purpose"),
-            workflow: form.lines("workflow"),
-        },
-        Action::Merge => Edit::MergeFunctionalities { from: id.into(), into: form.get("into").into() },
-        Action::Split => Edit::SplitFunctionality {
-            id: id.into(),
-            requirements: form.all("requirement").map(Into::into).collect(),
-            name: text("name"),
-        },
-        Action::WriteRule => Edit::WriteRule { id: form.optional("id").map(Into::into), text: text_to_save(form)? },
-        Action::WriteTerm => {
-            let term = Term {
-                meaning: text("meaning"),
-                members: form.lines("members"),
-                parts: form.lines("parts"),
-                synonyms: form.lines("synonyms"),
-                states: form.lines("states"),
-                events: form.lines("events"),
-                ..Term::named(text("name"))
-            };
-            Edit::WriteTerm { replaces: form.optional("id").map(Into::into), term: term.into() }
-        }
-        Action::WriteConventions => Edit::WriteConventions { conventions: form.lines("conventions") },
-        Action::RemoveTerm => Edit::RemoveTerm { name: id.into() },
-        Action::Answer => Edit::Answer {
-            question: id.into(),
-            answer: form.optional("suggestion").unwrap_or(form.get("answer")).into(),
-        },
-        Action::WithdrawAnswer => Edit::WithdrawAnswer { question: id.into() },
-        Action::EditScenario => Edit::EditScenario {
-            id: id.into(),
-            name: text("name"),
-            preconditions: form.lines("preconditions"),
-            action: text("step"),
-            expected_outcome: text("outcome"),
-            extra_cases: form.lines("cases"),
-        },
-        Action::EditBinding => Edit::EditBinding {
-            id: id.into(),
-            text: text("text"),
-            // An untouched driver needs no repository.
-            driver: Some(text("driver")).filter(|driver| !driver.is_empty() && *driver != text("shown")),
-        },
-        Action::ChooseOracle => choose(id, Some(serde_json::from_str(form.get("oracle")).map_err(|_| malformed())?)),
-        Action::CustomOracle => choose(id, Some(Oracle::Custom { outcome: text("outcome") })),
-        Action::UndoOracle => choose(id, None),
-        Action::AcceptDocumented => {
-            return Ok(form.all("scenario").map(|scenario| choose(scenario, Some(Oracle::Documented))).collect());
-        }
-        Action::ConfirmDrift => Edit::ConfirmDrift { scenario: id.into() },
-        Action::Triage => Edit::Triage { finding: form.get("finding").into(), decision: decision(form)? },
-        _ => return Err(malformed()),
-    }])
-}
-
 fn screen_after(action: Action, form: &Fields, before: &Knowledge, after: &Knowledge) -> Option<Screen> {
     match action {
-        Action::Merge => Some(Screen::Functionalities(Some(form.get("into").into()))),
+        Action::Merge if form.optional("next").is_none() => {
+            Some(Screen::Functionalities(Some(form.get("into").into())))
+        }
         Action::Split => {
             let new = after.functionalities.iter().find(|it| before.functionality(&it.id).is_none())?;
             Some(Screen::Functionalities(Some(new.id.clone())))
@@ -198,34 +178,4 @@ fn screen_after(action: Action, form: &Fields, before: &Knowledge, after: &Knowl
         Action::WriteTerm | Action::RemoveTerm => Some(Screen::Glossary(String::new())),
         _ => Screen::parse(form.get("next"), &Fields::default()).map(|(_, screen)| screen),
     }
-}
-
-fn item(form: &Fields) -> Result<Item> {
-    serde_json::from_value(serde_json::json!({ "kind": form.get("kind"), "id": form.get("id") }))
-        .map_err(|_| malformed())
-}
-
-fn state(form: &Fields) -> Result<ReviewState> {
-    serde_json::from_value(form.get("state").into()).map_err(|_| malformed())
-}
-
-fn decision(form: &Fields) -> Result<Option<Decision>> {
-    let required =
-        |name, message| form.optional(name).map(|it| it.trim().to_owned()).ok_or_else(|| Error::refused(message));
-    Ok(Some(match form.get("state") {
-        "none" => return Ok(None),
-        "bug" => Decision::Bug,
-        "outdated_document" => Decision::OutdatedDocument,
-        "intended" => Decision::Intended { reason: required("reason", "say why it is intended")? },
-        "known" => Decision::Known {
-            ticket: required("ticket", "a known finding needs a ticket")?,
-            expires: (form.get("expires").parse())
-                .map_err(|_| Error::refused("a known finding needs the date until which it is waived"))?,
-        },
-        _ => return Err(malformed()),
-    }))
-}
-
-fn malformed() -> Error {
-    Error::refused("the form was incomplete; reload the page and try again")
 }

@@ -2,17 +2,20 @@
 
 mod accounts;
 mod act;
+mod edits;
 mod rule_editor;
 mod settings;
 mod show;
 mod sign_in;
+
+use std::mem::discriminant;
 
 use axum::extract::State;
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use proviso_app::{Action, Draft, Fields, Notice, Outcome, Page, Screen, pages};
+use proviso_app::{Action, Draft, Fields, Notice, Outcome, Page, Screen, pages, with_query};
 use proviso_records::Caller;
 use proviso_service::{Service, without_credentials};
 
@@ -60,8 +63,9 @@ async fn create_project(
 async fn screen(State(service): State<Service>, Extension(caller): Extension<Caller>, uri: Uri) -> Result<Response> {
     let (project, screen, query) = locate(&uri)?;
     let notice = Action::named(query.get("done")).map(|action| Notice { action, id: query.get("id").to_owned() });
-    let page = Page::new(service.snapshot(&project).await?, caller, screen, None, notice, assets());
-    let html = show::html(&service, &page).await?;
+    let (snapshot, filter) = (service.snapshot(&project).await?, screen.filter(&query));
+    let mut page = Page::new(snapshot, caller, screen, filter, None, notice, assets());
+    let html = show::html(&service, &mut page).await?;
     Ok((if page.is_missing() { StatusCode::NOT_FOUND } else { StatusCode::OK }, Html(html)).into_response())
 }
 
@@ -71,15 +75,22 @@ async fn submit(
     uri: Uri,
     submission: Submission,
 ) -> Result<Response> {
-    let (project, screen, _) = locate(&uri)?;
+    let (project, screen, query) = locate(&uri)?;
+    let filter = screen.filter(&query);
     let Submission { mut fields, files } = submission;
     let action = Action::named(fields.get("action"));
     let action = action.ok_or_else(|| Problem::new(StatusCode::BAD_REQUEST, "the form names no known action"))?;
 
     let (status, outcome) =
-        match act::act(&service, &caller, &project, action, &fields, files).await.map_err(Problem::from) {
+        match act::act(&service, &caller, &project, action, &fields, &filter, files).await.map_err(Problem::from) {
             Ok(Acted::Done(next)) => {
-                let next = next.unwrap_or(screen).href(&project);
+                let next = match next {
+                    None => screen.filtered(&project, &filter),
+                    Some(next) if discriminant(&next) == discriminant(&screen) => {
+                        next.filtered(&project, &filter.unpaged())
+                    }
+                    Some(next) => next.href(&project),
+                };
                 return Ok(Redirect::to(&with_notice(next, action, fields.get("id"))).into_response());
             }
             Ok(Acted::Left) => return Ok(Redirect::to("/").into_response()),
@@ -93,15 +104,9 @@ async fn submit(
     if action == Action::Connect {
         fields.replace("location", &without_credentials(fields.get("location")));
     }
-    let page = Page::new(
-        service.snapshot(&project).await?,
-        caller,
-        screen,
-        Some(Draft { action, fields, outcome }),
-        None,
-        assets(),
-    );
-    Ok((status, Html(show::html(&service, &page).await?)).into_response())
+    let draft = Some(Draft { action, fields, outcome });
+    let mut page = Page::new(service.snapshot(&project).await?, caller, screen, filter, draft, None, assets());
+    Ok((status, Html(show::html(&service, &mut page).await?)).into_response())
 }
 
 fn locate(uri: &Uri) -> Result<(String, Screen, Fields)> {
@@ -114,10 +119,7 @@ fn with_notice(href: String, action: Action, id: &str) -> String {
     if action.confirmation().is_none() {
         return href;
     }
-    let mut query = form_urlencoded::Serializer::new(String::new());
-    query.append_pair("done", &action.name());
-    if action.undo(id).is_some() {
-        query.append_pair("id", id);
-    }
-    format!("{href}{}{}", if href.contains('?') { '&' } else { '?' }, query.finish())
+    let undo = action.undo(id).map(|_| ("id", id));
+    let href = with_query(href, [("done", action.name().as_str())].into_iter().chain(undo));
+    if matches!(action, Action::Comment | Action::RemoveComment) { href + "#activity" } else { href }
 }

@@ -8,7 +8,7 @@ use crate::ui::{disclosure, each, link_row, note, rows};
 use crate::{CaseQuery, Page, Screen};
 
 /// The workbook and the API have them all.
-const MAX_LISTED: usize = 200;
+const MAX_LISTED: usize = 50;
 
 pub fn coverage(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView {
     let sizes = ScenarioStatus::COUNTED
@@ -20,7 +20,7 @@ pub fn coverage(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyV
     });
     let meter = meter(sizes.iter().map(|&(status, size)| (tone(status), size)), acceptance.share().percent());
 
-    let shares = acceptance.by_functionality().into_iter().map(|share| functionality(page, query, share));
+    let shares = acceptance.by_functionality().into_iter().map(|share| move || functionality(page, query, share));
     let uncovered = acceptance.uncovered().filter(|scenario| query.filter.reaches(&scenario.origin));
     let uncovered = Vec::from_iter(uncovered.map(|scenario| move || without_a_case(page, scenario)));
     let notes = Vec::from_iter(acceptance.notes.iter().map(|note| move || noted(page, note)));
@@ -30,7 +30,7 @@ pub fn coverage(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyV
     view! {
         <div class="stack tight">{meter}<ul class="legend">{legend}</ul></div>
         <div class="stack tight">
-            {disclosure("By functionality", false, rows(shares.collect()))}
+            {listed("By functionality", false, shares.collect())}
             {listed(&title, acceptance.cases.is_empty(), uncovered)}
             {listed(&count(notes.len(), "note"), notes.len() <= 3, notes)}
         </div>

@@ -8,7 +8,7 @@ use crate::ui::review::quote;
 use crate::ui::{each, panel, section};
 use crate::{Page, Screen};
 
-pub fn listing(page: &Page, cases: &[AcceptanceCase]) -> AnyView {
+pub fn listing(page: &Page, cases: &[&AcceptanceCase]) -> AnyView {
     each(cases.chunk_by(|a, b| a.origin.functionality_id == b.origin.functionality_id), |cases| {
         let rules = each(cases.chunk_by(|a, b| a.origin.rule_id == b.origin.rule_id), |cases| {
             let origin = &cases[0].origin;
@@ -19,7 +19,7 @@ pub fn listing(page: &Page, cases: &[AcceptanceCase]) -> AnyView {
     })
 }
 
-fn row(page: &Page, cases: &[AcceptanceCase]) -> AnyView {
+fn row(page: &Page, cases: &[&AcceptanceCase]) -> AnyView {
     let mut cited = Vec::new();
     for citation in cases.iter().flat_map(|case| &case.origin.requirements) {
         if !cited.contains(&citation) {
@@ -32,7 +32,7 @@ fn row(page: &Page, cases: &[AcceptanceCase]) -> AnyView {
                 {each(cited, |it| quote(page, &it.id, &it.quote, &it.document, &it.at))}
                 <code class="muted">{format!("{}: {}", cases[0].origin.row, cases[0].statement)}</code>
             </div>
-            <ul>{each(cases, case)}</ul>
+            <ul>{each(cases.iter().copied(), case)}</ul>
         </div>
     }
     .into_any()

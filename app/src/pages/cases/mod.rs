@@ -8,12 +8,12 @@ use proviso_domain::{Acceptance, CaseFilter, CaseFormat, CaseKind, Combine};
 
 use super::knowledge::needs_documents;
 use crate::parts::count;
+use crate::ui::filters::{functionalities, select};
 use crate::ui::{each, empty, heading, note};
 use crate::{CaseQuery, Page, Screen};
 
 const PAGE_SIZE: usize = 100;
 
-/// `acceptance` holds only the cases that the query picks.
 pub fn cases(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView {
     if page.snapshot.knowledge.requirements.is_empty() {
         return needs_documents(page, "No cases yet");
@@ -21,9 +21,10 @@ pub fn cases(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView
     let share = acceptance.share();
     let title = format!("{} of {} covered", share.covered, count(share.total, "business scenario"));
     let basis = note("A business scenario is one path through the rules. The cases come from the documents alone.");
-    let (total, pages) = (acceptance.cases.len(), acceptance.cases.len().div_ceil(PAGE_SIZE));
+    let picked = acceptance.picked(&query.filter);
+    let (total, pages) = (picked.len(), picked.len().div_ceil(PAGE_SIZE));
     let query = &CaseQuery { page: query.page.min(pages.saturating_sub(1)), ..query.clone() };
-    let listed = match acceptance.cases.chunks(PAGE_SIZE).nth(query.page) {
+    let listed = match picked.chunks(PAGE_SIZE).nth(query.page) {
         Some(shown) => view! {
             <div class="case-bar">{pager(page, query, total, true)}{downloads(page, query, total)}</div>
             {listing::listing(page, shown)}
@@ -41,7 +42,7 @@ pub fn cases(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView
             <div class="column stack acceptance">
                 {heading(title, basis, ())}
                 {coverage::coverage(page, query, acceptance)}
-                {filters(page, query, acceptance)}
+                {filters(page, query)}
                 {listed}
             </div>
         </div>
@@ -49,44 +50,27 @@ pub fn cases(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView
     .into_any()
 }
 
-fn filters(page: &Page, query: &CaseQuery, acceptance: &Acceptance) -> AnyView {
+fn filters(page: &Page, query: &CaseQuery) -> AnyView {
     let filter = &query.filter;
-    let functionalities = acceptance.by_functionality().into_iter().map(|it| (it.id.to_string(), it.name));
-    let mut seen = std::collections::HashSet::new();
-    let within = CaseFilter { functionality: filter.functionality.clone(), ..CaseFilter::default() };
-    let rules = (acceptance.scenarios.iter().map(|scenario| &scenario.origin))
-        .filter(|it| !it.rule.is_empty() && (within.reaches(it) || it.rule_id == filter.rule))
-        .filter(|it| seen.insert(&it.rule_id))
-        .map(|it| (it.rule_id.to_string(), it.rule.clone()));
-    let kinds = CaseKind::ALL.map(|kind| (kind.label().to_owned(), kind.label().to_owned()));
+    let own = page.snapshot.functionality(&filter.functionality).map(|it| page.snapshot.rules_citing(&it.requirements));
+    let rules = own.unwrap_or_else(|| page.snapshot.knowledge.rules.iter().collect());
+    let rules =
+        rules.into_iter().filter_map(|it| Some((it.id.as_str(), page.snapshot.rules.get(&it.id)?.name.as_str())));
+    let (all, kinds) = (|| [("", "All")].into_iter(), CaseKind::ALL.map(|kind| (kind.label(), kind.label())));
     let combine = if query.combine == Combine::Full { "full" } else { "" };
     let cleared = Screen::Cases(CaseQuery { combine: query.combine, ..CaseQuery::default() });
     view! {
         <form class="inline case-filters" role="search" aria-label="Cases" action=page.href(&Screen::cases())>
-            {select("Functionality", "functionality", "All", functionalities, filter.functionality.as_str())}
-            {select("Rule", "rule", "All", rules, filter.rule.as_str())}
-            {select("Kind", "kind", "All", kinds, filter.kind.map_or("", CaseKind::label))}
-            {select("Combinations", "combine", "Pairwise", [("full".into(), "Full product".into())], combine)}
+            {select("Functionality", "functionality", all().chain(functionalities(page)), filter.functionality.as_str())}
+            {select("Rule", "rule", all().chain(rules), filter.rule.as_str())}
+            {select("Kind", "kind", all().chain(kinds), filter.kind.map_or("", CaseKind::label))}
+            {select("Combinations", "combine", [("", "Pairwise"), ("full", "Full product")], combine)}
             <label><span>"Words"</span><input name="q" value=filter.words.clone() placeholder="Id, quote or value" /></label>
             <button>"Show"</button>
             {(*filter != CaseFilter::default()).then(|| page.link_button(cleared, "Clear", ""))}
         </form>
     }
     .into_any()
-}
-
-fn select(
-    label: &'static str,
-    name: &'static str,
-    default: &str,
-    options: impl IntoIterator<Item = (String, String)>,
-    chosen: &str,
-) -> AnyView {
-    let options = each([(String::new(), default.to_owned())].into_iter().chain(options), |(value, text)| {
-        let selected = value == chosen;
-        view! { <option value=value selected=selected>{text}</option> }.into_any()
-    });
-    view! { <label><span>{label}</span><select name=name>{options}</select></label> }.into_any()
 }
 
 fn pager(page: &Page, query: &CaseQuery, total: usize, has_keys: bool) -> AnyView {

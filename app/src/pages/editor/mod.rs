@@ -44,7 +44,7 @@ pub enum Tab {
 }
 
 pub fn edit_rule(page: &Page, id: &RuleId, editor: &Editor) -> AnyView {
-    let is_gone = page.snapshot.knowledge.rule(id).is_none();
+    let is_gone = page.snapshot.rule(id).is_none();
     if is_gone && page.draft.is_none() {
         return column(vec![page.missing("rule")]);
     }
@@ -59,7 +59,7 @@ pub fn edit_rule(page: &Page, id: &RuleId, editor: &Editor) -> AnyView {
 }
 
 pub fn new_rule(page: &Page, id: &RequirementId, editor: &Editor) -> AnyView {
-    let Some(requirement) = page.snapshot.knowledge.requirement(id) else {
+    let Some(requirement) = page.snapshot.requirement(id) else {
         return column(vec![page.missing("requirement")]);
     };
     let body = body(page, editor, Screen::Requirement(id.clone()), true);

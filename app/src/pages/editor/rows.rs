@@ -299,7 +299,7 @@ impl Line<'_> {
                 None if cites.is_empty() => ("Choose the source…", "source"),
                 None => ("Add a source…", "more redraws"),
             };
-            let gone = cite.filter(|id| page.snapshot.knowledge.requirement(id).is_none());
+            let gone = cite.filter(|id| page.snapshot.requirement(id).is_none());
             let gone = gone.map(|id| (id.to_string(), format!("{id}, which is no longer in the documents")));
             let chosen = cite.map_or("", RequirementId::as_str);
             let sections = each(sources.chunk_by(|a, b| section(a) == section(b)), |group| {

@@ -7,6 +7,11 @@ mod xlsx;
 
 use proviso_domain::{Acceptance, CaseFormat};
 
+pub use cells::{Column, column};
+pub use xlsx::sheet;
+
+pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 pub struct Export {
     pub file_name: String,
     pub media_type: &'static str,
@@ -40,7 +45,6 @@ pub fn export(acceptance: &Acceptance, format: CaseFormat, part: Option<usize>) 
         part => part.unwrap_or(1),
     };
     const CSV: &str = "text/csv; charset=utf-8";
-    const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
     let (file_name, media_type, content) = match format {
         CaseFormat::Json => {
             ("cases.json".into(), "application/json", (serde_json::to_string_pretty(cases)? + "\n").into_bytes())

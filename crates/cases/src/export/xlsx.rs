@@ -35,17 +35,19 @@ pub fn workbook(acceptance: &Acceptance) -> Result<Vec<u8>> {
     let mut workbook = Workbook::new();
     // The default is the present moment, which would make every export differ.
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-    table(workbook.add_worksheet().set_name("Cases")?, &CASE_COLUMNS, &acceptance.cases)?;
+    sheet(&mut workbook, "Cases", &CASE_COLUMNS, &acceptance.cases)?;
     coverage(workbook.add_worksheet().set_name("Coverage")?, acceptance)?;
-    table(workbook.add_worksheet().set_name("Scenarios")?, &SCENARIO_COLUMNS, &acceptance.scenarios)?;
-    table(workbook.add_worksheet().set_name("Questions")?, &QUESTION_COLUMNS, &acceptance.questions)?;
+    sheet(&mut workbook, "Scenarios", &SCENARIO_COLUMNS, &acceptance.scenarios)?;
+    sheet(&mut workbook, "Questions", &QUESTION_COLUMNS, &acceptance.questions)?;
     if !acceptance.notes.is_empty() {
-        table(workbook.add_worksheet().set_name("Notes")?, &NOTE_COLUMNS, &acceptance.notes)?;
+        sheet(&mut workbook, "Notes", &NOTE_COLUMNS, &acceptance.notes)?;
     }
     workbook.save_to_buffer()
 }
 
-fn table<T>(sheet: &mut Worksheet, columns: &[Column<T>], items: &[T]) -> Result {
+/// Adds a sheet with a row for each item.
+pub fn sheet<T>(workbook: &mut Workbook, name: &str, columns: &[Column<T>], items: &[T]) -> Result {
+    let sheet = workbook.add_worksheet().set_name(name)?;
     headings(sheet, columns.iter().map(|column| (column.heading, column.width)))?;
     let text = text_format();
     for (row, item) in (1..).zip(items) {

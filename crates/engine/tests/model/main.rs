@@ -75,8 +75,16 @@ impl Project {
     fn run_with(&mut self, aides: &Aides) -> Checked {
         let (monitor, repository) = (Monitor::silent(), self.repository.path());
         let read = aides.read(&self.documents, &self.knowledge, &monitor).unwrap();
-        let checked =
-            check_with(aides, &self.documents, &read, &Repositories::at(repository), &setup(), &monitor).unwrap();
+        let checked = check_with(
+            aides,
+            &self.documents,
+            &read,
+            &Repositories::at(repository),
+            &setup(),
+            &Default::default(),
+            &monitor,
+        )
+        .unwrap();
         self.knowledge =
             proviso_engine::read_knowledge(proviso_engine::write_knowledge(&checked.knowledge).as_bytes()).unwrap();
         checked

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, Driver, Function, FunctionId, Observation, TestFile};
+use proviso_domain::{Arguments, Driver, Function, FunctionId, Observation, TestFile, TestName};
 
 use super::worker::{Reply, Worker};
 use super::{Catalog, Kit, Placement, Workshop, Writer, wire};
@@ -223,5 +223,18 @@ impl Bench for CommonBench {
     fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
         let probes = self.build_probes(&suites.iter().map(|suite| suite.driver.clone()).collect_vec())?;
         self.test(suites, probes)
+    }
+
+    fn command(&self, function: &FunctionId, test: &TestName) -> String {
+        let unit = self.catalog.index.functions.get(function).map(|function| self.place(function).unit);
+        self.kit.command(&self.workshop, &unit.unwrap_or_default(), test)
+    }
+
+    fn rewrite(&mut self, function: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError> {
+        // A new worker loads the code anew.
+        self.workers.get_mut().clear();
+        sources.iter().try_for_each(|source| self.workshop.write(source))?;
+        let unit = self.catalog.index.functions.get(function).map(|function| self.place(function).unit);
+        Ok(self.kit.compile(&self.workshop, &unit.unwrap_or_default(), &sources.iter().collect_vec())?.is_empty())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use proviso_domain::{Function, TestFile};
+use proviso_domain::{Function, TestFile, TestName};
 use proviso_sandbox::Job;
 
 use super::{Dialect, Workshop};
@@ -31,6 +31,9 @@ pub trait Kit {
     fn run(&self, _: &Workshop, _unit: &str, _: &[&TestFile]) -> Result<Option<(Results, String)>, LanguageError> {
         Ok(None)
     }
+
+    /// How a developer runs one test.
+    fn command(&self, workshop: &Workshop, unit: &str, test: &TestName) -> String;
 
     /// The repository's formatter, if it has one, reading this file's text from its input.
     fn formatter(&self, _: &Workshop, _: &TestFile) -> Option<Job> {

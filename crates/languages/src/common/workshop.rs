@@ -63,18 +63,8 @@ impl Workshop {
         inside.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default()
     }
 
-    /// The repository's code has had the copy to itself, so a path may lead anywhere by now.
     pub fn write(&self, file: &TestFile) -> Result<(), LanguageError> {
-        let path = self.path(&file.path);
-        if path.ancestors().take_while(|it| *it != self.scratch.root).any(Path::is_symlink) {
-            return Err(LanguageError::Manifest(
-                file.path.clone().into(),
-                "its path goes through a symbolic link".into(),
-            ));
-        }
-        fs::create_dir_all(path.parent().unwrap_or(&path))
-            .and_then(|()| fs::write(&path, &file.text))
-            .map_err(LanguageError::io(&path))
+        self.scratch.write(file)
     }
 
     /// A program on the user's PATH. The sandbox is shown the installation that it is part of.

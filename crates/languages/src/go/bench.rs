@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeIndex, Driver, FunctionId, Monitor, Observation};
+use proviso_domain::{Arguments, CodeIndex, Driver, FunctionId, Monitor, Observation, TestFile, TestName};
 use serde::Deserialize;
 
 use super::module::Module;
@@ -12,6 +12,8 @@ use super::render::{Namespace, RenderedDriver, Signature};
 use super::survey::Survey;
 use super::test_run;
 use super::workshop::{OwnTests, Workshop};
+use crate::syntax::folder_of;
+use crate::text::{below, command_in, literally};
 use crate::{Bench, LanguageError, Probe, Setup, Suite, TestRun};
 
 pub struct GoBench {
@@ -95,6 +97,21 @@ impl Bench for GoBench {
 
     fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
         test_run::run(&self.workshop, &self.survey, &self.index, suites)
+    }
+
+    fn command(&self, _: &FunctionId, test: &TestName) -> String {
+        let (module, folder) = (&self.workshop.module, folder_of(&test.file));
+        let member = &module.member_of(folder).folder;
+        let package = format!("./{}", below(member, folder));
+        let pattern = test.name.split('/').map(|part| format!("^{}$", literally(part))).join("/");
+        let tags = module.site.options.tags.join(",");
+        let tags = if tags.is_empty() { &[][..] } else { &["-tags", &tags] };
+        command_in(member, &[&["go", "test", &package, "-run", &pattern], tags].concat())
+    }
+
+    fn rewrite(&mut self, _: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError> {
+        self.probes.clear();
+        sources.iter().try_for_each(|source| self.workshop.scratch.write(source)).map(|()| true)
     }
 }
 

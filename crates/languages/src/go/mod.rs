@@ -37,6 +37,10 @@ impl Language for Go {
         path.ends_with(".go")
     }
 
+    fn grammar(&self, _: &str) -> tree_sitter::Language {
+        tree_sitter_go::LANGUAGE.into()
+    }
+
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {
         let module = Module::open(site)?;
         let index = index::build(&module)?;

@@ -28,7 +28,7 @@ pub struct Workshop {
     pub toolchain: Toolchain,
     pub monitor: Monitor,
     sandbox: Sandbox,
-    scratch: Scratch,
+    pub scratch: Scratch,
     build_cache: PathBuf,
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use itertools::Itertools;
-use proviso_domain::{Function, TestFile, counted};
+use proviso_domain::{Function, TestFile, TestName, counted};
 use proviso_sandbox::Job;
 
 use super::dialect::JavaDialect;
@@ -13,7 +13,7 @@ use super::testing::JUnit;
 use crate::LanguageError;
 use crate::common::{Dialect, Kit, Outline, Placement, Sources, Workshop, files_under};
 use crate::syntax::folder_of;
-use crate::text::in_folder;
+use crate::text::{command_in, in_folder, name_of};
 
 const CLASSPATH: &str = ".proviso-classpath";
 const CLASSES: &str = ".proviso/classes";
@@ -294,6 +294,18 @@ impl Kit for JavaKit {
                 errors.extend(left.into_iter().map(|path| (path.clone(), workshop.complaint(&outcome))));
             }
         }
+    }
+
+    fn command(&self, workshop: &Workshop, unit: &str, test: &TestName) -> String {
+        let (class, has) = (name_of(&test.file).trim_end_matches(".java"), |file| workshop.path(file).exists());
+        if !has("pom.xml") {
+            let (gradle, only) =
+                (if has("gradlew") { "./gradlew" } else { "gradle" }, format!("*{class}.{}", test.name));
+            return command_in("", &[gradle, "-p", if unit.is_empty() { "." } else { unit }, "test", "--tests", &only]);
+        }
+        let module = ["-pl", unit, "-am", "-Dsurefire.failIfNoSpecifiedTests=false"];
+        let start = [if has("mvnw") { "./mvnw" } else { "mvn" }, "test", &format!("-Dtest={class}#{}", test.name)];
+        command_in("", &[&start[..], if unit.is_empty() { &[] } else { &module }].concat())
     }
 
     fn worker(&self, workshop: &Workshop, placement: &Placement) -> Result<Job, LanguageError> {

@@ -30,13 +30,17 @@ impl Language for Java {
         path.ends_with(".java") && !path.ends_with("-info.java") && !path.contains("/resources/")
     }
 
+    fn grammar(&self, _: &str) -> tree_sitter::Language {
+        tree_sitter_java::LANGUAGE.into()
+    }
+
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {
         Ok(read(&site)?.into_reading(site, kit::JavaKit::prepare))
     }
 }
 
 fn read(site: &Site) -> Result<Sources, LanguageError> {
-    let parse = |path, text| SourceFile::parse(path, text, tree_sitter_java::LANGUAGE.into(), "Java");
+    let parse = |path, text| SourceFile::parse(path, text, Java.grammar(""), "Java");
     Sources::read(&site.root, site.files(), &Java, &vocabulary(), parse, outline::read)
 }
 

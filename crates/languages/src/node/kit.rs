@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use proviso_domain::{Function, TestFile};
+use proviso_domain::{Function, TestFile, TestName};
 use proviso_sandbox::Job;
 use serde_json::Value as Json;
 
@@ -17,7 +17,7 @@ use crate::common::{
     Dialect, Kit, Placement, Results, Sources, Workshop, is_aside, is_in_tests, junit_results, literal_text,
 };
 use crate::syntax::folder_of;
-use crate::text::{in_folder, nearness};
+use crate::text::{below, command_in, in_folder, literally, nearness};
 
 const REPORT: &str = ".proviso/results";
 const WORKER: &str = "proviso-worker";
@@ -302,6 +302,22 @@ impl Kit for NodeKit {
         let report = workshop.read(REPORT);
         let results = serde_json::from_str(&report).map_or_else(|_| junit_results(&report), |json| jest_results(&json));
         Ok(Some((results, workshop.complaint(&outcome))))
+    }
+
+    fn command(&self, _: &Workshop, unit: &str, test: &TestName) -> String {
+        let package = self.package_of(&test.file);
+        let start: &[&str] = match package.runner() {
+            Runner::Vitest => &["npx", "vitest", "run", "-t"],
+            Runner::Jest if package.needs_vm_modules => {
+                &["npx", "--node-options=--experimental-vm-modules", "jest", "-t"]
+            }
+            Runner::Jest => &["npx", "jest", "-t"],
+            Runner::Mocha => &["npx", "mocha", "--grep"],
+            Runner::Node => &["node", "--test", "--test-name-pattern"],
+        };
+        let (pattern, options) =
+            (literally(&test.name) + "$", package.options.iter().map(String::as_str).collect_vec());
+        command_in(unit, &[start, &[&pattern], &options, &[below(unit, &test.file)]].concat())
     }
 
     fn formatter(&self, workshop: &Workshop, file: &TestFile) -> Option<Job> {

@@ -38,18 +38,22 @@ impl Language for Node {
         EXTENSIONS.contains(&extension) && !is_tooling
     }
 
+    /// JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
+    fn grammar(&self, path: &str) -> tree_sitter::Language {
+        use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+        if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX }.into()
+    }
+
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {
         Ok(read(&site)?.into_reading(site, kit::NodeKit::prepare))
     }
 }
 
 fn read(site: &Site) -> Result<Sources, LanguageError> {
-    use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
-    // JavaScript is a part of TSX. Plain TypeScript is not, because of its `<T>value`.
     let parse = |path: String, text| {
-        let grammar = if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX };
+        let grammar = Node.grammar(&path);
         let name = if is_typed(&path) { "TypeScript" } else { "JavaScript" };
-        SourceFile::parse(path, text, grammar.into(), name)
+        SourceFile::parse(path, text, grammar, name)
     };
     Sources::read(&site.root, site.files(), &Node, &vocabulary(), parse, |file| {
         outline::read(file, split(&file.path).0.into(), is_in_tests(&file.path) || is_case(&file.path))

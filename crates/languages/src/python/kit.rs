@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use proviso_domain::{Function, TestFile};
+use proviso_domain::{Function, TestFile, TestName};
 use proviso_sandbox::Job;
 
 use super::dialect::PythonDialect;
@@ -12,7 +12,7 @@ use super::testing::Runner;
 use crate::LanguageError;
 use crate::common::{Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
 use crate::syntax::folder_of;
-use crate::text::{in_folder, name_of, nearness};
+use crate::text::{command_in, in_folder, name_of, nearness};
 
 const WORKER: &str = ".proviso/worker.py";
 const REPORT: &str = ".proviso/results.xml";
@@ -161,6 +161,13 @@ impl Kit for PythonKit {
         let outcome =
             workshop.run(&self.pytest(workshop).arguments(options).arguments(files.iter().map(|file| &file.path)))?;
         Ok(Some((junit_results(&workshop.read(REPORT)), workshop.complaint(&outcome))))
+    }
+
+    fn command(&self, _: &Workshop, _: &str, TestName { file, name }: &TestName) -> String {
+        match self.dialect.runner {
+            Runner::Pytest => command_in("", &["python", "-m", "pytest", &format!("{file}::{name}")]),
+            Runner::Unittest => command_in("", &["python", "-m", "unittest", "-k", &format!("*.{name}"), file]),
+        }
     }
 
     fn formatter(&self, workshop: &Workshop, _: &TestFile) -> Option<Job> {

@@ -36,6 +36,10 @@ impl Language for Python {
         path.ends_with(".py") && !TOOLING.contains(&name_of(path)) && !path.contains("/migrations/")
     }
 
+    fn grammar(&self, _: &str) -> tree_sitter::Language {
+        tree_sitter_python::LANGUAGE.into()
+    }
+
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {
         Ok(read(&site)?.into_reading(site, kit::PythonKit::prepare))
     }
@@ -44,7 +48,7 @@ impl Language for Python {
 fn read(site: &Site) -> Result<Sources, LanguageError> {
     let files = site.files();
     let packages: HashSet<_> = files.iter().filter_map(|file| file.strip_suffix("/__init__.py")).collect();
-    let parse = |path, text| SourceFile::parse(path, text, tree_sitter_python::LANGUAGE.into(), "Python");
+    let parse = |path, text| SourceFile::parse(path, text, Python.grammar(""), "Python");
     Sources::read(&site.root, files.clone(), &Python, &vocabulary(), parse, |file| {
         let is_djangos = name_of(&file.path) == "tests.py" && file.text.contains("TestCase");
         outline::read(file, module_of(&file.path, &packages), is_test(&file.path) || is_djangos)

@@ -37,9 +37,7 @@ pub fn questions(knowledge: &Knowledge) -> Vec<Question> {
 pub fn open<'a>(knowledge: &'a Knowledge, book: &'a Rulebook<'a>) -> Vec<Open<'a>> {
     let within = book.rules.iter().flat_map(|(rule, table)| within::points(book, &rule.id, table));
     let mut open = within.chain(across::contradictions(book, &knowledge.glossary)).collect_vec();
-    open.sort_by_cached_key(|open| {
-        book.rules.iter().position(|(rule, _)| Some(&rule.id) == open.question.rule.as_ref())
-    });
+    open.sort_by_cached_key(|open| book.position(open.question.rule.as_ref()?));
     open.extend(vague::wording(knowledge, book));
     // An answer that changed a rule closes its question by that change, or not at all.
     let is_on_record = |question: &Question| {
