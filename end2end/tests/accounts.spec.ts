@@ -1,11 +1,5 @@
-import { expect, type Page } from "@playwright/test";
-import { button, open, setUp, test } from "./proviso.js";
-
-async function accept(page: Page, name: string) {
-  await page.getByLabel("Your name").fill(name);
-  await page.getByLabel("Password").fill("a long enough phrase");
-  await button(page, "Save and sign in").click();
-}
+import { expect } from "@playwright/test";
+import { accept, button, open, setUp, test } from "./proviso.js";
 
 test("the operator makes the first admin, who brings in a product manager", async ({ page }) => {
   await setUp(page);

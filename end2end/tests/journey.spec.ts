@@ -1,9 +1,5 @@
-import { expect, type Page } from "@playwright/test";
-import { button, download, file, islands, open, prd, press, runAgain, select, setUp, test } from "./proviso.js";
-
-const title = (page: Page) => page.locator(".heading h2");
-const state = (page: Page) => page.locator(".heading .badge").first();
-const unfold = (page: Page, summary: string) => page.locator("summary").getByText(summary, { exact: true }).click();
+import { expect } from "@playwright/test";
+import { button, download, file, islands, open, prd, press, runAgain, select, setUp, state, test, title, unfold } from "./proviso.js";
 
 test("from a PRD to a failing test, and through review to a clean run", async ({ page }) => {
   let firstTests = "";
@@ -34,7 +30,7 @@ test("from a PRD to a failing test, and through review to a clean run", async ({
     await page.getByText("Travellers told us").click({ clickCount: 3 });
     await button(page, "Add as a requirement").click();
     await missed.click();
-    await expect(page.getByText("Written by a person")).toBeVisible();
+    await expect(page.getByText("Written by the operator")).toBeVisible();
   });
 
   await test.step("a functionality is edited and approved", async () => {
@@ -119,7 +115,8 @@ test("from a PRD to a failing test, and through review to a clean run", async ({
   });
 
   await test.step("the product manager confirms the drift", async () => {
-    await open(page, "Coverage", "prd.md");
+    await open(page, "Coverage");
+    await page.getByRole("link", { name: "prd.md" }).click();
     await expect(page.locator("a.mark.warn")).toContainText("30 minutes or less");
     await expect(page.locator("a.mark.good", { hasText: "25 kg" })).toBeVisible();
     await open(page, "Coverage");

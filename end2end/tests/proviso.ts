@@ -44,9 +44,12 @@ export const test = base.extend({
 });
 
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const title = (page: Page) => page.locator(".heading h2");
+export const state = (page: Page) => page.locator(".heading .badge").first();
+export const unfold = (page: Page, summary: string) => page.locator("summary").getByText(summary, { exact: true }).click();
 export const file = (name: string, text: string) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
 
-/** Opens one of the eight screens, and then one of its tabs. */
+/** Opens a screen, and then one of its tabs. */
 export async function open(page: Page, screen: string, tab?: string) {
   await page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: screen }).click();
   if (tab) await page.getByRole("navigation", { name: "Tabs" }).getByRole("link", { name: tab }).click();
@@ -98,4 +101,10 @@ export async function download(page: Page, name: string) {
   await expect(link).toBeVisible();
   const [downloaded] = await Promise.all([page.waitForEvent("download"), link.click()]);
   return readFile(await downloaded.path(), "utf8");
+}
+
+export async function accept(page: Page, name: string) {
+  await page.getByLabel("Your name").fill(name);
+  await page.getByLabel("Password").fill("a long enough phrase");
+  await button(page, "Save and sign in").click();
 }

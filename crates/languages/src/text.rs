@@ -98,15 +98,11 @@ pub fn nearness(test: &str, source: &str) -> (usize, Reverse<usize>) {
 
 /// Words as a shell reads them back, to be run in a folder.
 pub fn command_in(folder: &str, words: &[&str]) -> String {
-    let words = shlex::try_join(words.iter().copied()).unwrap_or_default();
-    after_changing_to(folder, &words)
+    after_changing_to(folder, &shell_words::join(words))
 }
 
 pub fn after_changing_to(folder: &str, command: &str) -> String {
-    match shlex::try_quote(folder) {
-        Ok(quoted) if !folder.is_empty() => format!("cd {quoted} && {command}"),
-        _ => command.into(),
-    }
+    if folder.is_empty() { command.into() } else { format!("cd {} && {command}", shell_words::quote(folder)) }
 }
 
 /// The reverse of `in_folder`.

@@ -34,7 +34,9 @@ impl Service {
             return Err(Error::refused("this change is only on record; a document's revisions are on its own page"));
         }
         deed.duties.iter().try_for_each(|duty| permit(caller, project, *duty))?;
-        let (before, restored) = (tx.knowledge().await?, tx.knowledge_without(number).await?);
+        let (before, mut restored) = (tx.knowledge().await?, tx.knowledge_without(number).await?);
+        // Of two functionalities that now name one requirement, the first keeps it.
+        restored.functionalities.sort_by_cached_key(|it| before.functionality(&it.id) == Some(it));
         let after = reanalyse(&mut tx, restored).await?;
         if after == before {
             return Err(Error::refused("it is already as it was before that change"));

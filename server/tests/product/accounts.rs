@@ -13,10 +13,6 @@ pub struct Person<'s> {
     cookie: String,
 }
 
-fn after<'t>(text: &'t str, start: &str) -> &'t str {
-    text.split_once(start).unwrap_or_else(|| panic!("no {start} in {text}")).1.split('"').next().unwrap()
-}
-
 /// The path of the link.
 pub fn invite(server: &Server, email: &str) -> String {
     let response = server.submit("/people", &[("action", "invite"), ("email", email)]);
@@ -48,6 +44,10 @@ impl<'s> Person<'s> {
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.server.anonymous(method, path).header("cookie", &self.cookie)
+    }
+
+    pub fn page(&self, path: &str) -> String {
+        self.request(Method::GET, path).send().unwrap().error_for_status().unwrap().text().unwrap()
     }
 
     pub fn status(&self, path: &str) -> u16 {

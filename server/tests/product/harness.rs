@@ -137,6 +137,48 @@ impl Server {
         project
     }
 
+    /// After its first run.
+    pub fn checked_project(&self, repository: impl AsRef<Path>) -> String {
+        let project = self.analysed_project();
+        ok(self.connect(&project, repository));
+        self.wait_for(&project, 1, "finished");
+        project
+    }
+
+    /// Sends a form that must be taken.
+    #[track_caller]
+    pub fn act(&self, path: &str, fields: &[(&str, &str)]) {
+        let response = self.submit(path, fields);
+        let (status, page) = (response.status(), response.text().unwrap());
+        assert_eq!(status, 303, "{:.400}", page.rsplit("Nothing was changed").next().unwrap());
+    }
+
+    /// Sends a form that must be refused, and returns the page.
+    #[track_caller]
+    pub fn refusal(&self, path: &str, fields: &[(&str, &str)]) -> String {
+        let response = self.submit(path, fields);
+        assert_eq!(response.status(), 422);
+        response.text().unwrap()
+    }
+
+    /// The first item of a list in the knowledge whose JSON has these words.
+    #[track_caller]
+    pub fn item(&self, project: &str, list: &str, words: &str) -> Value {
+        let knowledge = self.get(&format!("{project}/knowledge"));
+        let mut items = knowledge[list].as_array().unwrap().iter();
+        items.find(|item| item.to_string().contains(words)).unwrap_or_else(|| panic!("no {words} in {list}")).clone()
+    }
+
+    #[track_caller]
+    pub fn id(&self, project: &str, list: &str, words: &str) -> String {
+        self.item(project, list, words)["id"].as_str().unwrap().into()
+    }
+
+    pub fn coverage(&self, project: &str, requirement: &str) -> Value {
+        let all = self.get(&format!("{project}/coverage"));
+        all.as_array().unwrap().iter().find(|it| it["requirement"] == requirement).unwrap().clone()
+    }
+
     pub fn upload(&self, project: &str, files: &[(&str, &[u8])]) -> RequestBuilder {
         let part = |(name, content): &(&str, &[u8])| Part::bytes(content.to_vec()).file_name(name.to_string());
         let form = files.iter().fold(Form::new(), |form, file| form.part("file", part(file)));
@@ -218,4 +260,9 @@ pub fn exits(code: i32, command: &mut Command) -> (String, String) {
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(output.status.code(), Some(code), "{stdout}\n{stderr}");
     (stdout, stderr)
+}
+
+/// What follows `start`, up to a quotation mark.
+pub fn after<'t>(text: &'t str, start: &str) -> &'t str {
+    text.split_once(start).unwrap_or_else(|| panic!("no {start} in {text}")).1.split('"').next().unwrap()
 }

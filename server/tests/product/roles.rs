@@ -9,14 +9,14 @@ use serde_json::json;
 use crate::accounts::{Person, invite};
 use crate::harness::*;
 
-struct Team<'s> {
-    project: String,
+pub struct Team<'s> {
+    pub project: String,
     /// By a letter: Q, D, P and V have those roles, and X has all of them in another project.
-    people: Vec<(char, Person<'s>)>,
+    pub people: Vec<(char, Person<'s>)>,
 }
 
 impl<'s> Team<'s> {
-    fn of(server: &'s Server) -> Self {
+    pub fn of(server: &'s Server) -> Self {
         invite(server, "admin@example.test");
         let (project, other) = (server.analysed_project(), server.create_project());
         let roles = ["QA lead", "Developer", "Product manager", "Viewer"];
@@ -79,7 +79,7 @@ fn every_route_of_the_api() {
             ("", "create_project, get_model, remove_model, set_model, test_model"),
             ("D", "connect_repository, diagnose, disconnect_repository"),
             ("Q", "import_knowledge"),
-            ("QD", "cancel_run, start_run"),
+            ("QDP", "cancel_run, start_run"),
             ("QDPV", "apply_edits, preview_change"),
             ("QDPVX", "list_projects, preview_rule"),
             ("QP", "follow, remove_document, unfollow, upload_documents, upload_revision"),
@@ -101,16 +101,23 @@ fn every_form_and_page() {
     assert_groups(
         found,
         &[
-            ("D", "connect, disconnect, diagnose, link, edit-binding, choose-oracle, custom-oracle, accept-documented"),
+            (
+                "D",
+                "connect, disconnect, diagnose, link, edit-binding, write-fixture, choose-oracle, custom-oracle, accept-documented",
+            ),
             ("DP", "undo-oracle"),
-            ("P", "confirm-drift"),
+            ("P", "mark-requirement, confirm-drift"),
             (
                 "Q",
                 "import, add-requirement, edit-functionality, merge, split, write-term, remove-term, import-glossary, write-conventions, set-roles, delete-project",
             ),
-            ("QD", "write-rule, edit-scenario, triage, start-run, cancel-run"),
-            ("QDPV", "preview-change, decide"),
-            ("QP", "upload, paste, follow, unfollow, remove-document, analyse, answer, withdraw-answer"),
+            ("QD", "write-rule, edit-scenario, triage"),
+            ("QDP", "start-run, cancel-run, comment, remove-comment"),
+            ("QDPV", "preview-change, decide, bulk, dismiss, restore"),
+            (
+                "QP",
+                "upload, paste, follow, unfollow, remove-document, delete-document, restore-revision, analyse, answer, withdraw-answer, sign-off",
+            ),
         ],
     );
 
@@ -139,6 +146,9 @@ fn an_edit_takes_the_role_of_what_it_changes() {
         (json!([oracle(json!({"kind": "documented"}))]), "D"),
         (json!([oracle(json!(null))]), "DP"),
         (json!([{"edit": "confirm_drift", "scenario": "x"}]), "P"),
+        (json!([{"edit": "mark_requirement", "requirement": "x", "mark": null}]), "P"),
+        (json!([{"edit": "move_requirements", "requirements": [], "into": "x"}]), "Q"),
+        (json!([{"edit": "write_fixture", "package": "x", "steps": ""}]), "D"),
     ] {
         let path = format!("/api/v1{}/edits", team.project);
         assert_eq!(
@@ -146,6 +156,12 @@ fn an_edit_takes_the_role_of_what_it_changes() {
             who,
             "{edits}"
         );
+    }
+    for (kind, intent, who) in
+        [("binding", "approved", "D"), ("requirement", "move", "Q"), ("requirement", "mark", "P")]
+    {
+        let fields = [("action", "bulk"), ("kind", kind), ("item", "x"), ("intent", intent)];
+        assert_eq!(team.admitted(|person| person.submit(&team.project, &fields)), who, "{intent}");
     }
 }
 

@@ -56,6 +56,7 @@ fn conforms(fixtures: &[&str], file: &str, words: &str) {
         .unwrap_or_else(|| panic!("{:?}", Vec::from_iter(files.iter().map(|it| &it.path))));
     assert!(written.text.contains(words), "{}", written.text);
     assert!(!library.folder.path().join(file).exists());
+    scenarios::a_rewritten_constant_reaches_the_probe(&mut library);
 }
 
 const PYTHON: &str = include_str!("python.txt");

@@ -139,3 +139,28 @@ pub fn every_case_gets_its_verdict(Library { index, bench, .. }: &mut Library) -
     assert!(run.outcomes.iter().flatten().map(|it| &it.test.name).filter(|name| !name.is_empty()).all_unique());
     run.files
 }
+
+pub fn a_rewritten_constant_reaches_the_probe(Library { index, bench, .. }: &mut Library) {
+    let fine = index.find_function("fine").unwrap();
+    let mut constants = fine.uses.constants.iter().map(|it| &index.constants[it]);
+    let grace = &constants.find(|it| it.value == Some(number(3))).unwrap().extent;
+    let read =
+        |path: &String| TestFile { path: path.clone(), text: std::fs::read_to_string(index.path_of(path)).unwrap() };
+    let sources = [&grace.file, &fine.listing.file].into_iter().unique().map(read).collect_vec();
+    let mut changed = sources.clone();
+    let changes = proviso_languages::mutations(&grace.file, &sources[0].text, &[grace.first..=grace.last]);
+    changed[0].text = changes[0].applied_to(&sources[0].text);
+
+    let (_, text, cases) = scenarios().remove(0);
+    let driver = read_driver(&text, Names::new(index, fine), None).unwrap();
+    let call = cases[0].0.clone();
+    let [mutated, restored] = [changed, sources].map(|files| {
+        assert!(bench.rewrite(&fine.id, &files).unwrap());
+        let probe = bench.build_probes(std::slice::from_ref(&driver)).unwrap().remove(0).unwrap();
+        match bench.observe(probe, std::slice::from_ref(&call)).unwrap().remove(0) {
+            Observation::Returned(Some(value)) => value,
+            other => panic!("{other:?}"),
+        }
+    });
+    assert_eq!([mutated, restored], [number(0), number(200)]);
+}
