@@ -101,6 +101,19 @@ need_toolchains() {
   have gradle || from_conda gradle --no-deps gradle || die "install Gradle 8 or later, from https://gradle.org/install"
 }
 
+# Debian keeps the server's programs off PATH.
+has_postgres() {
+  local folder
+  for folder in /usr/lib/postgresql/*/bin; do
+    [[ -d $folder ]] && PATH=$PATH:$folder
+  done
+  have initdb
+}
+
+need_postgres() {
+  has_postgres || { from_apt postgresql && has_postgres; } || from_conda postgres postgresql || die "install PostgreSQL 14 or later"
+}
+
 need_chromium() {
   [[ -n ${CHROMIUM:-} ]] && return
   local name

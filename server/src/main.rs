@@ -19,14 +19,15 @@ fn main() -> ExitCode {
     // On Linux this names the running program even after an upgrade has replaced its file.
     let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { env::current_exe() };
     program.into_iter().for_each(proviso_engine::read_pdfs_in);
-    run()
-}
-
-#[tokio::main]
-async fn run() -> ExitCode {
-    let conclusion = cli::Cli::parse().run().await.unwrap_or_else(|error| {
+    // The file goes into the environment, which is safe only before there are threads.
+    let conclusion = cli::load_config().and_then(|()| run()).unwrap_or_else(|error| {
         cli::complain(AnsiColor::Red, "error", format_args!("{error}"));
         Conclusion::Error
     });
     ExitCode::from(conclusion as u8)
+}
+
+#[tokio::main]
+async fn run() -> anyhow::Result<Conclusion> {
+    cli::Cli::parse().run().await
 }

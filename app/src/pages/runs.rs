@@ -72,6 +72,7 @@ fn detail(page: &Page, progress: &RunProgress, notes: &RunNotes) -> Vec<AnyView>
         let has_findings = is_current && page.snapshot.findings().next().is_some();
         view! {
             {run.summary.is_some().then(|| download("report", "report.json", "report.json"))}
+            {run.summary.is_some().then(|| download("reports/report.html", "report.html", "report.html"))}
             {(!tests.is_empty()).then(|| download("tests.patch", "tests.patch", "Download tests as a patch"))}
             {has_findings.then(|| page.link_button(Screen::Findings(None), "Read the findings", "primary"))}
         }

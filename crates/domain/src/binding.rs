@@ -19,6 +19,9 @@ pub struct Binding {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub reasons: BTreeMap<String, String>,
     pub driver: Driver,
+    /// Of its function when it was last seen, so that it is known again under another name.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub fingerprint: String,
     #[serde(default)]
     pub review: Review,
 }

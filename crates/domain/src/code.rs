@@ -196,6 +196,7 @@ pub struct Extent {
 
 /// A function's source, for showing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Listing {
     /// Relative to the repository, with forward slashes. Where a project has several, it starts with that one's name.
     pub file: String,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{FindingId, RequirementId, Strength};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Coverage {
     pub requirement: RequirementId,
     pub status: CoverageStatus,
@@ -32,6 +33,7 @@ pub struct Marking {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     VerifiedByHand,
@@ -52,6 +54,7 @@ impl Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CoverageStatus {
     Failing,

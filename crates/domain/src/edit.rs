@@ -8,6 +8,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "edit", rename_all = "snake_case")]
 pub enum Edit {
     /// Approves, rejects or reopens. Approving a stale item accepts what it now rests on.
@@ -50,6 +51,7 @@ pub enum Edit {
     /// `moves` it keeps those that it had.
     WriteTerm {
         replaces: Option<String>,
+        #[cfg_attr(feature = "openapi", schema(value_type = Object))]
         term: Box<Term>,
     },
     /// Removes a term that a person added. One that the documents define is rejected instead.
@@ -115,6 +117,7 @@ pub enum Edit {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", content = "id", rename_all = "snake_case")]
 pub enum Item {
     Requirement(RequirementId),

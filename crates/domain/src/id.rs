@@ -19,6 +19,7 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident $(, $prefix:literal)?) => {
         $(#[$doc])*
         #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
         #[serde(transparent)]
         pub struct $name(String);
 
@@ -64,6 +65,11 @@ id!(
 );
 
 impl FunctionId {
+    /// `cart.Cart` and `Total` for `cart.Cart.Total`.
+    pub fn owner_and_name(&self) -> (&str, &str) {
+        self.0.rsplit_once('.').unwrap_or(("", &self.0))
+    }
+
     /// `billing/tax` for `billing/tax.Rate`.
     pub fn package(&self) -> &str {
         let last = self.0.rfind('/').unwrap_or(0);

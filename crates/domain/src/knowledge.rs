@@ -194,11 +194,18 @@ impl Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "decision", rename_all = "snake_case")]
 pub enum Decision {
     Bug,
-    Known { ticket: String, expires: Date },
-    Intended { reason: String },
+    Known {
+        ticket: String,
+        #[cfg_attr(feature = "openapi", schema(value_type = String, format = Date))]
+        expires: Date,
+    },
+    Intended {
+        reason: String,
+    },
     OutdatedDocument,
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// All count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Position {
     Line(u32),

@@ -13,6 +13,7 @@ pub const REPORT_FORMAT: u32 = 1;
 
 /// What a run does besides checking every rule.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct RunOptions {
     /// Mutate the linked functions, and see which requirements' tests notice.
@@ -29,6 +30,7 @@ pub struct Checked {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Report {
     pub format: u32,
     /// Confirmed, and failing the build.
@@ -37,6 +39,12 @@ pub struct Report {
     pub unconfirmed: Vec<Finding>,
     /// Confirmed, but triaged as known, intended or an outdated document, or not in this release.
     pub waived: Vec<Finding>,
+    /// Set if only what a change reaches was checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    /// The functions that took their bindings to a new name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renames: Vec<Rename>,
     pub scenarios: Vec<ScenarioResult>,
     pub bindings: Vec<BindingResult>,
     /// For each rule, the functions most likely to implement it.
@@ -55,7 +63,36 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Scope {
+    /// The commit that the code was compared with.
+    pub base: String,
+    /// The functions that the change reaches, each with the nearest line that changed.
+    pub reached: BTreeMap<FunctionId, Line>,
+    /// Confirmed findings that the base has too. They fail no build.
+    pub preexisting: Vec<Finding>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Line {
+    pub file: String,
+    /// Counts from 1.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Rename {
+    pub from: FunctionId,
+    pub to: FunctionId,
+    /// No other function has the old name, so any call by it meant this one.
+    pub is_unambiguous: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Finding {
     /// The same from run to run.
     pub id: FindingId,
@@ -86,6 +123,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Quote {
     pub requirement: RequirementId,
     pub text: String,
@@ -95,6 +133,7 @@ pub struct Quote {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TestName {
     /// Relative to the repository.
     pub file: String,
@@ -103,12 +142,14 @@ pub struct TestName {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Control {
     pub inputs: String,
     pub actual: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CaseResult {
     pub test: TestName,
     /// In the rule's words: `permit = resident, length = 45 minutes`.
@@ -125,6 +166,7 @@ pub struct CaseResult {
 
 /// In rising order of weight: a scenario's verdict is the greatest of its cases'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Agrees,
@@ -138,6 +180,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ScenarioResult {
     pub scenario: ScenarioId,
     pub verdict: Verdict,
@@ -150,6 +193,7 @@ pub struct ScenarioResult {
 
 /// An oracle as the queue offers it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Candidate {
     pub oracle: Oracle,
     pub title: String,
@@ -162,6 +206,7 @@ pub struct Candidate {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct BindingResult {
     pub binding: BindingId,
     /// The driver as source text: for showing, and as the start of a hand-written one.
@@ -173,6 +218,7 @@ pub struct BindingResult {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Link {
     pub rule: RuleId,
     pub function: FunctionId,
@@ -184,6 +230,7 @@ pub struct Link {
 
 /// A generated file, ready to be added to the repository.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TestFile {
     pub path: String,
     pub text: String,
@@ -191,6 +238,7 @@ pub struct TestFile {
 
 /// What a binding observes when it is tried by itself. It holds no expected value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Trial {
     pub driver_source: String,
     pub problem: Option<String>,
@@ -200,6 +248,7 @@ pub struct Trial {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TrialCall {
     pub inputs: String,
     pub arguments: String,
@@ -208,6 +257,7 @@ pub struct TrialCall {
 
 /// How a run ended. The numbers are the exit codes of `proviso check`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
     Clean = 0,
@@ -221,12 +271,26 @@ impl Report {
         self.scenarios.iter().flat_map(|scenario| &scenario.cases)
     }
 
+    pub fn preexisting(&self) -> &[Finding] {
+        self.scope.as_ref().map_or(&[], |scope| &scope.preexisting)
+    }
+
+    /// The one line to point at: the change that reaches the finding, or else the start of its function.
+    pub fn line_of(&self, finding: &Finding) -> Option<Line> {
+        let reached = |id| self.scope.as_ref()?.reached.get(id).cloned();
+        let start = || self.functions.get(finding.site()).map(|it| Line { file: it.file.clone(), line: it.line });
+        reached(finding.site()).or_else(|| reached(&finding.function)).or_else(start)
+    }
+
     pub fn conclusion(&self) -> Conclusion {
         if !self.errors.is_empty() {
             Conclusion::Error
         } else if !self.findings.is_empty() {
             Conclusion::Findings
-        } else if self.waived.is_empty() && self.cases().all(|case| case.verdict != Verdict::Agrees) {
+        } else if self.scope.is_none()
+            && self.waived.is_empty()
+            && self.cases().all(|case| case.verdict != Verdict::Agrees)
+        {
             Conclusion::NothingChecked
         } else {
             Conclusion::Clean

@@ -59,6 +59,7 @@ pub struct OracleChoice {
 
 /// One candidate for what a scenario should expect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Oracle {
     Documented,
@@ -68,6 +69,7 @@ pub enum Oracle {
     },
     /// What a probe observed, by case. It is frozen here, or the test could never fail.
     Implemented {
+        #[cfg_attr(feature = "openapi", schema(value_type = Object))]
         observed: BTreeMap<String, Assertion>,
     },
     /// An outcome that a person wrote: `charge = $3`, or `rejected`.

@@ -6,6 +6,7 @@ use crate::{FunctionId, RequirementId};
 
 /// One change to a focal function, or to a function or constant that it uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Mutant {
     /// The focal function.
     pub function: FunctionId,
@@ -20,6 +21,7 @@ pub struct Mutant {
 
 /// How many of the changes to its functions a requirement's own tests noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Strength {
     pub noticed: usize,
     pub tried: usize,

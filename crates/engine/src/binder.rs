@@ -13,6 +13,8 @@ use proviso_retrieval::Meanings;
 use proviso_review::{BINDING_MOVED, Rulebook, binding_basis, refresh};
 use proviso_rules::{Table, Type};
 
+use crate::change::Focus;
+
 /// A binding that is in force, with its built driver or the reason that it has none.
 pub struct Bound {
     pub binding: Binding,
@@ -24,6 +26,7 @@ pub struct Binder<'a> {
     pub knowledge: &'a Knowledge,
     pub book: &'a Rulebook<'a>,
     pub meanings: &'a Meanings<'a>,
+    pub focus: &'a Focus,
     pub monitor: &'a Monitor,
 }
 
@@ -46,11 +49,12 @@ pub fn translator<'a>(code: &'a Code, table: &'a Table, binding: &'a Binding) ->
 
 impl<'a> Binder<'a> {
     pub fn bind(&self, bench: &mut dyn Bench) -> Result<(Vec<Bound>, Vec<Link>), LanguageError> {
-        let mut bound = self.frozen(bench)?;
-        let mut ruled: HashSet<_> = bound.iter().map(|bound| &bound.binding.rule).collect();
+        let (mut bound, skipped) = self.frozen(bench)?;
+        let standing = bound.iter().map(|bound| &bound.binding).chain(&skipped).collect_vec();
+        let mut ruled: HashSet<_> = standing.iter().map(|binding| &binding.rule).collect();
         let mut links = self.knowledge.obstacles.iter().filter(|link| ruled.insert(&link.rule)).cloned().collect_vec();
         let built = self.code.parts.iter().filter(|index| !index.is_unbuilt);
-        let open = built.flat_map(|index| self.open(index, &bound)).collect_vec();
+        let open = built.flat_map(|index| self.open(index, &standing)).collect_vec();
         let rigs = self.rigs(bench, &open)?;
         let documented =
             self.knowledge.requirements.iter().flat_map(|item| proviso_extract::figures_in(&item.quote)).collect_vec();
@@ -77,27 +81,31 @@ impl<'a> Binder<'a> {
             }
             found.extend(choose(index, table, fits, &mut links));
         }
+        found.retain(|binding| self.focus.has(binding, self.code));
         let probes = bench.build_probes(&found.iter().map(|binding| binding.driver.clone()).collect_vec())?;
         bound.extend(found.into_iter().zip(probes).map(|(binding, probe)| Bound { binding, probe }));
         Ok((bound, links))
     }
 
     /// A rule may be implemented in several parts. Where a model has been through it, the engine would only guess.
-    fn open(&self, index: &'a CodeIndex, bound: &[Bound]) -> Vec<Open<'a>> {
+    fn open(&self, index: &'a CodeIndex, standing: &[&Binding]) -> Vec<Open<'a>> {
         let is_elsewhere = |binding: &Binding| {
             self.code.function(&binding.driver.function).is_some_and(|(own, _)| !std::ptr::eq(own, index))
         };
-        let here = bound.iter().map(|it| &it.binding).filter(|it| it.review.is_by_model() || !is_elsewhere(it));
+        let here = standing.iter().filter(|it| it.review.is_by_model() || !is_elsewhere(it));
         let served: HashSet<_> =
             here.map(|it| &it.rule).chain(self.knowledge.obstacles.iter().map(|it| &it.rule)).collect();
         let linker = Linker::new(index);
         let rules = self.book.rules.iter().filter(|(rule, _)| !served.contains(&rule.id));
-        rules.map(|(rule, table)| Open { index, rule, table, leads: self.leads(&linker, rule, table) }).collect()
+        let open = rules.map(|(rule, table)| Open { index, rule, table, leads: self.leads(&linker, rule, table) });
+        // All of a rule's leads are tried or none, so that a change is bound as the whole would be.
+        open.filter(|it| it.leads.iter().any(|lead| self.focus.has_lead(&it.rule.id, &lead.function.id))).collect()
     }
 
     /// Earlier bindings are not fitted again, or a bug that came in since could talk its way out of its test.
-    fn frozen(&self, bench: &mut dyn Bench) -> Result<Vec<Bound>, LanguageError> {
-        let (mut kept, mut lost) = (Vec::new(), Vec::new());
+    /// Those that are out of focus come second, unbuilt.
+    fn frozen(&self, bench: &mut dyn Bench) -> Result<(Vec<Bound>, Vec<Binding>), LanguageError> {
+        let (mut kept, mut lost, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
         for mut binding in self.knowledge.bindings.iter().filter(|binding| !binding.review.is_rejected()).cloned() {
             let Some((_, table)) = self.book.get(&binding.rule) else { continue };
             let function = self.code.function(&binding.driver.function).map(|(_, function)| function);
@@ -105,7 +113,8 @@ impl<'a> Binder<'a> {
             if binding.review.is_kept() || binding.review.basis == basis {
                 refresh(&mut binding.review, basis, BINDING_MOVED);
                 match function {
-                    Some(_) => kept.push(binding),
+                    Some(_) if self.focus.has(&binding, self.code) => kept.push(binding),
+                    Some(_) => skipped.push(binding),
                     None => lost.push(Bound {
                         probe: Err(format!("there is no function {}", binding.driver.function)),
                         binding,
@@ -115,7 +124,7 @@ impl<'a> Binder<'a> {
         }
         let probes = bench.build_probes(&kept.iter().map(|binding| binding.driver.clone()).collect_vec())?;
         let built = kept.into_iter().zip(probes).map(|(binding, probe)| Bound { binding, probe });
-        Ok(built.filter(|bound| bound.probe.is_ok() || bound.binding.review.is_kept()).chain(lost).collect())
+        Ok((built.filter(|bound| bound.probe.is_ok() || bound.binding.review.is_kept()).chain(lost).collect(), skipped))
     }
 
     fn prose(&self, table: &Table) -> String {

@@ -8,19 +8,21 @@ use proviso_author::Workplace;
 use proviso_bind::show_arguments;
 use proviso_domain::{
     Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, Finding, Knowledge, Monitor, Observation,
-    REPORT_FORMAT, Report, Review, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
+    REPORT_FORMAT, Report, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
 use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
-use proviso_review::{Rulebook, carry_scenarios, coverage, retriage};
+use proviso_review::{Rulebook, carry_scenarios, coverage, fingerprint, follow_renames, retriage};
 use proviso_solver::Z3;
 
 use crate::binder::{Binder, Bound, translator};
+use crate::change::{Base, Focus};
 use crate::findings::Judge;
 use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Expanded, Plan};
 use crate::probing::Observations;
-use crate::{Aides, EngineError, scenarios, strength};
+use crate::reach::Reach;
+use crate::{Aides, EngineError, index_code, scenarios, strength};
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
 struct Probed<'a> {
@@ -36,54 +38,80 @@ pub fn check(
     setup: &Setup,
     monitor: &Monitor,
 ) -> Result<Checked, EngineError> {
-    check_with(&Aides::default(), &[], knowledge, repositories, setup, &RunOptions::default(), monitor)
+    let (aides, options) = (&Aides::default(), &RunOptions::default());
+    Check { aides, documents: &[], repositories, base: None, setup, options, monitor }.run(knowledge)
 }
 
-/// The same, after a model has added what it can. From there on it is the same run as one without a model.
-pub fn check_with(
-    aides: &Aides,
-    documents: &[Document],
-    knowledge: &Knowledge,
-    repositories: &Repositories,
-    setup: &Setup,
-    options: &RunOptions,
-    monitor: &Monitor,
-) -> Result<Checked, EngineError> {
-    let (code, mut bench) = open(repositories, setup, monitor)?;
-    let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
-    if let Some(author) = &aides.author {
-        stage(monitor, Stage::Study, || {
-            let before = author.model.spent();
-            let workplace = Workplace { code: &code, bench: bench.as_mut(), isolation: setup.isolation };
-            author.study(documents, &mut knowledge, workplace, &meanings)?;
-            let bindings = knowledge.bindings.iter().filter(|binding| binding.review.is_by_model()).count();
-            let found =
-                format!("{}, {}", counted(knowledge.suspicions.len(), "suspicion"), counted(bindings, "driver"));
-            Ok((format!("{found}; {}", author.model.spent().since(before)), ()))
-        })?;
-        // Its new rules may displace some of the engine's, now as in any later run.
-        knowledge = crate::analyse(documents, &knowledge)?;
+/// A run, with all that it may call on.
+pub struct Check<'a> {
+    pub aides: &'a Aides,
+    pub documents: &'a [Document],
+    pub repositories: &'a Repositories,
+    /// With one, only the change since then is checked.
+    pub base: Option<&'a Base>,
+    pub setup: &'a Setup,
+    pub options: &'a RunOptions,
+    pub monitor: &'a Monitor,
+}
+
+impl Check<'_> {
+    /// A model adds what it can first. From there on it is the same run as one without a model.
+    pub fn run(&self, knowledge: &Knowledge) -> Result<Checked, EngineError> {
+        let Self { aides, documents, repositories, base, setup, options, monitor } = *self;
+        let (code, mut bench) = open(repositories, setup, monitor)?;
+        let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
+        // A base that has no code yet makes all of it new.
+        let earlier = base.map(|base| index_code(&base.repositories).unwrap_or_default());
+        let renames = follow_renames(&mut knowledge, &code, earlier.as_ref());
+        if let Some(author) = &aides.author {
+            stage(monitor, Stage::Study, || {
+                let before = author.model.spent();
+                let workplace = Workplace { code: &code, bench: bench.as_mut(), isolation: setup.isolation };
+                author.study(documents, &mut knowledge, workplace, &meanings)?;
+                let bindings = knowledge.bindings.iter().filter(|binding| binding.review.is_by_model()).count();
+                let found =
+                    format!("{}, {}", counted(knowledge.suspicions.len(), "suspicion"), counted(bindings, "driver"));
+                Ok((format!("{found}; {}", author.model.spent().since(before)), ()))
+            })?;
+            // Its new rules may displace some of the engine's, now as in any later run.
+            knowledge = crate::analyse(documents, &knowledge)?;
+        }
+        let change =
+            base.zip(earlier).map(|(base, earlier)| (base, Reach::between(&earlier, &code, &base.changed_files)));
+        let focus = change.as_ref().map(|(base, reach)| Focus::on_change(reach, &knowledge, &base.knowledge));
+        let mut checked = test(&knowledge, &code, bench, &meanings, options, &focus.unwrap_or_default(), monitor)?;
+        let renamed = renames.iter().map(|it| format!("{} is now {}, and its tests have followed it.", it.from, it.to));
+        checked.report.warnings.extend(renamed);
+        checked.report.renames = renames;
+        if let Some((base, reach)) = change {
+            base.compare(&mut checked, reach, setup, monitor)?;
+        }
+        let unranked = meanings
+            .failure()
+            .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
+        checked.report.warnings.splice(..0, aides.warnings().into_iter().chain(unranked));
+        checked.report.model = aides.spent();
+        Ok(checked)
     }
-    let mut checked = test(&knowledge, &code, bench, &meanings, options, monitor)?;
-    let unranked = meanings
-        .failure()
-        .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
-    checked.report.warnings.splice(..0, aides.warnings().into_iter().chain(unranked));
-    checked.report.model = aides.spent();
-    Ok(checked)
 }
 
-fn test(
+pub(crate) fn test(
     knowledge: &Knowledge,
     code: &Code,
     mut bench: Box<dyn Bench>,
     meanings: &Meanings<'_>,
     options: &RunOptions,
+    focus: &Focus,
     monitor: &Monitor,
-) -> Result<Checked, EngineError> {
+) -> Result<Checked, LanguageError> {
     let book = Rulebook::new(knowledge);
     let (bound, links) = stage(monitor, Stage::Bind, || {
-        let (mut bound, links) = Binder { code, knowledge, book: &book, meanings, monitor }.bind(bench.as_mut())?;
+        let (mut bound, links) =
+            Binder { code, knowledge, book: &book, meanings, focus, monitor }.bind(bench.as_mut())?;
+        for Bound { binding, .. } in &mut bound {
+            let function = code.function(&binding.driver.function);
+            function.into_iter().for_each(|(_, function)| binding.fingerprint = fingerprint(function));
+        }
         bound.sort_by(|a, b| order(&a.binding, &b.binding));
         let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
         Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
@@ -127,9 +155,18 @@ fn test(
     report.functions = named.filter_map(|id| Some((id.clone(), code.function(id)?.1.listing.clone()))).collect();
 
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
-    let resting = knowledge.bindings.iter().filter(|binding| binding.review.is_kept() && !used.contains(&binding.id));
-    let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order);
-    let knowledge = Knowledge { bindings: bindings.collect(), scenarios: scenarios.clone(), ..knowledge.clone() };
+    let (dropped, skipped): (Vec<_>, Vec<_>) =
+        knowledge.bindings.iter().filter(|it| !used.contains(&it.id)).partition(|it| focus.has(it, code));
+    report.errors.extend(lost_tests(&dropped, &book, &knowledge.scenarios));
+    let untouched: HashSet<_> = skipped.iter().map(|it| &it.id).collect();
+    let scenarios = scenarios.iter().filter(|it| !untouched.contains(&it.binding));
+    let scenarios = scenarios.chain(knowledge.scenarios.iter().filter(|it| untouched.contains(&it.binding)));
+    let resting = dropped.iter().filter(|it| it.review.is_kept()).chain(&skipped).copied();
+    let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order).collect_vec();
+    let places: HashMap<_, _> = bindings.iter().map(|it| &it.id).zip(0..).collect();
+    let scenarios =
+        scenarios.cloned().sorted_by_key(|it| places.get(&it.binding).copied().unwrap_or(usize::MAX)).collect();
+    let knowledge = Knowledge { bindings, scenarios, ..knowledge.clone() };
     retriage(&mut report, &knowledge, crate::today());
     report.coverage = coverage(&knowledge, Some(&report));
     Ok(Checked { knowledge, report, tests })
@@ -270,9 +307,25 @@ fn binding_result(
     }
 }
 
+fn is_relied_on(scenario: &Scenario) -> bool {
+    (scenario.review.is_curated() || scenario.oracle.is_some()) && !scenario.review.is_rejected()
+}
+
+/// The engine's own bindings go when their functions do, which must not take a reviewed scenario with them unseen.
+fn lost_tests(dropped: &[&Binding], book: &Rulebook<'_>, scenarios: &[Scenario]) -> Vec<String> {
+    let relied_on: HashSet<_> = scenarios.iter().filter(|it| is_relied_on(it)).map(|it| &it.binding).collect();
+    let lost = dropped.iter().filter(|it| relied_on.contains(&it.id) && !it.review.is_rejected()).filter_map(|it| {
+        Some(format!(
+            "the test of “{}” on {} can no longer run: bind the rule again",
+            book.get(&it.rule)?.1.name,
+            it.driver.function
+        ))
+    });
+    lost.collect()
+}
+
 /// A test that a person relies on and that gave no answer makes the run an error; any other is a warning.
 fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scenarios: &[Scenario]) {
-    let relied_on = |review: &Review| review.is_curated() && !review.is_rejected();
     let by_binding = scenarios.iter().into_group_map_by(|scenario| &scenario.binding);
     let verdicts: HashMap<_, _> =
         report.scenarios.iter().map(|result| (result.scenario.clone(), result.verdict)).collect();
@@ -289,7 +342,7 @@ fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scen
             (_, Some(verdict)) => Some(format!("{test} gave no answer: {}", verdict.label())),
             _ => None,
         };
-        let approved = relied_on(&binding.review) || own.iter().any(|scenario| relied_on(&scenario.review));
+        let approved = binding.review.is_curated() || own.iter().any(|scenario| is_relied_on(scenario));
         if approved { &mut report.errors } else { &mut report.warnings }.extend(problem);
         let stale = rule.review.stale.as_ref().filter(|_| rule.review.is_kept());
         report.warnings.extend(stale.map(|why| format!("{test} fails no build until its rule is reviewed. {why}")));

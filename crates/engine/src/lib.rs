@@ -2,7 +2,9 @@
 
 mod aides;
 mod binder;
+mod brief;
 mod causes;
+mod change;
 mod check;
 mod doctor;
 mod findings;
@@ -10,13 +12,16 @@ mod impact;
 mod oracles;
 mod plan;
 mod probing;
+mod reach;
 mod scenarios;
 mod sheets;
 mod strength;
 mod trial;
 
 pub use aides::Aides;
-pub use check::{check, check_with};
+pub use brief::{brief, requirements_about};
+pub use change::Base;
+pub use check::{Check, check};
 pub use doctor::{SAMPLE, diagnose};
 pub use impact::preview_change;
 pub use proviso_bind::binding_text;
@@ -33,9 +38,10 @@ pub use proviso_llm::{ModelError, Settings as ModelSettings, SettingsError, test
 pub use proviso_plans::driver_text;
 pub use proviso_retrieval::Embedder;
 pub use proviso_review::{
-    EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, absorb, apply, apply_all, apply_with_code,
-    certainties, changes, coverage, duplicates, editable_driver, import_glossary, is_revision_of, machine_template,
-    preview_rule, questions, read_knowledge, retriage, rule_template, take_proposals, view_rule, write_knowledge,
+    Ancestor, Conflict, EditError, GlossaryError, KnowledgeError, MAX_GLOSSARY_BYTES, Side, Taken, absorb, ancestor,
+    apply, apply_all, apply_with_code, certainties, changes, coverage, duplicates, editable_driver, import_glossary,
+    is_revision_of, machine_template, merge, preview_rule, questions, read_knowledge, rename, retriage, rule_template,
+    take_proposals, view_rule, write_knowledge,
 };
 pub use proviso_rules::RuleError;
 pub use proviso_sandbox::Isolation;

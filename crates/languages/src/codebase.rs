@@ -54,6 +54,15 @@ impl Repositories {
         self.0.iter().map(|(_, folder)| folder.as_path())
     }
 
+    pub fn named_folders(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.0.iter().map(|(name, folder)| (name.as_str(), folder.as_path()))
+    }
+
+    /// Each with what the paths of its files start with.
+    pub fn tops(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.named_folders().map(|(name, folder)| (if self.0.len() > 1 { name } else { "" }, folder))
+    }
+
     /// What they are written in, going by the names of their files.
     pub fn languages(&self) -> Result<Vec<&'static str>, LanguageError> {
         let layouts: Vec<_> = self.folders().map(Layout::of).try_collect()?;
@@ -65,9 +74,9 @@ impl Codebase {
     /// Runs nothing. A part that cannot be read is a warning, unless it leaves its repository with none.
     pub fn read(repositories: &Repositories) -> Result<Self, LanguageError> {
         let (mut codebase, mut taken) = (Self::of(Vec::new()), HashSet::new());
-        for (name, repository) in &repositories.0 {
+        for (top, repository) in repositories.tops() {
             let (layout, before) = (Layout::of(repository)?, codebase.parts.len());
-            let (top, mut failures) = (if repositories.0.len() > 1 { name.as_str() } else { "" }, Vec::new());
+            let mut failures = Vec::new();
             for (language, site) in layout.sites {
                 let (ecosystem, root) = (language.ecosystem(), site.root.clone());
                 let folder = in_folder(top, &site.folder).trim_end_matches('/').to_owned();

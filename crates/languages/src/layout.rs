@@ -83,6 +83,14 @@ impl Layout {
     }
 }
 
+/// Whether a change to it can change what any of the code does: a manifest, a lock file, or Proviso's own settings.
+pub fn is_build_file(path: &str) -> bool {
+    let name = name_of(path);
+    LANGUAGES.iter().any(|language| language.ecosystem().manifests.contains(&name))
+        || [settings::FILE, "go.sum", "tsconfig.json", "gradle.properties", "libs.versions.toml"].contains(&name)
+        || [".lock", ".lockfile", "-lock.json", "-lock.yaml"].iter().any(|end| name.ends_with(end))
+}
+
 struct Found<'a> {
     language: &'static dyn Language,
     options: Options,

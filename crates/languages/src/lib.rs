@@ -17,6 +17,7 @@ mod text;
 
 pub use codebase::{Codebase, Repositories};
 pub use language::*;
+pub use layout::is_build_file;
 pub use mutation::{Mutation, mutations};
 
 const LANGUAGES: [&dyn Language; 4] = [&go::Go, &java::Java, &python::Python, &node::Node];

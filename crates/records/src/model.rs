@@ -5,8 +5,6 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ModelStatus {
-    /// `name`, `api`, `url`, `timeout_seconds`, `concurrency` and `budget`.
-    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub model: Option<ModelChoice>,
     pub has_key: bool,
     /// The server's environment sets it, so it cannot be changed here.

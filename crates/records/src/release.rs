@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Counts, Snapshot, Standing};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Release {
     /// Counts from 1 in each project.
     pub number: i64,
@@ -19,11 +20,13 @@ pub struct Release {
     pub note: String,
     /// Empty in one that only shows how things stand.
     pub signer: String,
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub signed_at: Timestamp,
     pub project: String,
     pub run: Option<i64>,
     pub documents: Vec<SignedDocument>,
     pub repositories: Vec<SignedRepository>,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, usize>))]
     pub counts: Counts,
     /// The confirmed ones.
     pub findings: Vec<SignedFinding>,
@@ -31,6 +34,7 @@ pub struct Release {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SignedDocument {
     pub name: String,
     pub revision: i64,
@@ -38,6 +42,7 @@ pub struct SignedDocument {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SignedRepository {
     pub name: String,
     pub location: String,
@@ -45,6 +50,7 @@ pub struct SignedRepository {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SignedFinding {
     pub id: FindingId,
     pub title: String,
@@ -55,6 +61,7 @@ pub struct SignedFinding {
 
 /// A test that expects something other than the document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Departure {
     pub requirement: RequirementId,
     pub scenario: String,
@@ -64,6 +71,7 @@ pub struct Departure {
 
 /// A requirement, its tests and their results: one line of the matrix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Trace {
     pub id: RequirementId,
     pub quote: String,
@@ -78,6 +86,7 @@ pub struct Trace {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TracedTest {
     pub scenario: ScenarioId,
     pub name: String,
@@ -89,6 +98,7 @@ pub struct TracedTest {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Movement {
     Added,

@@ -13,8 +13,9 @@ pub struct Run {
     pub state: RunState,
     /// Without code, a model only reads the documents.
     pub has_code: bool,
-    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub options: RunOptions,
+    /// The worker that last took it up.
+    pub worker: Option<String>,
     pub cancel_requested: bool,
     /// The version of the project that it checked.
     pub project_version: Option<i64>,
@@ -46,8 +47,6 @@ pub enum RunState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RunSummary {
-    /// `clean`, `findings`, `error` or `nothing_checked`.
-    #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub conclusion: Conclusion,
     pub findings: usize,
     pub unconfirmed: usize,
@@ -79,6 +78,7 @@ pub struct StageProgress {
 
 /// What a run's page shows of its report, which can be large.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct RunNotes {
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
@@ -90,10 +90,13 @@ pub struct RunNotes {
 pub type Counts = BTreeMap<CoverageStatus, usize>;
 
 /// How many requirements had each status when a run finished.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CoveragePoint {
     pub run: i64,
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub at: Timestamp,
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, usize>))]
     pub counts: Counts,
 }
 
@@ -136,8 +139,10 @@ impl RunProgress {
     pub fn plan(&self) -> impl Iterator<Item = Stage> {
         let (has_model, has_code) = (self.stages.iter().any(|reached| reached.stage == Stage::Read), self.run.has_code);
         let checks_strength = self.run.options.strength;
+        let was_uploaded = self.run.state == RunState::Finished && self.stages.is_empty();
         Stage::ALL
             .into_iter()
+            .filter(move |_| !was_uploaded)
             .filter(move |stage| checks_strength || *stage != Stage::Mutate)
             .filter(move |stage| if has_code { has_model || !stage.needs_model() } else { *stage == Stage::Read })
     }

@@ -15,32 +15,39 @@ pub enum Topic {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Comment {
     pub id: String,
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub topic: Topic,
     pub author: String,
     /// None for the operator, and once the account has gone.
     #[serde(skip)]
     pub account: Option<String>,
     pub text: String,
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub created_at: Timestamp,
 }
 
 /// One thing that a person did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Change {
     /// Counts from 1 in each project.
     pub number: i64,
     pub author: String,
     #[serde(flatten)]
     pub deed: Deed,
+    #[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
     pub created_at: Timestamp,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Deed {
     /// It follows the author's name: "approved 3 rules".
     pub summary: String,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub topic: Option<Topic>,
     /// It rules on what someone else wrote.
     #[serde(skip)]
@@ -51,7 +58,8 @@ pub struct Deed {
 }
 
 /// An item of the knowledge file before and after a change, as JSON.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Difference {
     /// The name of its list.
     pub kind: String,
@@ -68,9 +76,11 @@ pub struct Activity {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Webhook {
     /// Without its path, which for many services is the secret.
     pub host: String,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime))]
     pub last_attempt_at: Option<Timestamp>,
     /// Why that attempt failed, if it did.
     pub problem: Option<String>,

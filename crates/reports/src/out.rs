@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use proviso_domain::{Checked, Exchange, digest};
+use proviso_domain::{Checked, Exchange, TestFile, digest};
 
-use crate::patch;
+use crate::{Format, Subject, patch};
 
 /// Language adapters know an output folder inside a repository by this file, and do not take it for source.
 const RECORD: &str = ".proviso-out";
@@ -65,6 +65,20 @@ pub fn write_out(out: &Path, checked: &Checked, knowledge_json: &str) -> Result<
     write(&out.join("report.json"), &(serde_json::to_string_pretty(&checked.report).expect("plain data") + "\n"))
 }
 
+/// One file in each format.
+pub fn write_reports(out: &Path, subject: Subject<'_>) -> Result<(), OutError> {
+    Format::ALL.into_iter().try_for_each(|format| write(&out.join(format.file_name()), &format.write(subject)))
+}
+
+/// Those that the last run wrote.
+pub fn read_tests(out: &Path) -> Result<Vec<TestFile>, OutError> {
+    let read = |path: String| {
+        let file = out.join(TESTS).join(&path);
+        Ok(TestFile { text: fs::read_to_string(&file).map_err(failed(&file))?, path })
+    };
+    inspect(out)?.into_keys().map(read).collect()
+}
+
 /// Writes the run's calls to a model. Without any, an earlier run's transcript goes.
 pub fn write_transcript(out: &Path, exchanges: &[Exchange]) -> Result<(), OutError> {
     let path = out.join(TRANSCRIPT);
@@ -78,7 +92,8 @@ pub fn write_transcript(out: &Path, exchanges: &[Exchange]) -> Result<(), OutErr
 /// The earlier run's tests that are still there. Fails if writing would destroy someone's work.
 fn inspect(out: &Path) -> Result<Record, OutError> {
     let record = fs::read(out.join(RECORD)).ok().and_then(|json| serde_json::from_slice::<Record>(&json).ok());
-    for name in [RECORD, TESTS, "tests.patch", "knowledge.json", "report.json", TRANSCRIPT] {
+    let names = [RECORD, TESTS, "tests.patch", "knowledge.json", "report.json", TRANSCRIPT];
+    for name in names.into_iter().chain(Format::ALL.map(Format::file_name)) {
         let path = out.join(name);
         let Ok(found) = path.symlink_metadata() else { continue };
         let is_usable = match name {

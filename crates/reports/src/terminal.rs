@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use proviso_domain::{Conclusion, CoverageStatus, Finding, Knowledge, Listing, Report, Verdict, counted};
+use proviso_domain::{Conclusion, Finding, Knowledge, Listing, Report, Verdict, counted};
 
+use crate::formats::{breakdown, coverage, reach, result, tally};
 use crate::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW};
 
 const EXCERPT_LINES: usize = 25;
@@ -78,22 +79,17 @@ fn unconfirmed(page: &mut Page, finding: &Finding) {
 }
 
 fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
-    let findings = counted(report.findings.len(), "finding");
-    let (style, result) = match report.conclusion() {
-        Conclusion::Clean => (GREEN, "no findings".to_owned()),
-        Conclusion::Findings => (RED, findings),
-        Conclusion::Error => (RED, format!("{}, {findings}", counted(report.errors.len(), "error"))),
-        Conclusion::NothingChecked => (YELLOW, "nothing could be checked".to_owned()),
+    let style = match report.conclusion() {
+        Conclusion::Clean => GREEN,
+        Conclusion::Findings | Conclusion::Error => RED,
+        Conclusion::NothingChecked => YELLOW,
     };
-    let others = tally([(report.unconfirmed.len(), "unconfirmed"), (report.waived.len(), "waived")]);
-    page.heading(style, "result", &if others.is_empty() { result } else { format!("{result} ({others})") });
-
+    page.heading(style, "result", &result(report));
+    reach(report, knowledge).into_iter().for_each(|reach| page.note("change", PLAIN, &reach));
     let verdicts = report.cases().map(|case| case.verdict).sorted_by_key(|it| (*it != Verdict::Agrees, Reverse(*it)));
     let verdicts = tally(verdicts.map(past_tense).dedup_with_count());
     page.note("cases", PLAIN, &breakdown(report.cases().count(), "case", &verdicts));
-    let with_status = |status| report.coverage.iter().filter(|coverage| coverage.status == status).count();
-    let statuses = tally(CoverageStatus::ALL.map(|status| (with_status(status), status.label())));
-    page.note("coverage", PLAIN, &breakdown(report.coverage.len(), "requirement", &statuses));
+    page.note("coverage", PLAIN, &coverage(report));
     if !report.mutants.is_empty() {
         let noticed = report.mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
         let blind = report.coverage.iter().filter(|it| it.strength.is_some_and(|it| it.noticed == 0));
@@ -138,12 +134,4 @@ fn past_tense(verdict: Verdict) -> &'static str {
         Verdict::Disagrees => "disagreed",
         other => other.label(),
     }
-}
-
-fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).join(", ")
-}
-
-fn breakdown(total: usize, noun: &str, parts: &str) -> String {
-    if total == 0 { "none".to_owned() } else { format!("{}: {parts}", counted(total, noun)) }
 }

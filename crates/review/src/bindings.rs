@@ -9,6 +9,7 @@ use proviso_rules::Table;
 use crate::EditError;
 use crate::basis::binding_basis;
 use crate::edits::{Edited, invalid};
+use crate::renames::fingerprint;
 
 /// A driver as a person edits it, with one line for its package's fixture.
 pub fn editable_driver(driver: &Driver) -> String {
@@ -76,6 +77,7 @@ fn with_lines(binding: &Binding, table: &Table, text: &str, function: Option<&Fu
     let mut binding = proviso_bind::parse_binding(text, table, binding).map_err(EditError::Invalid)?;
     // Without the code, the next run records the signature that it now rests on.
     binding.review.basis = function.map(|function| binding_basis(table, &function.signature)).unwrap_or_default();
+    binding.fingerprint = function.map_or(binding.fingerprint, fingerprint);
     Ok(binding)
 }
 
@@ -90,10 +92,15 @@ pub fn written_binding(
 ) -> Result<Binding, EditError> {
     let defaults =
         driver.parameters.iter().map(|parameter| (parameter.name.clone(), default_for(index, parameter))).collect();
-    let (inputs, reasons) = Default::default();
+    let (inputs, reasons, fingerprint) = Default::default();
     let (rule, output, review) = (rule.id.clone(), OutputBinding::Opaque, Review::default());
     let function = index.functions.get(&driver.function);
-    with_lines(&Binding { id, rule, inputs, defaults, output, reasons, driver, review }, table, text, function)
+    with_lines(
+        &Binding { id, rule, inputs, defaults, output, reasons, driver, fingerprint, review },
+        table,
+        text,
+        function,
+    )
 }
 
 /// A parameter that the driver loses or changes takes its old `default` line with it.

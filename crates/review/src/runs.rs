@@ -17,6 +17,7 @@ pub fn absorb(current: &mut Knowledge, run: Knowledge) {
             Some(mut own) => {
                 if own.driver == ran.driver {
                     refresh(&mut own.review, ran.review.basis, ran.review.stale.as_deref().unwrap_or(BINDING_MOVED));
+                    own.fingerprint = ran.fingerprint;
                 }
                 own
             }

@@ -108,12 +108,14 @@ impl Service {
         Ok(self.store.revoke_token(&account.id, id).await?)
     }
 
-    pub async fn set_admin(&self, account: &str, is_admin: bool) -> Result<()> {
+    pub async fn set_admin(&self, caller: &Caller, account: &str, is_admin: bool) -> Result<()> {
+        self.check_other(caller, account).await?;
         Ok(self.store.set_admin(account, is_admin).await?)
     }
 
     /// Its sessions, tokens and roles go with it.
-    pub async fn remove_account(&self, account: &str) -> Result<()> {
+    pub async fn remove_account(&self, caller: &Caller, account: &str) -> Result<()> {
+        self.check_other(caller, account).await?;
         Ok(self.store.remove_account(account).await?)
     }
 
@@ -133,6 +135,13 @@ impl Service {
         };
         tx.record(caller.name(), &Deed::noted(summary)).await?;
         Ok(tx.commit().await?)
+    }
+
+    async fn check_other(&self, caller: &Caller, account: &str) -> Result<()> {
+        if caller.account().is_some_and(|own| own.id == account) {
+            return Err(Error::refused("ask another admin to change your own account"));
+        }
+        self.store.accounts().await?.iter().find(|it| it.id == account).map(drop).ok_or(Error::NotFound("account"))
     }
 
     async fn caller(&self, kind: SecretKind, secret: &str) -> Result<Option<Caller>> {

@@ -1,6 +1,7 @@
 //! Documents that live in a connected repository, and get a revision whenever their files change.
 
 use std::path::Path;
+use std::time::Duration;
 
 use proviso_engine::Source;
 use proviso_records::FollowedPath;
@@ -10,7 +11,23 @@ use crate::documents::reanalyse;
 use crate::uploads::Intake;
 use crate::{Error, Result, Service, blocking};
 
+const LOOK_EVERY: Duration = Duration::from_secs(120);
+
 impl Service {
+    /// Never returns. Each reading is one transaction, so it can be dropped at any moment.
+    pub async fn keep_following(self) {
+        loop {
+            for project in self.store.projects_that_follow().await.unwrap_or_default() {
+                // No fetch may change the files under a run, which reads the documents itself.
+                let Ok(_turn) = self.turn(&project).await.try_lock_owned() else { continue };
+                if let Err(error) = self.catch_up(&project, false).await {
+                    tracing::warn!(project, %error, "followed documents were not read");
+                }
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
     /// Reads the file or folder at once, and is refused if that fails.
     pub async fn follow(&self, project: &str, repository: &str, path: &str) -> Result<FollowedPath> {
         let path = Some(path.trim().trim_matches('/')).filter(|path| !path.is_empty()).unwrap_or(".");
@@ -78,7 +95,7 @@ impl Service {
         {
             return Err(Error::refused(format!("another followed path has a document named {}", taken.name)));
         }
-        let intake = Intake::of(tx, sources, None, self.has_model()).await?;
+        let intake = Intake::of(self, tx, sources, None).await?;
         let is_news = intake.is_news();
         let ids = intake.store(tx, "A followed repository").await?;
         for id in &ids {

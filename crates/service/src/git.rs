@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::process::Command;
 
 use crate::location::{PROTOCOLS, Remote};
@@ -19,6 +20,10 @@ pub(crate) struct Checkout {
 impl Checkout {
     pub fn tree(&self) -> PathBuf {
         self.root.join("tree")
+    }
+
+    pub fn fetched_at(&self) -> Option<Timestamp> {
+        self.root.join("git/index").metadata().ok()?.modified().ok()?.try_into().ok()
     }
 
     /// Makes the tree match the remote, and returns the commit.

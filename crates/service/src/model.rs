@@ -1,22 +1,13 @@
-//! The server's model. Its key stays in a file of its own, so that no copy of the database and no export holds it.
-
-use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
-use std::{fs, mem};
+//! The model that every project uses. It is stored in the database, where workers find it, with its key sealed.
 
 use proviso_domain::{Estimate, ModelChoice, Monitor};
 use proviso_engine::{Aides, ModelSettings};
 use proviso_records::ModelStatus;
+use proviso_store::{ProjectTx, StoreError};
 use serde::{Deserialize, Serialize};
 
 use crate::documents::current_documents;
 use crate::{Error, Result, Service, blocking};
-
-#[derive(Clone)]
-pub(crate) enum ModelSource {
-    Environment(ModelSettings),
-    File(PathBuf),
-}
 
 /// As it is sent and stored.
 #[derive(Serialize, Deserialize)]
@@ -28,54 +19,47 @@ pub struct ModelForm {
 }
 
 impl Service {
-    pub fn model_status(&self) -> Result<ModelStatus> {
-        let (settings, is_fixed) = (self.model()?, matches!(self.model, ModelSource::Environment(_)));
-        Ok(ModelStatus {
-            has_key: settings.as_ref().is_some_and(ModelSettings::has_key),
-            model: settings.map(|it| it.choice),
-            is_fixed,
+    pub async fn model_status(&self) -> Result<ModelStatus> {
+        Ok(match (&self.fixed_model, self.stored_model().await?) {
+            (Some(fixed), _) => {
+                ModelStatus { model: Some(fixed.choice.clone()), has_key: fixed.has_key(), is_fixed: true }
+            }
+            (_, Some(stored)) => {
+                ModelStatus { has_key: !stored.key.is_empty(), model: Some(stored.choice), is_fixed: false }
+            }
+            (None, None) => ModelStatus::default(),
         })
     }
 
     /// Without a key it keeps the stored one, but only for the same server: a key must not follow a changed address.
-    pub fn set_model(&self, mut form: ModelForm) -> Result<()> {
-        let (file, settings) = (self.model_file()?, form.settings()?);
-        if let Ok(Some(mut old)) = self.stored_model()
-            && form.key.trim().is_empty()
-        {
-            let server = |settings: &ModelSettings| {
-                (settings.endpoint().scheme().cloned(), settings.endpoint().authority().cloned())
-            };
-            if old.settings().is_ok_and(|old| server(&old) == server(&settings)) {
-                form.key = mem::take(&mut old.key);
-            }
-        }
-        // A temporary file is its owner's alone, and takes the old one's place whole.
-        let write = || -> io::Result<()> {
-            let mut new = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
-            new.write_all(&serde_json::to_vec_pretty(&form)?)?;
-            Ok(new.persist(file).map(drop)?)
+    pub async fn set_model(&self, ModelForm { choice, key }: ModelForm) -> Result<()> {
+        self.check_not_fixed()?;
+        let server = |choice: &ModelChoice| {
+            settings(choice, "").ok().map(|it| (it.endpoint().scheme().cloned(), it.endpoint().authority().cloned()))
         };
-        write().map_err(|cause| Error::refused(format!("cannot write {}: {cause}", file.display())))
+        let key = match settings(&choice, &key)?.has_key() {
+            true => self.vault.seal(&key)?,
+            false => {
+                let old = self.stored_model().await?.filter(|old| server(&old.choice) == server(&choice));
+                old.map(|old| old.key).unwrap_or_default()
+            }
+        };
+        Ok(self.store.set_model(&serde_json::to_string(&ModelForm { choice, key }).map_err(StoreError::from)?).await?)
     }
 
-    pub fn remove_model(&self) -> Result<()> {
-        match fs::remove_file(self.model_file()?) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                Err(Error::refused(format!("cannot remove the model: {cause}")))
-            }
-            _ => Ok(()),
-        }
+    pub async fn remove_model(&self) -> Result<()> {
+        self.check_not_fixed()?;
+        Ok(self.store.remove_model().await?)
     }
 
     pub async fn test_model(&self) -> Result<String> {
-        let settings = self.model()?.ok_or_else(|| Error::refused("no model is set"))?;
+        let settings = self.model().await?.ok_or_else(|| Error::refused("no model is set"))?;
         blocking(move || proviso_engine::test_connection(&settings).map_err(Error::refused)).await
     }
 
     /// What the project's next run should cost, if a model is set.
     pub async fn estimate(&self, project: &str) -> Result<Option<Estimate>> {
-        if self.model()?.is_none() {
+        if self.model().await?.is_none() {
             return Ok(None);
         }
         let mut tx = self.store.read(project).await?;
@@ -83,47 +67,40 @@ impl Service {
         let has_code = !tx.repositories().await?.is_empty();
         drop(tx);
         let code = if has_code { Some(self.repositories(project).await?) } else { None };
-        let aides = self.aides(&Monitor::silent())?;
+        let aides = self.aides(&Monitor::silent()).await?;
         blocking(move || aides.estimate(&documents, &knowledge, code.as_ref()).map_err(Error::refused)).await
     }
 
-    pub(crate) fn has_model(&self) -> bool {
-        !matches!(self.model(), Ok(None))
+    pub(crate) async fn has_model(&self, tx: &mut ProjectTx) -> Result<bool> {
+        Ok(self.fixed_model.is_some() || tx.has_model().await?)
     }
 
-    pub(crate) fn aides(&self, monitor: &Monitor) -> Result<Aides> {
-        Ok(Aides::new(self.model()?, self.embedder.clone(), &self.setup.cache_dir, monitor))
+    pub(crate) async fn aides(&self, monitor: &Monitor) -> Result<Aides> {
+        Ok(Aides::new(self.model().await?, self.embedder.clone(), &self.setup.cache_dir, monitor))
     }
 
-    fn model(&self) -> Result<Option<ModelSettings>> {
-        match &self.model {
-            ModelSource::Environment(settings) => Ok(Some(settings.clone())),
-            ModelSource::File(_) => self.stored_model()?.as_ref().map(ModelForm::settings).transpose(),
-        }
-    }
-
-    fn stored_model(&self) -> Result<Option<ModelForm>> {
-        let file = self.model_file()?;
-        let damaged =
-            || Error::refused(format!("{} cannot be read; remove it, and set the model again", file.display()));
-        match fs::read(file) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.ok().and_then(|json| serde_json::from_slice(&json).ok()).map(Some).ok_or_else(damaged),
-        }
-    }
-
-    fn model_file(&self) -> Result<&PathBuf> {
-        match &self.model {
-            ModelSource::File(file) => Ok(file),
-            ModelSource::Environment(_) => {
-                Err(Error::refused("PROVISO_MODEL sets this server's model; change it there"))
+    async fn model(&self) -> Result<Option<ModelSettings>> {
+        match (&self.fixed_model, self.stored_model().await?) {
+            (None, Some(ModelForm { choice, key })) => {
+                let key = if key.is_empty() { key } else { self.vault.open(&key, "the model's key")? };
+                settings(&choice, &key).map(Some)
             }
+            (fixed, _) => Ok(fixed.clone()),
+        }
+    }
+
+    async fn stored_model(&self) -> Result<Option<ModelForm>> {
+        Ok(self.store.model().await?.as_deref().map(serde_json::from_str).transpose().map_err(StoreError::from)?)
+    }
+
+    fn check_not_fixed(&self) -> Result<()> {
+        match self.fixed_model {
+            Some(_) => Err(Error::refused("PROVISO_MODEL sets this server's model; change it there")),
+            None => Ok(()),
         }
     }
 }
 
-impl ModelForm {
-    fn settings(&self) -> Result<ModelSettings> {
-        ModelSettings::new(self.choice.clone(), &self.key).map_err(Error::refused)
-    }
+fn settings(choice: &ModelChoice, key: &str) -> Result<ModelSettings> {
+    ModelSettings::new(choice.clone(), key).map_err(Error::refused)
 }

@@ -42,7 +42,8 @@ impl Service {
         let (place, known) = (parse(&location)?, self.store.read(project).await?.connections().await?);
         let is_same = |known: &Repository| parse(&known.location).is_ok_and(|other| other.is_same(&place));
         let former = known.iter().find(|it| is_same(&it.repository));
-        let credentials = credentials.or_else(|| former?.credentials.clone());
+        let credentials =
+            credentials.map(|it| self.vault.seal(&it)).transpose()?.or_else(|| former?.credentials.clone());
         let has_token = credentials.is_some();
         let repository = Repository { id: String::new(), name: place.name(), location, languages: vec![], has_token };
         let mut new = Connection { repository, credentials };
@@ -99,7 +100,7 @@ impl Service {
         Ok(((!folders.is_empty()).then(|| Repositories::named(folders)), commits))
     }
 
-    /// The files as the last run saw them, without waiting for the network.
+    /// Files no older than those that the last run saw, mostly without waiting for the network.
     pub(crate) async fn repositories(&self, project: &str) -> Result<Repositories> {
         let mut folders = Vec::new();
         let connections = self.store.read(project).await?.connections().await?;
@@ -120,9 +121,14 @@ impl Service {
         }
     }
 
+    /// A run on another machine has seen newer files than this one's checkout holds.
     async fn last_fetched(&self, project: &str, connection: &Connection) -> Result<PathBuf> {
+        let runs = self.store.read(project).await?.runs().await?;
+        let last_run =
+            runs.iter().find(|run| run.summary.is_some()).map(|run| run.started_at.unwrap_or(run.created_at));
+        let is_current = |checkout: &Checkout| checkout.fetched_at().is_some_and(|at| Some(at) >= last_run);
         match (parse(&connection.repository.location)?, self.checkout(project, &connection.repository)) {
-            (Location::Git(remote), checkout) if checkout.tree().is_dir() => within(&checkout, &remote),
+            (Location::Git(remote), checkout) if is_current(&checkout) => within(&checkout, &remote),
             _ => Ok(self.fetch(project, connection).await?.folder),
         }
     }
@@ -132,6 +138,8 @@ impl Service {
         match parse(&repository.location)? {
             Location::Folder(path) => Ok(Files { folder: absolute(&path)?, commit: None }),
             Location::Git(remote) => {
+                let what = format!("the token of {}", repository.location);
+                let credentials = credentials.as_ref().map(|sealed| self.vault.open(sealed, &what)).transpose()?;
                 let _fetching = self.fetching.lock().await;
                 let checkout = self.checkout(project, repository);
                 let commit = (checkout.refresh(&remote, credentials.as_deref()).await).map_err(|cause| {

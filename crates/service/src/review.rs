@@ -137,7 +137,7 @@ async fn edited(
 }
 
 /// Whether a run would test the same things. Renaming, triage and most approvals call for no new run.
-fn tests_alike(a: &Knowledge, b: &Knowledge) -> bool {
+pub(crate) fn tests_alike(a: &Knowledge, b: &Knowledge) -> bool {
     fn tested(knowledge: &Knowledge) -> impl PartialEq + '_ {
         let Knowledge { requirements, functionalities, rules, bindings, scenarios, .. } = knowledge;
         (

@@ -11,7 +11,7 @@ impl Service {
     pub async fn start_run(&self, project: &str, options: &RunOptions) -> Result<Run> {
         let mut tx = self.store.write(project).await?;
         let has_code = !tx.repositories().await?.is_empty();
-        if !has_code && !self.has_model() {
+        if !has_code && !self.has_model(&mut tx).await? {
             return Err(not_connected());
         } else if tx.knowledge().await?.requirements.is_empty() {
             return Err(Error::refused("upload a document first: there is no requirement to check"));
@@ -80,7 +80,10 @@ impl Service {
     /// Review never blocks a run: once there are documents and code, the first findings come unasked.
     /// A model costs money, so with one a person starts the run, having seen the estimate.
     pub(crate) async fn queue_run_if_ready(&self, tx: &mut ProjectTx) -> Result<()> {
-        if !tx.repositories().await?.is_empty() && !self.has_model() && !tx.knowledge().await?.requirements.is_empty() {
+        if !tx.repositories().await?.is_empty()
+            && !self.has_model(tx).await?
+            && !tx.knowledge().await?.requirements.is_empty()
+        {
             tx.queue_run(true, None).await?;
         }
         Ok(())

@@ -85,7 +85,7 @@ impl Service {
             documents: tx.documents().await?,
             followed: tx.followed_paths().await?,
             active: active.map(|progress| RunProgress { log: Vec::new(), ..progress }),
-            has_model: self.has_model(),
+            has_model: self.has_model(tx).await?,
             runs,
             stamp,
             standing,

@@ -67,7 +67,7 @@ impl Service {
         revises: Option<&str>,
     ) -> Result<Vec<DocumentHistory>> {
         let mut tx = self.store.write(project).await?;
-        let intake = Intake::of(&mut tx, sources, revises, self.has_model()).await?;
+        let intake = Intake::of(self, &mut tx, sources, revises).await?;
         let is_news = intake.is_news();
         let ids = intake.store(&mut tx, caller.name()).await?;
         if is_news {
@@ -82,7 +82,7 @@ impl Service {
     /// What [`Self::upload`] would change.
     pub async fn preview_upload(&self, project: &str, files: Vec<File>, revises: Option<&str>) -> Result<Changes> {
         let sources = blocking(move || read(files)).await?;
-        Ok(Intake::of(&mut self.store.read(project).await?, sources, revises, self.has_model()).await?.changes)
+        Ok(Intake::of(self, &mut self.store.read(project).await?, sources, revises).await?.changes)
     }
 }
 
@@ -108,12 +108,13 @@ fn check_names(sources: &[Source]) -> Result<()> {
 
 impl Intake {
     pub async fn of(
+        service: &Service,
         tx: &mut ProjectTx,
         mut sources: Vec<Source>,
         revises: Option<&str>,
-        has_model: bool,
     ) -> Result<Self> {
         check_names(&sources)?;
+        let has_model = service.has_model(tx).await?;
         let (known, before, mut documents) =
             (tx.documents().await?, tx.knowledge().await?, current_documents(tx).await?);
         let homes = match revises {

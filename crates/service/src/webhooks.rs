@@ -10,6 +10,7 @@ use sha2::Sha256;
 use tokio::sync::watch;
 use ureq::http::Uri;
 
+use crate::vault::Vault;
 use crate::{Error, Result, Service, blocking, new_secret};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -29,7 +30,7 @@ impl Service {
         let host = address.as_ref().and_then(Uri::host).filter(|host| !host.is_empty());
         let host = host.ok_or_else(|| Error::refused("a webhook is a URL that starts with https:// or http://"))?;
         let (mut tx, secret) = (self.store.write(project).await?, new_secret()?);
-        tx.set_webhook(host, url.trim(), &secret).await?;
+        tx.set_webhook(host, &self.vault.seal(url.trim())?, &self.vault.seal(&secret)?).await?;
         tx.record(caller.name(), &Deed::noted(format!("set the webhook to {host}"))).await?;
         announce(&mut tx, "ping", format!("{} set this webhook", caller.name()), []).await?;
         self.commit(tx).await.map(|()| secret)
@@ -48,7 +49,9 @@ impl Service {
             while !*stopping.borrow()
                 && let Ok(Some(delivery)) = self.store.claim_delivery(FIRST_PAUSE).await
             {
-                let Ok((outcome, delivery)) = blocking(move || Ok((send(&delivery), delivery))).await else { continue };
+                let vault = self.vault.clone();
+                let sent = blocking(move || Ok((send(&delivery, &vault), delivery)));
+                let Ok((outcome, delivery)) = sent.await else { continue };
                 let is_last = outcome.is_ok() || delivery.attempt >= MAX_ATTEMPTS;
                 self.store.note_attempt(&delivery, outcome.err().as_deref(), is_last).await.ok();
             }
@@ -75,7 +78,9 @@ pub(crate) async fn announce(
     Ok(tx.queue_delivery(&body.to_string()).await?)
 }
 
-fn send(Delivery { id, url, secret, body, .. }: &Delivery) -> Result<(), String> {
+fn send(Delivery { id, url, secret, body, .. }: &Delivery, vault: &Vault) -> Result<(), String> {
+    let open = |sealed| vault.open(sealed, "the webhook").map_err(|error| error.to_string());
+    let (url, secret) = (&open(url)?, open(secret)?);
     let signature = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("a key can have any length");
     let signature = hex::encode(signature.chain_update(body).finalize().into_bytes());
     let request = ureq::Agent::from(proviso_net::confiding_client(TIMEOUT).build()).post(url);

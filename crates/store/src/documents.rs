@@ -19,7 +19,7 @@ impl ProjectTx {
             "SELECT d.id, d.name, d.followed_id, r.number, r.digest, r.created_at
              FROM documents d JOIN document_revisions r ON r.document_id = d.id
              WHERE d.project_id = $1 AND d.removed_at IS NULL
-             ORDER BY d.name, r.number DESC",
+             ORDER BY d.id, r.number DESC",
         )
         .bind(&self.project.id)
         .fetch_all(&mut *self.tx)
@@ -33,6 +33,8 @@ impl ProjectTx {
                 _ => documents.push(DocumentHistory { id, name, followed, revisions: vec![revision] }),
             }
         }
+        // The order bears on the analysis, and each database collates in its own way.
+        documents.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(documents)
     }
 

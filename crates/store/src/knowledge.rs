@@ -12,9 +12,6 @@ use crate::{ProjectTx, Result, StoreError};
 /// Position and body, by kind and id.
 pub(crate) type Rows = BTreeMap<(String, String), (i64, String)>;
 
-/// An item is known by the first of these fields that it has.
-const KEYS: [&str; 8] = ["id", "finding", "name", "rule", "function", "source", "requirement", "package"];
-
 pub(crate) struct Replaced {
     pub key: (String, String),
     pub old: Option<(i64, String)>,
@@ -56,7 +53,7 @@ impl ProjectTx {
     pub async fn save_knowledge(&mut self, knowledge: &Knowledge) -> Result<()> {
         let (mut stored, mut has_changed) = (self.knowledge_rows().await?, false);
         self.replaced.clear();
-        for (key, row) in take_apart(knowledge)? {
+        for (key, row) in take_apart(knowledge) {
             let old = stored.remove(&key);
             if old.as_ref() == Some(&row) {
                 continue;
@@ -100,19 +97,10 @@ impl ProjectTx {
     }
 }
 
-fn take_apart(knowledge: &Knowledge) -> Result<Rows> {
-    let file = serde_json::to_value(knowledge)?;
-    let mut rows = Rows::new();
-    for (kind, list) in file.as_object().into_iter().flatten() {
-        for (position, item) in (0..).zip(list.as_array().into_iter().flatten()) {
-            let id = item.as_str().or_else(|| KEYS.iter().find_map(|key| item[key].as_str())).unwrap_or_default();
-            let mut key = (kind.clone(), id.to_owned());
-            // Two documents can define one term, and neither definition may be lost.
-            while rows.contains_key(&key) {
-                key.1.push('\'');
-            }
-            rows.insert(key, (position, item.to_string()));
-        }
-    }
-    Ok(rows)
+fn take_apart(knowledge: &Knowledge) -> Rows {
+    let entries = knowledge.entries();
+    let lists = entries.chunk_by(|a, b| a.list == b.list).flat_map(|list| list.iter().zip(0..));
+    lists
+        .map(|(entry, position)| ((entry.list.clone(), entry.key.clone()), (position, entry.item.to_string())))
+        .collect()
 }

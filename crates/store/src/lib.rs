@@ -2,7 +2,9 @@
 
 mod accounts;
 mod comments;
+mod copy;
 mod documents;
+mod error;
 mod followed;
 mod history;
 mod knowledge;
@@ -13,9 +15,11 @@ mod repositories;
 mod roles;
 mod runs;
 mod secrets;
+mod settings;
 mod webhooks;
 
 use std::path::Path;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -23,11 +27,12 @@ use proviso_records::Project;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::AnyPoolOptions;
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyPool, SqlSafeStr, Transaction};
 
 pub use documents::Stored;
-pub use queue::{Ending, Job};
+pub use error::StoreError;
+pub use queue::{Ending, Hold, Job};
 pub use repositories::Connection;
 pub use secrets::SecretKind;
 pub use webhooks::Delivery;
@@ -37,13 +42,18 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("projects", include_str!("../../../migrations/0001_projects.sql")),
     ("accounts", include_str!("../../../migrations/0002_accounts.sql")),
     ("teamwork", include_str!("../../../migrations/0003_teamwork.sql")),
+    ("workers", include_str!("../../../migrations/0004_workers.sql")),
 ];
 
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+/// A worker that vanishes in the middle of a transaction must not keep its project locked.
+const POSTGRES_SETTINGS: &str =
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3";
 
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
+    is_postgres: bool,
 }
 
 /// A transaction on one project. Dropped without `commit`, it changes nothing.
@@ -52,22 +62,6 @@ pub struct ProjectTx {
     project: Project,
     /// The rows that the last save of the knowledge replaced.
     replaced: Vec<knowledge::Replaced>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("there is no such project")]
-    NoProject,
-    #[error("the database URL must start with `sqlite:`")]
-    UnsupportedUrl,
-    #[error("the database was written by a newer release of Proviso; upgrade to open it")]
-    FromNewerRelease,
-    #[error("the database could not be brought up to date: {0}")]
-    Migration(MigrateError),
-    #[error("the database failed: {0}")]
-    Database(#[from] sqlx::Error),
-    #[error("the database holds a record that cannot be read: {0}")]
-    Record(#[from] serde_json::Error),
 }
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -80,24 +74,38 @@ impl Store {
 
     /// Connects, and applies the migrations that the database lacks.
     pub async fn open(url: &str) -> Result<Self> {
-        if !url.starts_with("sqlite:") {
-            return Err(StoreError::UnsupportedUrl);
-        }
+        let store = Self::connect(url).await?;
+        store.migrate(MIGRATIONS.len()).await?;
+        Ok(store)
+    }
+
+    async fn connect(url: &str) -> Result<Self> {
+        let (is_postgres, settings, patience) = match url.split(':').next() {
+            Some("sqlite") => (false, SQLITE_SETTINGS, 30),
+            Some("postgres" | "postgresql") => (true, POSTGRES_SETTINGS, 10),
+            _ => return Err(StoreError::UnsupportedUrl),
+        };
         sqlx::any::install_default_drivers();
-        let pool = AnyPoolOptions::new()
-            .after_connect(|connection, _| {
-                Box::pin(async move { sqlx::raw_sql(SQLITE_SETTINGS).execute(connection).await.map(drop) })
-            })
-            .connect(url)
-            .await?;
-        let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
+        let pool =
+            AnyPoolOptions::new().acquire_timeout(Duration::from_secs(patience)).after_connect(move |connection, _| {
+                Box::pin(async move { sqlx::raw_sql(settings).execute(connection).await.map(drop) })
+            });
+        Ok(Self { pool: pool.connect(url).await?, is_postgres })
+    }
+
+    async fn migrate(&self, count: usize) -> Result<()> {
+        let migrations = (1..).zip(&MIGRATIONS[..count]).map(|(version, &(name, sql))| {
             Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
         });
-        Migrator::with_migrations(migrations.collect()).run(&pool).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => StoreError::FromNewerRelease,
-            other => StoreError::Migration(other),
-        })?;
-        Ok(Self { pool })
+        Ok(Migrator::with_migrations(migrations.collect()).run(&self.pool).await?)
+    }
+
+    /// A transaction that sees the database as it was at one moment, as all of SQLite's do.
+    async fn snapshot(&self) -> Result<Transaction<'static, Any>> {
+        Ok(self
+            .pool
+            .begin_with(if self.is_postgres { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" })
+            .await?)
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -106,7 +114,7 @@ impl Store {
     }
 
     pub async fn read(&self, project: &str) -> Result<ProjectTx> {
-        ProjectTx::load(self.pool.begin().await?, project).await
+        ProjectTx::load(self.snapshot().await?, project).await
     }
 
     /// Waits for the project's other writers, so that what it reads still holds when it commits.

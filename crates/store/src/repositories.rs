@@ -7,7 +7,7 @@ use crate::{ProjectTx, Result, new_id, now};
 #[derive(Clone)]
 pub struct Connection {
     pub repository: Repository,
-    /// `user:password`.
+    /// `user:password`, sealed.
     pub credentials: Option<String>,
 }
 

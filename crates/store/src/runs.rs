@@ -1,10 +1,13 @@
 //! A project's runs, and what they left behind.
 
+use std::collections::BTreeMap;
+
 use proviso_domain::{Exchange, Report, RunEvent, RunOptions, TestFile};
 use proviso_records::{CoveragePoint, Run, RunNotes, RunSummary};
 use sqlx::any::AnyRow;
 use sqlx::{Row, query, query_as, query_scalar};
 
+use crate::queue::append_events;
 use crate::{ProjectTx, Result, new_id, now, parsed, timestamp, variant_name, variant_named};
 
 impl ProjectTx {
@@ -54,6 +57,19 @@ impl ProjectTx {
         read_run(&row)
     }
 
+    /// A run that was carried out elsewhere, for this transaction to finish.
+    pub async fn add_uploaded_run(&mut self, commits: &BTreeMap<String, String>, log: String) -> Result<Run> {
+        let add = query(
+            "INSERT INTO runs (id, project_id, number, has_code, state, attempts, commits, created_at, options)
+             SELECT $1, $2, COALESCE(MAX(number), 0) + 1, 1, 'finished', 0, $3, $4, '{}' FROM runs WHERE project_id = $2
+             RETURNING *",
+        );
+        let add = add.bind(new_id()).bind(&self.project.id).bind(serde_json::to_string(commits)?).bind(now());
+        let run = read_run(&add.fetch_one(&mut *self.tx).await?)?;
+        append_events(&mut self.tx, &run.id, &[RunEvent::Log { line: log }]).await?;
+        Ok(run)
+    }
+
     /// Ends a waiting run, and asks the worker to end one that is under way.
     pub async fn cancel_run(&mut self, run: &str) -> Result<()> {
         for sql in [
@@ -65,8 +81,14 @@ impl ProjectTx {
         Ok(())
     }
 
-    /// Stores the results of a run that checked `version` of the project.
-    pub async fn finish_run(&mut self, run: &str, version: i64, report: &Report, tests: &[TestFile]) -> Result<()> {
+    /// Stores the results of a run that checked `version` of the project, or knowledge that it never had.
+    pub async fn finish_run(
+        &mut self,
+        run: &str,
+        version: Option<i64>,
+        report: &Report,
+        tests: &[TestFile],
+    ) -> Result<()> {
         query("UPDATE runs SET state = 'finished', project_version = $1, summary = $2, ended_at = $3 WHERE id = $4")
             .bind(version)
             .bind(serde_json::to_string(&RunSummary::of(report))?)
@@ -176,6 +198,7 @@ fn read_run(row: &AnyRow) -> Result<Run> {
         state: variant_named(row.try_get("state")?)?,
         has_code: row.try_get::<i64, _>("has_code")? != 0,
         options: serde_json::from_str(&row.try_get::<String, _>("options")?)?,
+        worker: row.try_get("worker")?,
         cancel_requested: time("cancel_requested_at")?.is_some(),
         project_version: row.try_get("project_version")?,
         commits: serde_json::from_str(&row.try_get::<String, _>("commits")?)?,

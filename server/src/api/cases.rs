@@ -1,15 +1,20 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use proviso_domain::{
-    AcceptanceCase, BusinessScenario, CaseFilter, CaseFormat, CaseKind, CaseNote, Combine, FunctionalityShare,
-    OpenQuestion, Share,
+    BusinessScenario, CaseFilter, CaseFormat, CaseKind, CaseNote, Combine, FunctionalityShare, OpenQuestion, Share,
 };
 use proviso_service::Service;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
+use super::{Paging, Routes, attachment};
 use crate::http::{Problem, Result};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_cases)).routes(routes!(get_scenario_coverage)).routes(routes!(download_cases))
+}
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -67,13 +72,14 @@ pub struct ScenarioCoverage {
     responses((status = OK, body = Vec<Object>))
 )]
 pub async fn list_cases(
+    paging: Paging,
     State(service): State<Service>,
     Path(project): Path<String>,
     Query(Combination { combine }): Query<Combination>,
     Query(selection): Query<Selection>,
-) -> Result<Json<Vec<AcceptanceCase>>> {
+) -> Result<Response> {
     let (all, filter) = (service.acceptance(&project, combine.unwrap_or_default()).await?, CaseFilter::from(selection));
-    Ok(Json(all.picked(&filter).into_iter().cloned().collect()))
+    Ok(paging.of(all.picked(&filter)))
 }
 
 /// Get the business scenario coverage of the cases, with notes and open questions
@@ -118,7 +124,7 @@ pub async fn download_cases(
 ) -> Result<impl IntoResponse> {
     let format = CaseFormat::named(&format).ok_or_else(|| Problem::no_such("format"))?;
     let file = service.export_cases(&project, combine.unwrap_or_default(), selection.into(), format, part).await?;
-    Ok(super::attachment(file))
+    Ok(attachment(file))
 }
 
 impl From<Selection> for CaseFilter {

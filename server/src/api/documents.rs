@@ -1,15 +1,32 @@
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use proviso_domain::Changes;
 use proviso_records::{Caller, DocumentHistory, FollowedPath};
 use proviso_service::{Service, Upload};
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
+use super::{Paging, Routes};
 use crate::http::{Result, Submission};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_documents, upload_documents))
+        .routes(routes!(remove_document))
+        .routes(routes!(download_revision))
+        .routes(routes!(get_changes))
+        .routes(routes!(upload_revision))
+        .routes(routes!(restore_revision))
+        .routes(routes!(preview_upload))
+        .routes(routes!(download_figure))
+        .routes(routes!(preview_change))
+        .routes(routes!(list_followed, follow))
+        .routes(routes!(unfollow))
+}
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes the form")]
@@ -33,13 +50,28 @@ pub struct NewFollowedPath {
     path: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Erasure {
+    /// The document's name. With it, its revisions are deleted for good.
+    confirm: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Revised {
+    /// The id of the document that the file would revise
+    document: Option<String>,
+}
+
 /// List the documents and their revisions
 #[utoipa::path(get, path = "/projects/{project}/documents", responses((status = OK, body = Vec<DocumentHistory>)))]
 pub async fn list_documents(
+    paging: Paging,
     State(service): State<Service>,
     Path(project): Path<String>,
-) -> Result<Json<Vec<DocumentHistory>>> {
-    Ok(Json(service.project(&project).await?.documents))
+) -> Result<Response> {
+    Ok(paging.of(service.project(&project).await?.documents))
 }
 
 /// Upload and analyse documents
@@ -61,13 +93,14 @@ pub async fn upload_documents(
 }
 
 /// Take a document out of the project
-#[utoipa::path(delete, path = "/projects/{project}/documents/{document}", responses((status = NO_CONTENT)))]
+#[utoipa::path(delete, path = "/projects/{project}/documents/{document}", params(Erasure), responses((status = NO_CONTENT)))]
 pub async fn remove_document(
     State(service): State<Service>,
     Path((project, document)): Path<(String, String)>,
     Extension(caller): Extension<Caller>,
+    Query(Erasure { confirm }): Query<Erasure>,
 ) -> Result<StatusCode> {
-    service.remove_document(&caller, &project, &document, None).await?;
+    service.remove_document(&caller, &project, &document, confirm.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -115,6 +148,39 @@ pub async fn upload_revision(
     Ok((StatusCode::CREATED, Json(service.upload(&caller, &project, form.files, Some(&document)).await?.pop())))
 }
 
+/// Make an earlier revision the next one
+#[utoipa::path(
+    post,
+    path = "/projects/{project}/documents/{document}/revisions/{revision}/restore",
+    responses((status = CREATED, body = DocumentHistory))
+)]
+pub async fn restore_revision(
+    State(service): State<Service>,
+    Path((project, document, revision)): Path<(String, String, i64)>,
+    Extension(caller): Extension<Caller>,
+) -> Result<(StatusCode, Json<Option<DocumentHistory>>)> {
+    Ok((StatusCode::CREATED, Json(service.restore_revision(&caller, &project, &document, revision).await?.pop())))
+}
+
+/// Preview what an upload would change
+///
+/// Stores nothing.
+#[utoipa::path(
+    post,
+    path = "/projects/{project}/upload-previews",
+    params(Revised),
+    request_body(content = inline(Files), content_type = "multipart/form-data"),
+    responses((status = OK, body = Object))
+)]
+pub async fn preview_upload(
+    State(service): State<Service>,
+    Path(project): Path<String>,
+    Query(Revised { document }): Query<Revised>,
+    form: Submission,
+) -> Result<Json<Changes>> {
+    Ok(Json(service.preview_upload(&project, form.files, document.as_deref()).await?))
+}
+
 /// Download a figure's picture
 #[utoipa::path(
     get,
@@ -144,10 +210,11 @@ pub async fn preview_change(
 /// List the followed paths
 #[utoipa::path(get, path = "/projects/{project}/followed-paths", responses((status = OK, body = Vec<FollowedPath>)))]
 pub async fn list_followed(
+    paging: Paging,
     State(service): State<Service>,
     Path(project): Path<String>,
-) -> Result<Json<Vec<FollowedPath>>> {
-    Ok(Json(service.followed_paths(&project).await?))
+) -> Result<Response> {
+    Ok(paging.of(service.followed_paths(&project).await?))
 }
 
 /// Follow a path in a connected repository

@@ -1,25 +1,34 @@
 //! The REST API. Each handler carries its own description, and `routes` makes both the router and OpenAPI of them.
 
+mod accounts;
 mod cases;
 mod documents;
 mod knowledge;
 mod model;
+mod paging;
 mod projects;
 mod releases;
+mod review;
 mod runs;
+mod teamwork;
 
 use axum::Router;
 use axum::http::header;
 use axum::response::IntoResponse;
 use proviso_engine::Export;
 use proviso_service::Service;
-use utoipa::OpenApi;
+use utoipa::openapi::header::HeaderBuilder;
+use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder};
+use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder, Schema};
+use utoipa::{IntoParams, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
 use crate::http::ProblemBody;
+pub use knowledge::Merge;
+use paging::{Paging, Wanted};
+
+type Routes = OpenApiRouter<Service>;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Proviso"), components(schemas(ProblemBody)), security(("token" = [])))]
@@ -27,38 +36,16 @@ struct Api;
 
 pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
     let v1 = OpenApiRouter::new()
-        .routes(routes!(projects::list_projects, projects::create_project))
-        .routes(routes!(projects::get_project))
-        .routes(routes!(projects::connect_repository))
-        .routes(routes!(projects::disconnect_repository))
-        .routes(routes!(projects::diagnose))
-        .routes(routes!(documents::list_documents, documents::upload_documents))
-        .routes(routes!(documents::remove_document))
-        .routes(routes!(documents::download_revision))
-        .routes(routes!(documents::get_changes))
-        .routes(routes!(documents::upload_revision))
-        .routes(routes!(documents::download_figure))
-        .routes(routes!(documents::preview_change))
-        .routes(routes!(documents::list_followed, documents::follow))
-        .routes(routes!(documents::unfollow))
-        .routes(routes!(knowledge::export_knowledge, knowledge::import_knowledge))
-        .routes(routes!(knowledge::apply_edits))
-        .routes(routes!(knowledge::get_coverage))
-        .routes(routes!(knowledge::preview_rule))
-        .routes(routes!(cases::list_cases))
-        .routes(routes!(cases::get_scenario_coverage))
-        .routes(routes!(cases::download_cases))
-        .routes(routes!(releases::download_release))
-        .routes(routes!(releases::download_coverage))
-        .routes(routes!(runs::list_runs, runs::start_run))
-        .routes(routes!(runs::get_run))
-        .routes(routes!(runs::cancel_run))
-        .routes(routes!(runs::get_report))
-        .routes(routes!(runs::download_tests))
-        .routes(routes!(model::get_transcript))
-        .routes(routes!(model::get_estimate))
-        .routes(routes!(model::get_model, model::set_model, model::remove_model))
-        .routes(routes!(model::test_model));
+        .merge(accounts::routes())
+        .merge(cases::routes())
+        .merge(documents::routes())
+        .merge(knowledge::routes())
+        .merge(model::routes())
+        .merge(projects::routes())
+        .merge(releases::routes())
+        .merge(review::routes())
+        .merge(runs::routes())
+        .merge(teamwork::routes());
     let (router, mut description) = OpenApiRouter::with_openapi(Api::openapi()).nest("/api/v1", v1).split_for_parts();
 
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -67,6 +54,7 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
     let problem = ResponseBuilder::new().description("An error").content("application/json", problem).build();
     for path in description.paths.paths.values_mut() {
         for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.delete].into_iter().flatten() {
+            describe_paging(operation);
             let responses = &mut operation.responses.responses;
             for response in responses.values_mut() {
                 // OpenAPI requires one, and most successes need no more words than this.
@@ -80,6 +68,22 @@ pub fn routes() -> (Router<Service>, utoipa::openapi::OpenApi) {
         }
     }
     (router, description)
+}
+
+/// An operation that answers 200 with an array takes a [`Paging`].
+fn describe_paging(operation: &mut Operation) {
+    let Some(RefOr::T(response)) = operation.responses.responses.get_mut("200") else { return };
+    let is_array = |content: &RefOr<Content>| {
+        matches!(content, RefOr::T(Content { schema: Some(RefOr::T(Schema::Array(_))), .. }))
+    };
+    if response.content.values().any(is_array) {
+        for (name, meaning) in
+            [("X-Total-Count", "How many there are in all"), ("Link", "The next page, if there is one")]
+        {
+            response.headers.insert(name.into(), HeaderBuilder::new().description(Some(meaning)).build().into());
+        }
+        operation.parameters.get_or_insert_default().extend(Wanted::into_params(|| None).into_iter().map(Into::into));
+    }
 }
 
 fn attachment(file: Export) -> impl IntoResponse {

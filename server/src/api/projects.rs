@@ -1,13 +1,25 @@
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::response::Response;
 use axum::{Extension, Json};
 use proviso_domain::Diagnosis;
 use proviso_records::{Caller, Project, ProjectOverview, Repository};
 use proviso_service::Service;
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
 
+use super::{Paging, Routes};
 use crate::http::Result;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_projects, create_project))
+        .routes(routes!(get_project, delete_project))
+        .routes(routes!(connect_repository))
+        .routes(routes!(disconnect_repository))
+        .routes(routes!(diagnose))
+}
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewProject {
@@ -22,13 +34,21 @@ pub struct NewRepository {
     token: Option<String>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Confirmation {
+    /// The project's name
+    confirm: String,
+}
+
 /// List the projects
 #[utoipa::path(get, path = "/projects", responses((status = OK, body = Vec<ProjectOverview>)))]
 pub async fn list_projects(
+    paging: Paging,
     State(service): State<Service>,
     Extension(caller): Extension<Caller>,
-) -> Result<Json<Vec<ProjectOverview>>> {
-    Ok(Json(service.projects(&caller).await?))
+) -> Result<Response> {
+    Ok(paging.of(service.projects(&caller).await?))
 }
 
 /// Create a project
@@ -44,6 +64,17 @@ pub async fn create_project(
 #[utoipa::path(get, path = "/projects/{project}", responses((status = OK, body = ProjectOverview)))]
 pub async fn get_project(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<ProjectOverview>> {
     Ok(Json(service.project(&project).await?))
+}
+
+/// Delete a project for good
+#[utoipa::path(delete, path = "/projects/{project}", params(Confirmation), responses((status = NO_CONTENT)))]
+pub async fn delete_project(
+    State(service): State<Service>,
+    Path(project): Path<String>,
+    Query(Confirmation { confirm }): Query<Confirmation>,
+) -> Result<StatusCode> {
+    service.delete_project(&project, &confirm).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Connect a repository
@@ -70,7 +101,7 @@ pub async fn disconnect_repository(
 }
 
 /// Prepare the repositories, and say what stands in the way of a run
-#[utoipa::path(post, path = "/projects/{project}/diagnoses", responses((status = OK, body = Object)))]
+#[utoipa::path(post, path = "/projects/{project}/diagnoses", responses((status = OK, body = Diagnosis)))]
 pub async fn diagnose(State(service): State<Service>, Path(project): Path<String>) -> Result<Json<Diagnosis>> {
     Ok(Json(service.diagnose(&project).await?))
 }

@@ -9,7 +9,9 @@ use clap::Args;
 use clap::builder::styling::AnsiColor;
 use proviso_domain::{Conclusion, Exchange, Monitor, RunOptions};
 use proviso_engine::{Aides, EngineError, Repositories};
+use proviso_reports::Subject;
 
+use super::checkout::{Past, locator};
 use super::documents::{Sources, analyse};
 use super::{Running, cancel_on_stop, complain, environment, print, progress};
 
@@ -21,9 +23,12 @@ pub struct Check {
     /// A repository to test, which is never written to; may repeat
     #[arg(long, value_name = "DIR", required = true)]
     repo: Vec<PathBuf>,
-    /// Where the tests, report.json and knowledge.json go
+    /// Where the tests, the reports and knowledge.json go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Test only what has changed since this git revision, and fail only on new findings
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
     /// Also mutate the linked functions, and report which requirements' tests notice
     #[arg(long)]
     strength: bool,
@@ -46,6 +51,7 @@ impl Check {
         let ((documents, previous), setup) = (self.sources.read()?, self.running.setup()?);
         let aides = Aides::new(environment::model()?, environment::embedder()?, &setup.cache_dir, monitor);
         let code = Repositories::of(&self.repo);
+        let past = self.base.as_ref().map(|revision| Past::at(revision, &code, &self.sources)).transpose()?;
         let estimate = aides.estimate(&documents, &previous, Some(&code))?;
         if self.estimate {
             print(
@@ -73,14 +79,26 @@ impl Check {
                 prepare()?;
                 let options = RunOptions { strength: self.strength };
                 progress::analysed(documents.len(), &knowledge);
-                proviso_engine::check_with(&aides, &documents, &knowledge, &code, &setup, &options, monitor)
+                let (base, documents) = (past.as_ref().map(|past| &past.base), &documents);
+                proviso_engine::Check {
+                    aides: &aides,
+                    documents,
+                    repositories: &code,
+                    base,
+                    setup: &setup,
+                    options: &options,
+                    monitor,
+                }
+                .run(&knowledge)
             }
         };
         proviso_reports::write_transcript(&self.out, &transcript.lock().unwrap_or_else(PoisonError::into_inner))?;
         let checked = checked?;
         proviso_reports::write_out(&self.out, &checked, &proviso_engine::write_knowledge(&checked.knowledge))?;
+        let (report, knowledge) = (&checked.report, &checked.knowledge);
+        proviso_reports::write_reports(&self.out, Subject { report, knowledge, locate: &locator(&code) })?;
         eprintln!("Wrote the tests and reports to {}\n", self.out.display());
-        print(anstream::stdout(), &proviso_reports::terminal(&checked.report, &checked.knowledge))?;
+        print(anstream::stdout(), &proviso_reports::terminal(report, knowledge))?;
         Ok(checked.report.conclusion())
     }
 }

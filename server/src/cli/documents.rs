@@ -62,6 +62,13 @@ impl Sources {
         named.any(|path| path == file || is_document && file.starts_with(path))
     }
 
+    /// The same files in other places, without those that are missing there.
+    pub fn moved(&self, place: impl Fn(&Path) -> PathBuf) -> Self {
+        let all =
+            |paths: &[PathBuf]| paths.iter().map(|path| place(path)).filter(|path| path.exists()).collect::<Vec<_>>();
+        Self { docs: all(&self.docs), knowledge: all(self.knowledge.as_slice()).pop(), glossary: all(&self.glossary) }
+    }
+
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {
         let documents = proviso_engine::read_documents(&self.docs)?;
         let mut previous = self.knowledge.as_deref().map(read_knowledge).transpose()?.unwrap_or_default();

@@ -1,25 +1,36 @@
 //! The commands. Results go to standard output, and everything else to standard error.
 
+mod backup;
 mod cases;
 mod check;
+mod checkout;
+mod config;
 mod doctor;
 mod documents;
 mod environment;
 mod impact;
+mod installation;
+mod mcp;
 mod progress;
 mod questions;
+mod remote;
 mod serve;
+mod sync;
+mod worker;
 mod write;
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Write, stdout};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::builder::styling::AnsiColor;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use proviso_domain::{Conclusion, Monitor};
 use proviso_engine::{Isolation, Setup};
 use tokio::signal::unix::{SignalKind, signal};
+
+pub use config::load_config;
 
 /// Finds where code disagrees with its PRD, and proves it with failing unit tests.
 #[derive(Parser)]
@@ -27,6 +38,9 @@ use tokio::signal::unix::{SignalKind, signal};
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// A file of PROVISO_NAME=value lines; flags and the environment win over it
+    #[arg(long, global = true, value_name = "FILE", env = "PROVISO_CONFIG", display_order = 900)]
+    config: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -51,6 +65,22 @@ enum Command {
     Questions(questions::Questions),
     /// Show which rules, tests and functions a change to the documents would reach
     Impact(impact::Impact),
+    /// Take a server's changes into the knowledge file
+    Pull(sync::Sync),
+    /// Send the knowledge file's changes to a server, and take the server's
+    Push(sync::Sync),
+    /// Send the results of a check to a server's Coverage screen
+    Upload(sync::Upload),
+    /// Serve a coding agent over the Model Context Protocol, on standard input and output
+    Mcp(mcp::Mcp),
+    /// Carry out the runs that are queued in a database
+    Worker(worker::Work),
+    /// Copy the database to a file, while it is in use
+    Backup(backup::Backup),
+    /// Fill a new database, SQLite or PostgreSQL, from a backup
+    Restore(backup::Backup),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a repository's code is run.
@@ -85,6 +115,18 @@ impl Cli {
             Command::Try(trial) => return trial.run().await,
             Command::Questions(questions) => questions.run()?,
             Command::Impact(impact) => impact.run()?,
+            Command::Pull(sync) => return sync.pull(),
+            Command::Push(sync) => return sync.push(),
+            Command::Upload(upload) => upload.run()?,
+            Command::Mcp(mcp) => mcp.run().await?,
+            Command::Worker(work) => work.run().await?,
+            Command::Backup(backup) => backup.save().await?,
+            Command::Restore(backup) => backup.restore().await?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "proviso", &mut script);
+                write(stdout(), &script)?;
+            }
         }
         Ok(Conclusion::Clean)
     }
@@ -126,6 +168,21 @@ fn write(mut stdout: impl Write, content: &[u8]) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the output: {error}")),
         _ => Ok(()),
     }
+}
+
+/// Through a file beside it, so that a full disk or an interruption leaves the old one whole.
+fn replace(path: &Path, text: &str) -> Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let temporary = path.with_added_extension(format!("{}.new", std::process::id()));
+    let write = || {
+        let mut file = std::fs::File::create_new(&temporary)?;
+        file.write_all(text.as_bytes())?;
+        path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        file.sync_all()?;
+        std::fs::rename(&temporary, &path)
+    };
+    let written = write().inspect_err(|_| _ = std::fs::remove_file(&temporary));
+    written.map_err(|error| anyhow!("cannot write {}: {error}", path.display()))
 }
 
 /// Cancelling, rather than dying, ends the tests' processes and removes the scratch copy.

@@ -1,15 +1,15 @@
 //! `proviso write` and `proviso try`: knowledge by hand, from a terminal.
 
-use std::io::{Write as _, stdout};
+use std::io::stdout;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use proviso_domain::{Binding, Conclusion, Knowledge, Monitor, Trial, counted};
 use proviso_engine::{Aides, Repositories, Sheet, rule_name, rule_named};
 
 use super::documents::{analyse, read_file, read_knowledge};
-use super::{Running, cancel_on_stop, print, progress};
+use super::{Running, cancel_on_stop, print, progress, replace};
 
 const MAX_SHEET_BYTES: u64 = 4 << 20;
 
@@ -69,8 +69,7 @@ impl Write {
         let last = if knowledge == previous {
             format!("{file} is unchanged")
         } else {
-            replace(&self.knowledge, &proviso_engine::write_knowledge(&knowledge))
-                .map_err(|error| anyhow!("cannot write {file}: {error}"))?;
+            replace(&self.knowledge, &proviso_engine::write_knowledge(&knowledge))?;
             format!("Wrote {file}")
         };
         print(stdout(), &[notes, vec![last]].concat().join("\n"))
@@ -150,18 +149,4 @@ fn read_sheet(path: &Path) -> Result<Sheet> {
     ensure!(bytes.len() as u64 <= MAX_SHEET_BYTES, "{name} is larger than 4 MB; split it into several sheets");
     let text = String::from_utf8(bytes).ok().with_context(|| format!("{name} is not UTF-8 text"))?;
     Ok(Sheet { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
-}
-
-/// Through a file beside it, so that a full disk or an interruption leaves the old one whole.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let temporary = path.with_added_extension(format!("{}.new", std::process::id()));
-    let write = || {
-        let mut file = std::fs::File::create_new(&temporary)?;
-        file.write_all(text.as_bytes())?;
-        path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-        file.sync_all()?;
-        std::fs::rename(&temporary, &path)
-    };
-    write().inspect_err(|_| _ = std::fs::remove_file(&temporary))
 }

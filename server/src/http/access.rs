@@ -1,14 +1,9 @@
 //! Who is asking. The server runs people's code, so even on loopback it trusts no web page and no other local user.
 
-use std::io::{ErrorKind, Write};
 use std::net::IpAddr;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io};
 
-use anyhow::{anyhow, ensure};
 use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
@@ -34,19 +29,8 @@ pub struct Access {
 }
 
 impl Access {
-    /// Reads the token from its file, which is made on first use.
-    pub fn open(path: &Path, hosts: Vec<String>, provider: Option<Provider>) -> anyhow::Result<Self> {
-        let token = match fs::read_to_string(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => create_token(path),
-            read => read,
-        };
-        let token = token.map_err(|error| anyhow!("cannot use {}: {error}", path.display()))?.trim().to_owned();
-        ensure!(
-            token.len() >= 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()),
-            "{} must hold at least 16 letters and digits; delete it to get a new token",
-            path.display()
-        );
-        Ok(Self { cookie: format!("proviso_{}", &digest([&token])[..6]), token, hosts, provider })
+    pub fn new(token: String, hosts: Vec<String>, provider: Option<Provider>) -> Self {
+        Self { cookie: format!("proviso_{}", &digest([&token])[..6]), token, hosts, provider }
     }
 
     pub fn token(&self) -> &str {
@@ -77,12 +61,6 @@ impl Access {
         name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || self.hosts.iter().map(String::as_str).chain(["localhost"]).any(|known| known.eq_ignore_ascii_case(name))
     }
-}
-
-fn create_token(path: &Path) -> io::Result<String> {
-    let token = proviso_service::new_secret().map_err(io::Error::other)?;
-    writeln!(fs::File::options().write(true).create_new(true).mode(0o600).open(path)?, "{token}")?;
-    Ok(token)
 }
 
 pub async fn check_host_and_origin(

@@ -29,18 +29,23 @@ pub async fn authorise(
 }
 
 fn is_for_anyone(method: &Method, route: &str) -> bool {
-    matches!(route, "/account" | "/rule-previews") || method.is_safe() && matches!(route, "/" | "/projects")
+    route.starts_with("/account") || route == "/rule-previews" || method.is_safe() && matches!(route, "/" | "/projects")
 }
 
 fn in_project(method: &Method, route: &str) -> Duty {
-    match route.split('/').nth(1).unwrap_or(route) {
+    match route.split_once('/').map_or(route, |(_, rest)| rest) {
         _ if method.is_safe() => Duty::Read,
-        // Each form and each edit is checked by itself, and a preview stores nothing.
-        "*screen}" | "edits" | "impact" => Duty::Read,
-        "documents" | "followed-paths" => Duty::Specify,
-        "runs" => Duty::Run,
-        "repositories" | "diagnoses" => Duty::Bind,
-        "knowledge" => Duty::Manage,
-        _ => Duty::Administer,
+        "knowledge/merges" => Duty::Run,
+        rest => match rest.split('/').next().unwrap_or_default() {
+            // Each form, edit and restore is checked by itself, a preview stores nothing, and an inbox is its owner's.
+            "*screen}" | "edits" | "history" | "impact" | "inbox" => Duty::Read,
+            "comments" => Duty::Discuss,
+            "analyses" | "documents" | "followed-paths" | "upload-previews" => Duty::Specify,
+            "runs" => Duty::Run,
+            "bindings" | "diagnoses" | "repositories" | "results" => Duty::Bind,
+            "releases" => Duty::SignOff,
+            "project}" | "knowledge" | "members" => Duty::Manage,
+            _ => Duty::Administer,
+        },
     }
 }

@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod body;
 mod duties;
+mod observe;
 mod openid;
 mod problem;
 
@@ -22,7 +23,7 @@ pub use access::{Access, cookie, origin, set_cookie};
 pub use assets::assets;
 pub use body::Submission;
 pub use openid::{CALLBACK, Provider};
-pub use problem::{Problem, ProblemBody, Result};
+pub use problem::{Problem, ProblemBody, Result, conflicting};
 
 use crate::{api, pages};
 
@@ -60,10 +61,18 @@ pub fn router(service: Service, access: Access) -> Router {
         .route("/healthz", get(health))
         .layer(CatchPanicLayer::new())
         .layer(from_fn(problem::present))
+        .layer(from_fn_with_state(service.clone(), observe::observe))
         .with_state(service);
     HEADERS.into_iter().fold(router, |router, (name, value)| {
         router.layer(SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value)))
     })
+}
+
+/// It has an address of its own, so that a scraper needs no token and the public sees none of it.
+pub fn metrics_router(service: Service) -> Router {
+    let media_type = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    let metrics = async move |State(service): State<Service>| (media_type, service.scrape().await);
+    Router::new().route("/metrics", get(metrics)).route("/healthz", get(health)).with_state(service)
 }
 
 async fn health(State(service): State<Service>) -> Result<&'static str> {

@@ -7,7 +7,8 @@ use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use proviso_app::pages;
-use proviso_service::Error;
+use proviso_engine::Conflict;
+use proviso_service::{Error, StoreError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -36,6 +37,16 @@ struct Detail {
     status: u16,
     /// What went wrong, for a person to read.
     message: String,
+    /// Only from a merge: each `item` that both sides changed, as the `file` and the `server` have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Object>>)]
+    conflicts: Option<Vec<Conflict>>,
+}
+
+pub fn conflicting(conflicts: Vec<Conflict>) -> Response {
+    let (status, message) = (StatusCode::CONFLICT, "the file and the server have both changed some items".into());
+    let error = Detail { status: status.as_u16(), message, conflicts: Some(conflicts) };
+    (status, Json(ProblemBody { error })).into_response()
 }
 
 impl Problem {
@@ -52,15 +63,17 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound(_) => StatusCode::NOT_FOUND,
-            Error::Refused(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Refused(_) | Error::Setback(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::Conflict(_) => StatusCode::CONFLICT,
             Error::Throttled => StatusCode::TOO_MANY_REQUESTS,
-            Error::Store(_) | Error::Panicked(_) => {
-                eprintln!("error: {error}");
-                StatusCode::INTERNAL_SERVER_ERROR
-            }
+            Error::Store(StoreError::Full) => StatusCode::INSUFFICIENT_STORAGE,
+            Error::Store(StoreError::Unavailable(_)) => StatusCode::SERVICE_UNAVAILABLE,
+            Error::Store(_) | Error::Panicked(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
+        if status.is_server_error() {
+            tracing::error!(%error, "a request failed");
+        }
         Self::new(status, error.to_string())
     }
 }
@@ -75,9 +88,8 @@ pub async fn present(request: Request, next: Next) -> Response {
     let is_api = request.uri().path().starts_with("/api/");
     let response = next.run(request).await;
     let status = response.status();
-    let is_page =
-        response.headers().get(header::CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
-    if status.as_u16() < 400 || is_page {
+    let media_type = response.headers().get(header::CONTENT_TYPE).map_or(&[][..], |it| it.as_bytes());
+    if status.as_u16() < 400 || media_type.starts_with(b"text/html") || media_type == b"application/json" {
         return response;
     }
 
@@ -93,7 +105,8 @@ pub async fn present(request: Request, next: Next) -> Response {
         text => String::from_utf8_lossy(&text).into_owned(),
     };
     if is_api {
-        (parts, Json(ProblemBody { error: Detail { status: status.as_u16(), message } })).into_response()
+        (parts, Json(ProblemBody { error: Detail { status: status.as_u16(), message, conflicts: None } }))
+            .into_response()
     } else {
         (parts, Html(pages::problem(assets(), title, &message))).into_response()
     }

@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use proviso_app::{Action, pages};
 use proviso_records::Caller;
-use proviso_service::{Error, SESSION_LIFE, Service};
+use proviso_service::{SESSION_LIFE, Service};
 
 use super::sign_in::refused;
 use crate::http::{Access, Problem, Result, Submission, assets, origin};
@@ -63,11 +63,8 @@ pub async fn change_people(
         Action::Invite => {
             service.invite(fields.get("email")).await.map(|secret| Some(format!("/invitations/{secret}")))
         }
-        _ if caller.account().is_some_and(|own| own.id == id) => {
-            Err(Error::refused("ask another admin to change your own account"))
-        }
-        Action::SetAdmin => service.set_admin(id, fields.get("state") == "admin").await.map(|()| None),
-        Action::RemoveAccount => service.remove_account(id).await.map(|()| None),
+        Action::SetAdmin => service.set_admin(&caller, id, fields.get("state") == "admin").await.map(|()| None),
+        Action::RemoveAccount => service.remove_account(&caller, id).await.map(|()| None),
         _ => return Err(Problem::no_such("form")),
     };
     let accounts = service.accounts().await?;

@@ -10,17 +10,17 @@ use proviso_service::{Error, ModelForm, Service};
 use crate::http::{Problem, Result, Submission, assets};
 
 pub async fn show(State(service): State<Service>) -> Result<Html<String>> {
-    Ok(Html(pages::settings(assets(), &service.model_status()?, None, None)))
+    Ok(Html(pages::settings(assets(), &service.model_status().await?, None, None)))
 }
 
 pub async fn submit(State(service): State<Service>, Submission { mut fields, .. }: Submission) -> Result<Response> {
     let action = Action::named(fields.get("action")).unwrap_or(Action::TestModel);
     let done = match action {
-        Action::SetModel => form(&fields).and_then(|form| service.set_model(form)),
-        Action::RemoveModel => service.remove_model(),
+        Action::SetModel => async { service.set_model(form(&fields)?).await }.await,
+        Action::RemoveModel => service.remove_model().await,
         _ => Ok(()),
     };
-    let status = service.model_status()?;
+    let status = service.model_status().await?;
     if let Err(Problem { status: code, message }) = done.map_err(Problem::from) {
         // The key is never sent back, and nor is an address that was refused for holding one.
         fields.replace("key", "");

@@ -71,14 +71,8 @@ fn the_first_account_is_an_admin_and_a_link_works_once() {
 
     assert_eq!([admin.status("/people"), second.status("/people"), second.status("/")], [200, 403, 200]);
     assert_has(&server.page("/people"), "Someone &lt;b&gt;");
-    let stored =
-        ["proviso.db", "proviso.db-wal"].map(|file| std::fs::read(server.data_dir().join(file)).unwrap()).concat();
-    let stored = String::from_utf8_lossy(&stored);
-    assert!(
-        stored.contains("$argon2id$")
-            && !stored.contains(PASSWORD)
-            && !stored.contains(second.cookie.split('=').nth(1).unwrap())
-    );
+    let session = second.cookie.split('=').nth(1).unwrap();
+    assert_eq!(["$argon2id$", PASSWORD, session].map(|text| server.stores(text)), [true, false, false]);
 }
 
 #[test]

@@ -144,3 +144,20 @@ fn a_url_that_asks_for_a_password_fails_without_showing_the_one_it_has() {
     assert_has(&page, "could not be fetched");
     assert!(!page.contains("hunter2"));
 }
+
+#[test]
+fn a_list_comes_a_page_at_a_time() {
+    let server = Server::start();
+    let list = format!("{}/requirements?state=proposed", server.analysed_project());
+    let (all, mut seen, mut next) = (server.get(&list), Vec::new(), Some(format!("/api/v1{list}&limit=2")));
+    while let Some(path) = next {
+        let response = server.request(Method::GET, &path).send().unwrap();
+        assert_eq!(response.headers()["x-total-count"], all.as_array().unwrap().len().to_string());
+        next =
+            response.headers().get("link").map(|link| link.to_str().unwrap().split(['<', '>']).nth(1).unwrap().into());
+        seen.push(response.json::<Vec<Value>>().unwrap());
+    }
+    assert!(seen.len() > 1);
+    assert_eq!(json!(seen.concat()), all);
+    assert_has(&refused(server.api(Method::GET, &format!("{list}&limit=0")), 400), "from 1 to 1000");
+}

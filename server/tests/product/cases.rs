@@ -111,7 +111,10 @@ fn many_cases_come_in_pages_and_in_parts_for_xray() {
     let cite = &server.get(&format!("{project}/knowledge"))["requirements"][0]["id"];
     let rules = ["Fit", "Refit"].map(|name| json!({ "edit": "write_rule", "text": wide_rule(name, cite) }));
     ok(server.edit(&project, json!(rules)));
-    let size = |query: &str| server.get(&format!("{project}/cases{query}")).as_array().unwrap().len();
+    let size = |query: &str| {
+        let response = server.api(Method::GET, &format!("{project}/cases{query}")).send().unwrap();
+        response.headers()["x-total-count"].to_str().unwrap().parse::<usize>().unwrap()
+    };
     let total = size("?combine=full");
     assert!(size("") < 100 && total > 2 * 729, "{total}");
 

@@ -13,10 +13,6 @@ fn check(folder: &TempDir, docs: &Path, repository: &Path) -> Command {
     command
 }
 
-fn read_json(folder: &TempDir, path: &str) -> Value {
-    serde_json::from_slice(&fs::read(folder.path().join(path)).unwrap()).unwrap()
-}
-
 #[test]
 fn a_finding_exits_with_1_until_the_knowledge_file_waives_it() {
     let folder = TempDir::new().unwrap();
@@ -25,14 +21,14 @@ fn a_finding_exits_with_1_until_the_knowledge_file_waives_it() {
     assert_has(&stdout, "LateFee");
     assert_has(&stderr, "Running the tests");
     assert!(!stdout.contains('\x1b') && !stderr.contains('\x1b'), "a pipe gets no colour");
-    let finding = &read_json(&folder, "out/report.json")["findings"][0];
+    let finding = &read_json(folder.path().join("out/report.json"))["findings"][0];
     assert!(folder.path().join("out/tests").join(finding["tests"][0]["file"].as_str().unwrap()).is_file());
 
-    let mut knowledge = read_json(&folder, "out/knowledge.json");
+    let mut knowledge = read_json(folder.path().join("out/knowledge.json"));
     knowledge["triage"] = json!([{ "finding": finding["id"], "decision": "intended", "reason": "Agreed with sales" }]);
     fs::write(folder.path().join("knowledge.json"), knowledge.to_string()).unwrap();
     exits(0, check().args(["--knowledge", "knowledge.json"]));
-    assert_eq!(read_json(&folder, "out/report.json")["waived"][0]["id"], finding["id"]);
+    assert_eq!(read_json(folder.path().join("out/report.json"))["waived"][0]["id"], finding["id"]);
 }
 
 #[test]

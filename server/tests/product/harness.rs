@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use proviso_service::Store;
+use proviso_test_database::Postgres;
 use reqwest::blocking::multipart::{Form, Part};
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::{Method, Url};
@@ -13,10 +15,11 @@ use tempfile::TempDir;
 
 pub const PRD: &str = include_str!("../../../end2end/fixture/prd.md");
 
-/// Stands in for git, and hangs for as long as the file `hold` is beside it.
+/// Stands in for git, and hangs for as long as the file `hold` is beside it. It leaves `held` there.
 const HELD_GIT: &str = r#"#!/bin/sh
 here=$(dirname "$0")
 if [ -e "$here/hold" ]; then
+  touch "$here/held"
   while [ -e "$here/hold" ]; do sleep 0.1; done
   exit 1
 fi
@@ -47,23 +50,32 @@ pub fn git(repository: &Path, arguments: &[&str]) {
 
 pub fn proviso() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_proviso"));
+    command.env_clear().envs(std::env::vars().filter(|(name, _)| !name.starts_with("PROVISO_")));
     command.env("PROVISO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-    // No test reaches a hub, or the model of whoever runs it.
-    command.env("PROVISO_EMBEDDINGS", "off");
-    for (name, _) in
-        std::env::vars().filter(|(name, _)| name.starts_with("PROVISO_MODEL") || name.starts_with("PROVISO_OIDC"))
-    {
-        command.env_remove(name);
-    }
+    // No test reaches a hub, or the model or database of whoever runs it.
+    command.env("PROVISO_EMBEDDINGS", "off").env("PROVISO_LOG_LEVEL", "warn");
     command
 }
 
+/// The same command, with a folder of its own that holds only so many bytes.
+pub fn on_small_disk(command: &Command, folder: &Path, bytes: usize) -> Command {
+    let mut outer = Command::new("bwrap");
+    fs::create_dir_all(folder).unwrap();
+    outer.args(["--die-with-parent", "--dev-bind", "/", "/", "--size", &bytes.to_string(), "--tmpfs"]).arg(folder);
+    outer.arg(command.get_program()).args(command.get_args());
+    outer.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    outer
+}
+
 pub struct Server {
-    process: Child,
+    process: Process,
     pub folder: TempDir,
     pub origin: String,
     pub token: String,
     client: Client,
+    /// Starts it, the first time and every other.
+    command: Command,
+    pub postgres: Option<Postgres>,
 }
 
 impl Server {
@@ -72,12 +84,55 @@ impl Server {
     }
 
     pub fn start_with(variables: &[(&str, &str)]) -> Self {
+        Self::start_by(Postgres::if_chosen(), |command, _| _ = command.envs(variables.iter().copied()))
+    }
+
+    /// `adjust` gets the command and the data folder.
+    pub fn start_by(postgres: Option<Postgres>, adjust: impl FnOnce(&mut Command, &Path)) -> Self {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("git"), HELD_GIT).unwrap();
         fs::set_permissions(folder.path().join("git"), fs::Permissions::from_mode(0o755)).unwrap();
-        let (process, origin, token) = spawn(folder.path(), variables);
+        let mut command = proviso();
+        command
+            .args(["serve", "--port", "0", "--allow-host", "proviso.test", "--data-dir"])
+            .arg(data_dir(folder.path()));
+        command
+            .env("PATH", path_with(folder.path()))
+            .envs(postgres.iter().map(|it| ("PROVISO_DATABASE_URL", it.url())));
+        adjust(&mut command, &data_dir(folder.path()));
+        let (process, origin, token) = spawn(&mut command);
         let client = Client::builder().no_proxy().timeout(None).redirect(reqwest::redirect::Policy::none());
-        Self { process, folder, origin, token, client: client.build().unwrap() }
+        Self { process: Process(process), folder, origin, token, client: client.build().unwrap(), command, postgres }
+    }
+
+    pub fn database_url(&self) -> String {
+        self.postgres.as_ref().map_or(Store::file_url(&self.data_dir().join("proviso.db")), Postgres::url)
+    }
+
+    /// It has a data folder of its own, and appends its log to `NAME.log`.
+    pub fn worker(&self, name: &str) -> Command {
+        let (mut command, folder) = (proviso(), self.folder.path());
+        command.args(["worker", "--lease", "4", "--log-format", "json", "--log-level", "info"]);
+        command.args(["--database-url", &self.database_url(), "--data-dir"]).arg(folder.join(name));
+        let log = fs::File::options().create(true).append(true).open(folder.join(name).with_extension("log"));
+        command.env("PATH", path_with(folder)).stderr(log.unwrap());
+        command
+    }
+
+    /// The whole lines that a worker has logged with this message.
+    pub fn logged(&self, worker: &str, message: &str) -> Vec<Value> {
+        let log = fs::read_to_string(self.folder.path().join(worker).with_extension("log")).unwrap();
+        log.lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+            .filter(|it| it["message"] == message)
+            .collect()
+    }
+
+    /// Whether a backup of the database holds these bytes.
+    pub fn stores(&self, text: &str) -> bool {
+        let folder = TempDir::new().unwrap();
+        exits(0, proviso().current_dir(&folder).args(["backup", "backup.db", "--database-url", &self.database_url()]));
+        String::from_utf8_lossy(&fs::read(folder.path().join("backup.db")).unwrap()).contains(text)
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -85,12 +140,11 @@ impl Server {
     }
 
     pub fn kill(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
+        self.process.kill();
     }
 
     pub fn start_again(&mut self) {
-        (self.process, self.origin, self.token) = spawn(self.folder.path(), &[]);
+        (self.process.0, self.origin, self.token) = spawn(&mut self.command);
     }
 
     /// While this is on, a run of a git repository stays under way.
@@ -206,11 +260,28 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
+/// It is killed when this is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap())
     }
+
+    pub fn kill(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn path_with(folder: &Path) -> String {
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
 }
 
 /// Its name has what a URL would misread.
@@ -218,11 +289,7 @@ fn data_dir(folder: &Path) -> PathBuf {
     folder.join("data 100%?")
 }
 
-fn spawn(folder: &Path, variables: &[(&str, &str)]) -> (Child, String, String) {
-    let mut command = proviso();
-    command.envs(variables.iter().copied());
-    command.args(["serve", "--port", "0", "--allow-host", "proviso.test", "--data-dir"]).arg(data_dir(folder));
-    command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+fn spawn(command: &mut Command) -> (Child, String, String) {
     let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
     let link = lines.find(|line| line.trim().starts_with("http://")).expect("the server prints a link");
@@ -265,4 +332,22 @@ pub fn exits(code: i32, command: &mut Command) -> (String, String) {
 /// What follows `start`, up to a quotation mark.
 pub fn after<'t>(text: &'t str, start: &str) -> &'t str {
     text.split_once(start).unwrap_or_else(|| panic!("no {start} in {text}")).1.split('"').next().unwrap()
+}
+
+/// Polls until there is something. It gives up only to keep a broken test from hanging.
+#[track_caller]
+pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let pause = || std::thread::sleep(Duration::from_millis(50));
+    (0..12_000).find_map(|_| look().ok_or_else(pause).ok()).expect("it never happened")
+}
+
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// Makes a git repository of a folder, if it is none yet, and commits all that it holds.
+pub fn commit_all(folder: &Path) {
+    git(folder, &["init"]);
+    git(folder, &["add", "."]);
+    git(folder, &["commit", "--message", "Work on the lockers"]);
 }

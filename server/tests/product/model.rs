@@ -76,8 +76,7 @@ fn a_stored_key_is_in_one_file_and_on_no_page() {
     let pages =
         ["/settings".into(), "/api/v1/model".into(), format!("{project}/runs/1"), format!("{project}/runs/1/calls/1")];
     assert!(pages.iter().all(|page| !server.page(page).contains(KEY)));
-    assert_eq!(files_holding(&server.data_dir(), KEY), ["model.json"]);
-    ok(server.api(Method::DELETE, "/model"));
+    assert!(server.stores(&model.url) && !server.stores(KEY));
     assert_eq!(files_holding(&server.data_dir(), KEY), [""; 0]);
 }
 

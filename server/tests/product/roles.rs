@@ -76,13 +76,19 @@ fn every_route_of_the_api() {
     assert_groups(
         found,
         &[
-            ("", "create_project, get_model, remove_model, set_model, test_model"),
-            ("D", "connect_repository, diagnose, disconnect_repository"),
-            ("Q", "import_knowledge"),
-            ("QDP", "cancel_run, start_run"),
-            ("QDPV", "apply_edits, preview_change"),
-            ("QDPVX", "list_projects, preview_rule"),
-            ("QP", "follow, remove_document, unfollow, upload_documents, upload_revision"),
+            (
+                "",
+                "create_project, get_model, invite, list_people, remove_account, remove_model, remove_webhook, set_admin, set_model, set_webhook, test_model",
+            ),
+            ("D", "connect_repository, diagnose, disconnect_repository, link, try_binding, upload_results"),
+            ("Q", "delete_project, import_knowledge, set_roles"),
+            ("QDP", "add_comment, cancel_run, merge_knowledge, remove_comment, start_run"),
+            ("QDPV", "apply_edits, dismiss, preview_change, restore"),
+            ("QDPVX", "get_account, list_projects, list_tokens, preview_rule, revoke_token"),
+            (
+                "QP",
+                "analyse, follow, preview_upload, remove_document, restore_revision, sign_off, unfollow, upload_documents, upload_revision",
+            ),
         ],
     );
 }

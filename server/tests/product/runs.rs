@@ -9,15 +9,13 @@ use crate::harness::*;
 /// Connects a new git repository with the fixture's code, by URL.
 fn connect_by_url(server: &Server, project: &str) -> PathBuf {
     let repository = repository_with(server.folder.path(), "", "");
-    git(&repository, &["init"]);
-    git(&repository, &["add", "."]);
-    git(&repository, &["commit", "--message", "Add the lockers"]);
+    commit_all(&repository);
     ok(server.connect(project, format!("file://{}", repository.display())));
     repository
 }
 
 /// A project whose first run is under way, and stays so while git is held.
-fn held_run(server: &Server) -> String {
+pub fn held_run(server: &Server) -> String {
     let project = server.create_project();
     connect_by_url(server, &project);
     server.hold_git(true);
@@ -109,9 +107,7 @@ fn a_folder_of_a_remote_is_checked_and_none_outside_it() {
     let (project, remote) = (server.analysed_project(), server.folder.path().join("remote"));
     repository_with(&remote, "", "");
     std::os::unix::fs::symlink(fixture("repo"), remote.join("elsewhere")).unwrap();
-    git(&remote, &["init"]);
-    git(&remote, &["add", "."]);
-    git(&remote, &["commit", "--message", "Add the lockers"]);
+    commit_all(&remote);
     for folder in ["elsewhere", "..", "missing"] {
         assert_has(
             &refused(server.connect(&project, format!("file://{}#:{folder}", remote.display())), 422),

@@ -149,6 +149,7 @@ impl<'a> Sketch<'a> {
             defaults: defaults(slots),
             output: OutputBinding::Opaque,
             driver,
+            fingerprint: String::new(),
             review: Review::proposed_by_engine(),
         };
         let mut sketch = Self { index: subject.index, table: subject.table, slots, binding };

@@ -289,6 +289,7 @@ fn blank(rule: &RuleId, function: &Function) -> Binding {
             can_refuse: false,
             body,
         },
+        fingerprint: String::new(),
         review: Review::default(),
     }
 }

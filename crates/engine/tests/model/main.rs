@@ -11,7 +11,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use proviso_domain::{Checked, Document, Knowledge, ModelChoice, Monitor};
-use proviso_engine::{Aides, Isolation, ModelSettings, Repositories, Setup, check_with, read_document};
+use proviso_engine::{Aides, Check, Isolation, ModelSettings, Repositories, Setup, read_document};
 use proviso_fake_model::{Answer, Asked, FakeModel};
 use script::*;
 use serde_json::json;
@@ -75,16 +75,10 @@ impl Project {
     fn run_with(&mut self, aides: &Aides) -> Checked {
         let (monitor, repository) = (Monitor::silent(), self.repository.path());
         let read = aides.read(&self.documents, &self.knowledge, &monitor).unwrap();
-        let checked = check_with(
-            aides,
-            &self.documents,
-            &read,
-            &Repositories::at(repository),
-            &setup(),
-            &Default::default(),
-            &monitor,
-        )
-        .unwrap();
+        let (documents, repositories) = (&self.documents, &Repositories::at(repository));
+        let (setup, options) = (&setup(), &Default::default());
+        let checked =
+            Check { aides, documents, repositories, base: None, setup, options, monitor: &monitor }.run(&read).unwrap();
         self.knowledge =
             proviso_engine::read_knowledge(proviso_engine::write_knowledge(&checked.knowledge).as_bytes()).unwrap();
         checked
