@@ -3,19 +3,13 @@
 import argparse
 import itertools
 import json
-import os
 import statistics
-import subprocess
 import tempfile
 import time
-import urllib.parse
-import urllib.request
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from product import print_table, run
+from serving import Server, serving
 
 BANDS = 5
 DOCUMENTS = 3
@@ -26,35 +20,6 @@ PLAIN_SCREENS = (
     "duplicates cases scenarios scenarios?q=agrees bindings oracles runs findings coverage matrix "
     "matrix?status=failing releases releases/2 releases/2?only=changed history members search?q=parcel"
 )
-
-
-class Server:
-    def __init__(self, link: str) -> None:
-        self.origin, self.token = link.split("/?token=")
-
-    def send(self, path: str, body: bytes | None = None, kind: str = "", method: str | None = None) -> bytes:
-        headers = {"Authorization": f"Bearer {self.token}"} | ({"Content-Type": kind} if kind else {})
-        with urllib.request.urlopen(urllib.request.Request(self.origin + path, body, headers, method=method)) as reply:
-            content: bytes = reply.read()
-        return content
-
-    def api(self, path: str, body: object = None, method: str | None = None) -> Any:
-        data = None if body is None else json.dumps(body).encode()
-        return json.loads(self.send(f"/api/v1{path}", data, "application/json", method))
-
-    def submit(self, path: str, **fields: str) -> None:
-        self.send(path, urllib.parse.urlencode(fields).encode(), "application/x-www-form-urlencoded")
-
-
-@contextmanager
-def serving(binary: str, folder: Path) -> Iterator[Server]:
-    command = [binary, "serve", "--port", "0", "--data-dir", str(folder / "data")]
-    environment = os.environ | {"PROVISO_EMBEDDINGS": "off", "PROVISO_MODEL": ""}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=environment) as process:
-        try:
-            yield Server(next(line.strip() for line in process.stdout or [] if "http://" in line))
-        finally:
-            process.terminate()
 
 
 def section(number: int, name: str) -> tuple[str, str, str]:
@@ -83,17 +48,26 @@ def section(number: int, name: str) -> tuple[str, str, str]:
         f"  observe {function}(weight, parcels, distance, width)",
     ]
     source = [f"func {function}(weight, parcels, distance, width int) int {{", *code, "\treturn 0", "}"]
-    return "\n\n".join([f"## {function} tariff", "It was agreed last spring.", *prose]), "\n".join(sheet), "\n".join(source)
+    return (
+        "\n\n".join([f"## {function} tariff", "It was agreed last spring.", *prose]),
+        "\n".join(sheet),
+        "\n".join(source),
+    )
 
 
 def write_project(binary: str, folder: Path, requirements: int) -> None:
     names = itertools.islice(map("".join, itertools.product(SYLLABLES, repeat=4)), requirements // BANDS)
     prose, sheets, code = zip(*itertools.starmap(section, enumerate(names)), strict=True)
-    files = {"repo/go.mod": "module example.com/tariffs\n\ngo 1.22\n", "all.sheet": "\n".join(["reject engine rules", *sheets])}
+    files = {
+        "repo/go.mod": "module example.com/tariffs\n\ngo 1.22\n",
+        "all.sheet": "\n".join(["reject engine rules", *sheets]),
+    }
     for number in range(DOCUMENTS):
         files[f"docs/prd-{number}.md"] = "\n\n".join([f"# Tariffs, volume {number}", *prose[number::DOCUMENTS]])
     for first in range(0, len(code), FUNCTIONS_IN_A_PACKAGE):
-        files[f"repo/p{first}/tariffs.go"] = "\n\n".join([f"package p{first}", *code[first : first + FUNCTIONS_IN_A_PACKAGE]])
+        files[f"repo/p{first}/tariffs.go"] = "\n\n".join(
+            [f"package p{first}", *code[first : first + FUNCTIONS_IN_A_PACKAGE]]
+        )
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text + "\n", encoding="utf-8")

@@ -157,7 +157,7 @@ pub(crate) fn test(
     let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
     let (dropped, skipped): (Vec<_>, Vec<_>) =
         knowledge.bindings.iter().filter(|it| !used.contains(&it.id)).partition(|it| focus.has(it, code));
-    report.errors.extend(lost_tests(&dropped, &book, &knowledge.scenarios));
+    note_lost_tests(&mut report, &dropped, code, &book, &knowledge.scenarios);
     let untouched: HashSet<_> = skipped.iter().map(|it| &it.id).collect();
     let scenarios = scenarios.iter().filter(|it| !untouched.contains(&it.binding));
     let scenarios = scenarios.chain(knowledge.scenarios.iter().filter(|it| untouched.contains(&it.binding)));
@@ -312,16 +312,23 @@ fn is_relied_on(scenario: &Scenario) -> bool {
 }
 
 /// The engine's own bindings go when their functions do, which must not take a reviewed scenario with them unseen.
-fn lost_tests(dropped: &[&Binding], book: &Rulebook<'_>, scenarios: &[Scenario]) -> Vec<String> {
+fn note_lost_tests(
+    report: &mut Report,
+    dropped: &[&Binding],
+    code: &Code,
+    book: &Rulebook<'_>,
+    scenarios: &[Scenario],
+) {
     let relied_on: HashSet<_> = scenarios.iter().filter(|it| is_relied_on(it)).map(|it| &it.binding).collect();
-    let lost = dropped.iter().filter(|it| relied_on.contains(&it.id) && !it.review.is_rejected()).filter_map(|it| {
-        Some(format!(
-            "the test of “{}” on {} can no longer run: bind the rule again",
-            book.get(&it.rule)?.1.name,
-            it.driver.function
-        ))
-    });
-    lost.collect()
+    for binding in dropped.iter().filter(|it| !it.review.is_rejected()) {
+        let (Some((_, table)), function) = (book.get(&binding.rule), &binding.driver.function) else { continue };
+        let problem = format!("the test of “{}” on {function} can no longer run", table.name);
+        if relied_on.contains(&binding.id) {
+            report.errors.push(format!("{problem}: bind the rule again"));
+        } else if code.function(function).is_none() {
+            report.warnings.push(format!("{problem}, because the function has gone"));
+        }
+    }
 }
 
 /// A test that a person relies on and that gave no answer makes the run an error; any other is a warning.

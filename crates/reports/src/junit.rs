@@ -46,7 +46,8 @@ pub fn junit(Subject { report, knowledge, .. }: Subject<'_>) -> String {
         suite.add_test_cases(cases);
         xml.add_test_suite(suite);
     }
-    xml.to_string().expect("a string takes any text")
+    // Jenkins's schema allows this count on a suite, but not on the root.
+    xml.to_string().expect("a string takes any text").replacen(&format!(" skipped=\"{}\"", xml.skipped), "", 1)
 }
 
 fn status(result: &ScenarioResult, finding: Option<(&Finding, Option<&str>)>) -> TestCaseStatus {

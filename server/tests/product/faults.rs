@@ -135,7 +135,13 @@ fn nothing_acknowledged_is_lost_and_every_run_ends_once() {
             };
             assert!(ended.iter().filter(is_own).filter(|line| line["outcome"] == "finished").count() <= 1);
             match run["error"].as_str() {
-                Some(error) => assert_has(error, "went down 3 times"),
+                Some(error) => {
+                    let attempts =
+                        started.iter().filter(is_own).filter_map(|line| line["span"]["attempt"].as_u64()).max();
+                    let is_ours =
+                        ["went down 3 times", "database does not answer"].iter().any(|cause| error.contains(cause));
+                    assert!(is_ours && attempts >= Some(3), "{error}, after {attempts:?} attempts");
+                }
                 None => assert_eq!((&run["state"], &run["summary"]["findings"]), (&json!("finished"), &json!(1))),
             }
         }

@@ -138,6 +138,16 @@ fn an_approved_test_that_can_no_longer_run_fails_the_check() {
 }
 
 #[test]
+fn a_test_that_nobody_approved_goes_with_a_warning() {
+    let branch = Branch::new();
+    branch.check(1, &[]);
+    fs::copy(branch.path("out/knowledge.json"), branch.path("knowledge.json")).unwrap();
+    commit_all(branch.0.path());
+    branch.change("repo/lockers.go", "func DailyPrice(size Size) int {", "func unused(size, _ Size) int {");
+    assert_has(&branch.check(0, SINCE_HEAD)["warnings"].to_string(), "DailyPrice can no longer run");
+}
+
+#[test]
 fn markup_in_a_document_stays_text_in_every_report() {
     let branch = Branch::new();
     branch.change("prd.md", "the late fee is $0.", r"the late fee is $0 (`<script>]]>` @team).");
