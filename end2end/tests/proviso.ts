@@ -17,7 +17,7 @@ export const test = base.extend({
   page: async ({ page }, use) => {
     const data = await mkdtemp(join(tmpdir(), "proviso-"));
     const server = spawn(binary, ["serve", "--port", "0", "--data-dir", data], {
-      env: { ...process.env, PROVISO_CACHE_DIR: join(dirname(binary), "../tmp/cache"), PROVISO_EMBEDDINGS: "off", PROVISO_MODEL: "", PROVISO_MODEL_URL: "" },
+      env: { ...process.env, PROVISO_CACHE_DIR: join(dirname(binary), "../tmp/cache"), PROVISO_EMBEDDINGS: "off", PROVISO_LOG_LEVEL: "warn", PROVISO_MODEL: "", PROVISO_MODEL_URL: "" },
       stdio: ["ignore", "pipe", "inherit"],
     });
     const exited = once(server, "exit");

@@ -56,7 +56,10 @@ impl Service {
             let span = info_span!("run", project = job.project, number = job.number, attempt = job.attempt);
             self.clone().carry_out(job, worker.clone()).instrument(span)
         };
-        let stopped = async move { Ok::<_, WorkerError>(drop(stopping.wait_for(|stopping| *stopping).await)) };
+        let stopped = async move {
+            stopping.wait_for(|stopping| *stopping).await.ok();
+            Ok::<_, WorkerError>(())
+        };
         let slots = WorkerBuilder::new(name).backend(queue).concurrency(slots).build(carry_out);
         slots.run_until(stopped).await.map_err(Error::refused)
     }
@@ -94,7 +97,7 @@ impl Service {
         };
         self.metrics.count_attempt(ended, began.elapsed());
         let error = outcome.err().map(|error| error.to_string());
-        info!(outcome = ended, seconds = began.elapsed().as_secs_f32(), error, "ended");
+        info!(outcome = ended, milliseconds = began.elapsed().as_millis() as u64, error, "ended");
     }
 
     /// Runs the job while renewing its lease, storing its events and passing on any reason to stop.

@@ -23,8 +23,8 @@ pub async fn observe(State(service): State<Service>, request: Request, next: Nex
     service.metrics().count_request(&method, &route, status, took);
     let milliseconds = took.as_millis() as u64;
     match is_safe {
-        true => debug!(parent: span, status, milliseconds, "answered"),
-        false => info!(parent: span, status, milliseconds, "answered"),
+        true => debug!(parent: &span, status, milliseconds, "answered"),
+        false => info!(parent: &span, status, milliseconds, "answered"),
     }
     response
 }
