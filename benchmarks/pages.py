@@ -110,11 +110,16 @@ def measure(server: Server, repeats: int) -> tuple[int, dict[str, float]]:
     }
     figures = {}
     for name, screen in screens.items():
-        # The first request after a change works out what later ones reuse. It is timed by itself, below.
+        # The first request after a change works out what later ones reuse, so it is timed by itself.
         server.send(f"{project}/{screen}")
         times = [milliseconds(server, f"{project}/{screen}") for _ in range(repeats)]
         figures[name] = statistics.quantiles(times, n=20)[-1]
     return overview["latest_run"]["summary"]["cases"], figures
+
+
+def time_the_first_page(server: Server) -> float:
+    """Seconds, with nothing kept from an earlier request."""
+    return milliseconds(server, f"/projects/{server.api('/projects')[0]['id']}/inbox") / 1000
 
 
 def time_an_edit(server: Server) -> float:
@@ -134,6 +139,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder that keeps the projects for the next time")
     options = parser.parse_args()
     columns, header, edits = [], ["Page"], ["Approving a requirement, in seconds"]
+    firsts = ["The first page after a start, in seconds"]
     with tempfile.TemporaryDirectory() as temporary:
         for size in (options.requirements // 10, options.requirements):
             folder = (options.keep or Path(temporary)).resolve() / str(size)
@@ -142,13 +148,15 @@ def main() -> None:
             with serving(options.proviso, folder) as server:
                 if not server.api("/projects"):
                     load_project(server, folder)
+            with serving(options.proviso, folder) as server:
+                firsts.append(f"{time_the_first_page(server):.2f}")
                 cases, figures = measure(server, options.repeats)
                 edits.append(f"{time_an_edit(server):.2f}")
             header.append(f"{size:,} requirements, {cases:,} cases")
             columns.append(figures)
     small, large = columns
     rows = [[name, f"{small[name]:.0f}", f"{large[name]:.0f}"] for name in sorted(large, key=lambda it: -large[it])]
-    print_table(header, [*rows, edits])
+    print_table(header, [*rows, edits, firsts])
     print(f"\nThe slowest page takes {max(large.values()) / max(small.values()):.2f} times as long.")
 
 

@@ -16,9 +16,10 @@ EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "bike-share"
 
 
 @contextmanager
-def working(binary: str, database: str, folder: Path) -> Iterator[None]:
+def working(binary: str, database: str, folder: Path, core: int | None) -> Iterator[None]:
     command = [binary, "worker", "--database-url", database, "--data-dir", str(folder)]
-    with subprocess.Popen(command, env=ENVIRONMENT) as process:
+    confined = [] if core is None else ["taskset", "--cpu-list", str(core)]
+    with subprocess.Popen([*confined, *command], env=ENVIRONMENT) as process:
         try:
             yield
         finally:
@@ -47,8 +48,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--proviso", default="proviso", help="the binary to measure (default: the one on PATH)")
     parser.add_argument("--database-url", help="an empty PostgreSQL database (default: a temporary SQLite file)")
-    parser.add_argument("--projects", type=int, default=20, help="each has one run in a round")
+    parser.add_argument("--projects", type=int, default=12, help="each has one run in a round")
     parser.add_argument("--rounds", type=int, default=3, help="after one that fills the caches")
+    parser.add_argument("--share-cores", action="store_true", help="do not give each worker one core of its own")
     options = parser.parse_args()
     rows = []
     with ExitStack() as stack:
@@ -57,7 +59,8 @@ def main() -> None:
         server = stack.enter_context(serving(options.proviso, folder, "--runs", "0", "--database-url", database))
         projects = [add_project(server) for _ in range(options.projects)]
         for workers in (1, 2):
-            stack.enter_context(working(options.proviso, database, folder / f"worker-{workers}"))
+            core = None if options.share_cores else workers - 1
+            stack.enter_context(working(options.proviso, database, folder / f"worker-{workers}", core))
             _, *rates = [runs_a_minute(server, projects) for _ in range(options.rounds + 1)]
             rows.append([str(workers), f"{statistics.median(rates):.0f}", f"{min(rates):.0f} to {max(rates):.0f}"])
     print_table(["Workers", "Runs a minute", "Range"], rows)

@@ -112,9 +112,12 @@ impl Page {
     }
 
     pub(crate) fn missing(&self, what: &str) -> AnyView {
+        self.gone(&format!("There is no such {what}"), "A later analysis or run may have replaced it.")
+    }
+
+    pub(crate) fn gone(&self, title: &str, why: &str) -> AnyView {
         self.missing.set();
-        let title = format!("There is no such {what}");
-        crate::ui::empty(&title, "A later analysis or run may have replaced it.", ())
+        crate::ui::empty(title, why, ())
     }
 
     pub(crate) fn href(&self, screen: &Screen) -> String {

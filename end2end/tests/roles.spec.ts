@@ -120,7 +120,9 @@ for (const javaScriptEnabled of [true, false]) {
       await product.getByLabel("Name", { exact: true }).fill("1.0");
       await button(product, "Sign off").click();
       await expect(title(product)).toHaveText("1.0");
-      expect(await download(product, "ReqIF")).toContain("Heard on the prototype");
+      const record = await download(product, "ReqIF");
+      expect(record).toContain("Heard on the prototype");
+      expect(record).toMatch(/\(confirmed\): As implemented.*\$5/);
     });
 
     await test.step("the viewer reads the record, and can change nothing", async () => {

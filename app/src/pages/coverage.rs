@@ -26,14 +26,12 @@ pub fn coverage(page: &Page, history: &[CoveragePoint]) -> AnyView {
     }
     let passing = snapshot.counts().get(&CoverageStatus::Passing).unwrap_or(&0);
     let title = format!("{passing} of {} passing", count(snapshot.coverage.len(), "requirement"));
-    let basis =
-        snapshot.reported_run().map_or("No run has finished yet.".into(), |run| format!("As of run {}.", run.number));
     let all = &snapshot.knowledge.functionalities;
     let leaf = Leaf::sized(page.filter.page().unwrap_or(0), SHOWN, all.len());
     let documents =
         each(&snapshot.documents, |it| page.link_button(Screen::CoveredDocument(it.id.clone()), &it.name, ""));
     column(vec![
-        heading(title, note(basis), ()),
+        heading(title, as_of(page), ()),
         meter(snapshot.counts()),
         drift(page),
         section(
@@ -44,6 +42,14 @@ pub fn coverage(page: &Page, history: &[CoveragePoint]) -> AnyView {
         snapshot.reported_run().filter(|run| run.has_code).map(|_| strength(page)).into_any(),
         (!history.is_empty()).then(|| trend(page, history)).into_any(),
     ])
+}
+
+pub(super) fn as_of(page: &Page) -> AnyView {
+    note(match page.snapshot.reported_run() {
+        None => "No run has finished yet.".into(),
+        Some(run) if run.project_version == Some(page.snapshot.project.version) => format!("As of run {}.", run.number),
+        Some(run) => format!("As of run {}, with the edits since then.", run.number),
+    })
 }
 
 pub fn covered_document(page: &Page, part: &Part<'_>) -> AnyView {
@@ -111,11 +117,7 @@ fn drift(page: &Page) -> AnyView {
     let snapshot = &page.snapshot;
     let row = |scenario: &&Scenario| {
         let quote = scenario.requirement.as_ref().and_then(|id| snapshot.requirement(id));
-        let candidates = snapshot.scenario_result(&scenario.id).into_iter().flat_map(|result| &result.candidates);
-        let example = (candidates.into_iter())
-            .find(|it| it.oracle == *scenario.chosen_oracle() && !it.example_expected.is_empty())
-            .map(|it| format!(". For {}, that is {}", it.example_inputs, it.example_expected));
-        let chosen = format!("A developer chose: {}{}", scenario.chosen_oracle(), example.unwrap_or_default());
+        let chosen = format!("A developer chose: {}", snapshot.choice_in_words(scenario));
         view! {
             <div class="grow">{quote.map_or(&scenario.name, |it| &it.quote).clone()}<small>{chosen}</small></div>
             {page.form(Action::UndoOracle, &scenario.id).only_button("Keep the document", "small")}

@@ -32,7 +32,9 @@ pub fn findings(page: &Page, selected: Option<&FindingId>, test: Option<&TestFil
     let selected = items.iter().position(|(.., finding)| finding.id == *selected);
     let detail = match selected.map(|at| items[at]) {
         Some((group, tone, finding)) => detail(page, finding, badge(tone, group.to_lowercase()), test, ticket),
-        None => vec![page.missing("finding in the last run")],
+        None => {
+            vec![page.gone("The last run has no such finding", "The code may have been fixed, or its test changed.")]
+        }
     };
     List { noun: "Findings", items: &items, selected, entry: &entry }.beside(page, detail)
 }

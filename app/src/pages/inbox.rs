@@ -1,5 +1,7 @@
 //! What waits on whom.
 
+use std::collections::HashSet;
+
 use leptos::prelude::*;
 use proviso_domain::{Decision, Finding, Item, ReviewState};
 use proviso_records::{Comment, Duty, Role, Topic};
@@ -47,10 +49,14 @@ pub(super) fn tasks(page: &Page) -> Vec<Task> {
     let (of_code, of_text): (Vec<_>, Vec<_>) = snapshot.stale().iter().map(|(item, _)| item).partition(is_of_code);
     let (finding, item) =
         (|it: &&Finding| Screen::Findings(Some(it.id.clone())), |it: &&Item| Screen::of((*it).clone()));
+    // Triage has settled what the code should do there.
+    let triaged = report.findings.iter().filter(|it| it.triage == Some(Decision::Bug)).chain(&report.waived);
+    let settled: HashSet<_> = triaged.flat_map(|it| &it.scenarios).collect();
+    let disputed = Vec::from_iter(snapshot.disputed().into_iter().filter(|it| !settled.contains(&it.scenario.id)));
     let at = |screen: Screen| move |task| Task { screen, ..task };
     let tasks = [
         Task::of(Developer, &untriaged, ["finding", "to triage", "Read the findings"], finding),
-        Task::of(Developer, &snapshot.disputed(), ["disputed oracle", "to choose", "Open the queue"], |it| {
+        Task::of(Developer, &disputed, ["disputed oracle", "to choose", "Open the queue"], |it| {
             Screen::Oracles(Some(it.scenario.id.clone()))
         }),
         Task::of(Developer, &unconfirmed, ["unconfirmed finding", "to look at", "Take a look"], finding),

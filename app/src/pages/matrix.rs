@@ -1,9 +1,10 @@
 //! The matrix: each requirement, its tests, and their results. It shows no code.
 
 use leptos::prelude::*;
-use proviso_domain::{CoverageStatus, Requirement};
+use proviso_domain::{Coverage, CoverageStatus, Requirement};
 use proviso_records::{Duty, Trace, TracedTest};
 
+use super::coverage::as_of;
 use super::knowledge::needs_documents;
 use super::requirements::{bulk_form, chooser, mark_fields};
 use crate::parts::{Tone, badge, count};
@@ -11,7 +12,7 @@ use crate::ui::filters::{picker, requirement_filters, select};
 use crate::ui::{download, each, heading, note, small, status, verdict_tone, wide};
 use crate::{Page, Screen};
 
-const MAX_TESTS: usize = 6;
+pub(super) const MAX_TESTS: usize = 6;
 
 pub fn matrix(page: &Page) -> AnyView {
     let snapshot = &page.snapshot;
@@ -25,15 +26,13 @@ pub fn matrix(page: &Page) -> AnyView {
     let (found, form) = (snapshot.counted_where(&page.filter), bulk_form(page));
     let cells = |it: &Requirement| {
         let trace = snapshot.coverage_of(&it.id).and_then(|coverage| snapshot.trace(coverage));
-        trace.map(|trace| vec![tests(Some(page), &trace.tests), outcome(&trace)]).unwrap_or_default()
+        trace.map(|trace| vec![tests(Some(page), &trace.tests, MAX_TESTS), outcome(&trace)]).unwrap_or_default()
     };
     let controls = page
         .may(Duty::Accept)
         .then(|| view! { {mark_fields(&form, None, "")}<button name="intent" value="mark">"Mark"</button> }.into_any());
-    let basis =
-        snapshot.reported_run().map_or("No run has finished yet.".into(), |run| format!("As of run {}.", run.number));
     wide(vec![
-        heading("Requirements, tests and results", note(basis), downloads(page, "coverage")),
+        heading("Requirements, tests and results", as_of(page), downloads(page, "coverage")),
         requirement_filters(page, filters),
         chooser(page, &form, &found, &["Tests", "Result"], cells, controls),
     ])
@@ -47,7 +46,7 @@ pub(super) fn downloads(page: &Page, source: &str) -> AnyView {
 }
 
 /// With a page, each leads to its scenario.
-pub(super) fn tests(page: Option<&Page>, tests: &[TracedTest]) -> AnyView {
+pub(super) fn tests(page: Option<&Page>, tests: &[TracedTest], shown: usize) -> AnyView {
     let test = |it: &TracedTest| {
         let href = page.map(|page| page.href(&Screen::Scenarios(Some(it.scenario.clone()))));
         let (dot, verdict) = (format!("dot {}", verdict_tone(it.verdict).class()), it.verdict.label());
@@ -56,13 +55,13 @@ pub(super) fn tests(page: Option<&Page>, tests: &[TracedTest]) -> AnyView {
         view! { <p class="traced"><span class=dot role="img" aria-label=verdict></span><span><a href=href>{it.name.clone()}</a>{small(passed)}</span></p> }
             .into_any()
     };
-    let more = tests.len().checked_sub(MAX_TESTS + 1).map(|more| small(format!("and {} more", more + 1)));
-    view! { {each(tests.iter().take(MAX_TESTS), test)}{more}{tests.is_empty().then(|| note("None"))} }.into_any()
+    let more = (tests.len() > shown).then(|| small(format!("and {} more", tests.len() - shown)));
+    view! { {each(tests.iter().take(shown), test)}{more}{tests.is_empty().then(|| note("None"))} }.into_any()
 }
 
 pub(super) fn outcome(trace: &Trace) -> AnyView {
     let strength =
         trace.strength.map(|it| badge(if it.noticed == 0 { Tone::Warn } else { Tone::Neutral }, it.to_string()));
-    let reason = (trace.status != CoverageStatus::Passing).then(|| small(&trace.reason));
+    let reason = (trace.reason != Coverage::AS_WRITTEN).then(|| small(&trace.reason));
     view! { {status(trace.status)}" "{strength}{reason} }.into_any()
 }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use proviso_domain::{Conclusion, Estimate, Item, ReviewState};
+use proviso_records::Duty;
 use proviso_records::{Repository, RunState};
 
 use super::inbox::{Task, tasks};
@@ -164,7 +165,16 @@ fn repositories(page: &Page) -> AnyView {
     };
     let form = page.form(Action::Connect, "");
     let fields = vec![
-        form.input("Folder on the server, or git URL", "location", "", "https://example.com/team/service.git#main"),
+        form.input(
+            if page.may(Duty::Administer) {
+                "Folder on the server, or git URL"
+            } else {
+                "Git URL; an admin can also connect a folder"
+            },
+            "location",
+            "",
+            "https://example.com/team/service.git#main",
+        ),
         form.secret("Access token, if the URL is private", "token"),
         note(
             "Proviso never writes to it. A git URL is fetched again for each run; add #branch:folder for a part of it.",

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::CoverageStatus;
 use proviso_records::{Departure, Filter, Release, SignedFinding, Trace};
 
-use super::matrix::{downloads, outcome, tests};
+use super::matrix::{MAX_TESTS, downloads, outcome, tests};
 use crate::parts::{Tone, badge, count, mono, table, text};
 use crate::ui::list::{Entry, List};
 use crate::ui::meter::{meter, passing};
@@ -64,7 +64,7 @@ fn frozen(page: &Page, record: &Record) -> Vec<AnyView> {
         let movement = trace.movement.as_ref().map(|it| view! { <p><b>{it.to_string()}</b></p> });
         vec![
             requirement,
-            tests(None, &trace.tests),
+            tests(None, &trace.tests, if is_for_print(page) { usize::MAX } else { MAX_TESTS }),
             view! { {(!trace.is_removed()).then(|| outcome(trace))}{movement} }.into_any(),
         ]
     };

@@ -6,13 +6,13 @@ use proviso_records::Duty;
 
 use super::knowledge::needs_documents;
 use super::rules::rule_summary;
-use crate::parts::{Tone, badge, count, table, text};
+use crate::parts::{Tone, badge, count, mono, table, text};
 use crate::ui::activity::activity;
 use crate::ui::filters::{functionalities, picker, requirement_filters, select};
 use crate::ui::form::Form;
 use crate::ui::paging::Leaf;
 use crate::ui::review::{certainty, requirement_quote, review_heading, state_badge};
-use crate::ui::{column, each, empty, facts, link_row, section, small, status, wide};
+use crate::ui::{column, disclosure, each, empty, facts, link_row, section, small, status, wide};
 use crate::{Action, Page, Screen};
 
 pub fn requirements(page: &Page) -> AnyView {
@@ -106,6 +106,22 @@ fn marking(page: &Page, id: &RequirementId) -> AnyView {
     form.folded(title.as_deref().unwrap_or("No test here is meant to settle it"), vec![fields], "Mark")
 }
 
+/// The changes to its functions that no requirement's tests noticed.
+fn unnoticed(page: &Page, id: &RequirementId) -> AnyView {
+    let snapshot = &page.snapshot;
+    let bindings = snapshot.scenarios_testing(id).into_iter().filter_map(|it| snapshot.binding(&it.binding));
+    let functions = Vec::from_iter(bindings.map(|it| &it.driver.function));
+    let mutants =
+        snapshot.report.mutants.iter().filter(|it| it.noticed_by.is_empty() && functions.contains(&&it.function));
+    let rows = Vec::from_iter(
+        mutants.map(|it| vec![mono(format!("{}:{}", it.file, it.line)), mono(&it.before), mono(&it.after)]),
+    );
+    let label = format!("{} to the code that no test noticed", count(rows.len(), "change"));
+    (!rows.is_empty())
+        .then(|| disclosure(&label, false, table(&["Line", "As it is", "As it was changed"], rows)))
+        .into_any()
+}
+
 pub(super) fn requirement_row(page: &Page, requirement: &Requirement) -> AnyView {
     let review = &requirement.review;
     let has_rule = !page.snapshot.rules_citing(std::slice::from_ref(&requirement.id)).is_empty();
@@ -148,6 +164,7 @@ pub fn requirement(page: &Page, id: &RequirementId) -> AnyView {
         review_heading(page, format!("Requirement {id}"), Item::Requirement(id.clone()), &requirement.review, ()),
         requirement_quote(page, requirement),
         about,
+        unnoticed(page, id),
         section("Rules", rules.into_any()),
         coverage.map(|_| marking(page, id)).into_any(),
         activity(page),

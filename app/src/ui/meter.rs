@@ -27,14 +27,18 @@ pub fn passing(counts: &Counts) -> String {
     format!("{} of {}", counts.get(&CoverageStatus::Passing).unwrap_or(&0), counts.values().sum::<usize>())
 }
 
-/// Drawn as SVG, because the content security policy allows no inline style.
 pub fn bar(counts: &Counts) -> AnyView {
-    let mut x = 0;
-    let parts = each(present(counts), |(status, size)| {
-        x += size;
-        view! { <rect class=status_class(status) x=x - size width=size height="1" /> }.into_any()
-    });
     let label = Vec::from_iter(present(counts).map(|(status, size)| format!("{size} {}", status.label()))).join(", ");
+    stripes(present(counts).map(|(status, size)| (status_class(status), size)), label)
+}
+
+/// Each part has its class and size. It is SVG, because the content security policy allows no inline style.
+pub fn stripes(parts: impl IntoIterator<Item = (&'static str, usize)>, label: String) -> AnyView {
+    let mut x = 0;
+    let parts = each(parts, |(class, size)| {
+        x += size;
+        view! { <rect class=class x=x - size width=size height="1" /> }.into_any()
+    });
     let frame = format!("0 0 {} 1", x.max(1));
     view! { <svg class="meter" role="img" aria-label=label viewBox=frame preserveAspectRatio="none">{parts}</svg> }
         .into_any()

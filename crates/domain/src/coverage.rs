@@ -20,6 +20,11 @@ pub struct Coverage {
     pub strength: Option<Strength>,
 }
 
+impl Coverage {
+    /// The reason of a requirement that passes with nothing to add.
+    pub const AS_WRITTEN: &str = "Every row written from it has passing tests.";
+}
+
 /// What a product manager says of a requirement that no test here is meant to settle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marking {

@@ -149,7 +149,11 @@ fn another_oracle_changes_the_test_and_drifts_the_requirement_until_confirmed() 
         assert!(chosen.tests[0].text.contains("A reviewer chose") && !first.tests[0].text.contains("A reviewer chose"));
     }
     project.edit(Edit::ConfirmDrift { scenario: scenario.clone() });
-    assert_eq!(statuses(&project.run())[2], CoverageStatus::Passing);
+    let confirmed = &project.run().report.coverage[2];
+    assert_eq!(
+        (confirmed.status, confirmed.next_step.as_deref()),
+        (CoverageStatus::Passing, Some("Update the document."))
+    );
 
     // "As implemented" is a snapshot, so mending the code now fails it.
     project.write(BONUS);

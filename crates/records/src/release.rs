@@ -143,7 +143,7 @@ impl Release {
             Some(Departure {
                 requirement: it.requirement.clone()?,
                 scenario: it.name.clone(),
-                oracle: choice.oracle.to_string(),
+                oracle: snapshot.choice_in_words(it),
                 is_confirmed: choice.confirmed,
             })
         };
@@ -165,6 +165,15 @@ impl Release {
 }
 
 impl Standing {
+    /// A scenario's oracle, with an example where the last run has one.
+    pub fn choice_in_words(&self, scenario: &Scenario) -> String {
+        let mut candidates = self.scenario_result(&scenario.id).into_iter().flat_map(|result| &result.candidates);
+        match candidates.find(|it| it.oracle == *scenario.chosen_oracle() && !it.example_expected.is_empty()) {
+            Some(it) => format!("{}. For {}, that is {}", it.oracle, it.example_inputs, it.example_expected),
+            None => scenario.chosen_oracle().to_string(),
+        }
+    }
+
     pub fn traces(&self) -> Vec<Trace> {
         self.coverage.iter().filter_map(|coverage| self.trace(coverage)).collect()
     }

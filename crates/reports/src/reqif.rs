@@ -15,8 +15,17 @@ type Xml = Writer<Vec<u8>>;
 type Written = io::Result<()>;
 
 /// The first three are the names by which other tools know an id, a heading and a text.
-const ATTRIBUTES: [&str; 7] =
-    ["ReqIF.ForeignID", "ReqIF.ChapterName", "ReqIF.Text", "Source", "Status", "Reason", "Tests"];
+const ATTRIBUTES: [&str; 9] = [
+    "ReqIF.ForeignID",
+    "ReqIF.ChapterName",
+    "ReqIF.Text",
+    "Source",
+    "Status",
+    "Reason",
+    "Tests",
+    "Findings",
+    "Departures",
+];
 const STRING: &str = "proviso-string";
 const OBJECT_TYPE: &str = "proviso-requirement";
 const SPECIFICATION_TYPE: &str = "proviso-specification";
@@ -92,17 +101,39 @@ impl Exporter<'_> {
     }
 
     fn objects(&self, xml: &mut Xml) -> Written {
+        let findings =
+            self.release.findings.iter().map(|it| {
+                (&it.requirement, format!("{} {}: {}", it.id, it.title, it.waiver.as_deref().unwrap_or("open")))
+            });
+        let departures = self.release.departures.iter().map(|it| {
+            (
+                &it.requirement,
+                format!("{} ({}): {}", it.scenario, if it.is_confirmed { "confirmed" } else { "open" }, it.oracle),
+            )
+        });
+        let remarks = [findings.into_group_map(), departures.into_group_map()];
         for (name, traces) in &self.chapters {
-            self.object(xml, &self.id("chapter", name), ["", name, "", "", "", "", ""])?;
+            self.object(xml, &self.id("chapter", name), ["", name, "", "", "", "", "", "", ""])?;
             for Trace { id, quote, origin, status, reason, tests, .. } in traces {
-                let values = [id.as_str(), "", quote, origin, status.label(), reason, &tests.iter().join("\n")];
+                let [findings, departures] = remarks.each_ref().map(|all| all.get(id).into_iter().flatten().join("\n"));
+                let values = [
+                    id.as_str(),
+                    "",
+                    quote,
+                    origin,
+                    status.label(),
+                    reason,
+                    &tests.iter().join("\n"),
+                    &findings,
+                    &departures,
+                ];
                 self.object(xml, &self.id("requirement", id.as_str()), values)?;
             }
         }
         Ok(())
     }
 
-    fn object(&self, xml: &mut Xml, id: &str, values: [&str; 7]) -> Written {
+    fn object(&self, xml: &mut Xml, id: &str, values: [&str; 9]) -> Written {
         let value = |xml: &mut Xml, (name, value): (&str, &str)| {
             element(xml, "ATTRIBUTE-VALUE-STRING", &[("THE-VALUE", value)], |xml| {
                 reference(xml, "DEFINITION", "ATTRIBUTE-DEFINITION-STRING-REF", name)

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use proviso_domain::CoverageStatus::{self, AwaitingReview, Drifted, Failing, PartlyChecked, Passing, Untested};
 use proviso_domain::{
-    Binding, Coverage, Decimal, Decision, Finding, Ground, InputBinding, Knowledge, Mark, Marking, Report, Requirement,
-    RequirementId, Rule, RuleId, Scenario, ScenarioResult, Strength, Verdict,
+    Binding, Coverage, Decimal, Decision, Finding, Ground, InputBinding, Knowledge, Mark, Marking, Oracle, Report,
+    Requirement, RequirementId, Rule, RuleId, Scenario, ScenarioResult, Strength, Verdict,
 };
 use proviso_rules::{Clause, Expr, Outcome, Quantity, Row, Table, Unit, Value};
 
@@ -260,7 +260,15 @@ fn checked(requirement: &Requirement, claims: &[Claim<'_>], report: Option<&Repo
             "Its tests pass, but a word was matched to the code only by its figure.".into(),
             "A developer approves the binding.",
         ),
-        () => return (Passing, "Every row written from it has passing tests.".into(), None),
+        () if tests().any(|test| *test.scenario.chosen_oracle() != Oracle::Documented) => (
+            Passing,
+            "Its tests expect something other than this sentence, which a product manager has confirmed.".into(),
+            "Update the document.",
+        ),
+        () if let Some(note) = &requirement.superseded_by => {
+            return (Passing, format!("Its tests pass with the figure that {note} puts in its place."), None);
+        }
+        () => return (Passing, Coverage::AS_WRITTEN.into(), None),
     };
     (status, reason, Some(next_step))
 }

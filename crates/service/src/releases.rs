@@ -21,6 +21,8 @@ impl Service {
         seen: Option<&str>,
     ) -> Result<Release> {
         let (name, note) = (one_line(name, "a release's name")?, note.trim());
+        // The costly part is done and kept before the lock is taken.
+        self.snapshot(project).await?;
         let mut tx = self.store.write(project).await?;
         let (snapshot, earlier) = (self.snapshot_in(&mut tx).await?, tx.releases().await?);
         snapshot.run_to_sign().map_err(Error::refused)?;

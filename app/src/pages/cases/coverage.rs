@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::{Acceptance, BusinessScenario, CaseFilter, CaseNote, FunctionalityShare, ScenarioStatus};
 
 use crate::parts::{Tone, badge, count};
+use crate::ui::meter::stripes;
 use crate::ui::{disclosure, each, link_row, note, rows};
 use crate::{CaseQuery, Page, Screen};
 
@@ -88,14 +89,7 @@ fn noted(page: &Page, note: &CaseNote) -> AnyView {
 
 /// Drawn as SVG, because the content security policy allows no inline style.
 fn meter(parts: impl IntoIterator<Item = (Tone, usize)>, percent: usize) -> AnyView {
-    let mut end = 0;
-    let parts = each(parts, |(tone, size)| {
-        end += size;
-        view! { <rect class=tone.class() x=end - size width=size height="1" /> }.into_any()
-    });
-    let (label, frame) = (format!("{percent}% covered"), format!("0 0 {} 1", end.max(1)));
-    view! { <svg class="meter" role="img" aria-label=label viewBox=frame preserveAspectRatio="none">{parts}</svg> }
-        .into_any()
+    stripes(parts.into_iter().map(|(tone, size)| (tone.class(), size)), format!("{percent}% covered"))
 }
 
 fn tone(status: ScenarioStatus) -> Tone {

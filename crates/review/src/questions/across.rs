@@ -1,6 +1,7 @@
 //! Contradictions between rules: each one's cases are put to the other.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use itertools::Itertools;
@@ -80,6 +81,7 @@ fn clash<'a>(book: &Rulebook<'a>, namer: &Namer, a: &Side<'a>, b: &Side<'a>) -> 
             book.cited(&row.clause.cites).into_iter().next().filter(|sentence| sentence.superseded_by.is_none())?;
         Some(Stand { rule: side.rule, table: side.table, row, inputs, expected, sentence })
     };
+    let mut compared = HashSet::new();
     a.cases().iter().find_map(|case| {
         let mut inputs = b.cases().first()?.clone();
         for (input, source) in b.table.inputs.iter().zip(&sources) {
@@ -92,6 +94,10 @@ fn clash<'a>(book: &Rulebook<'a>, namer: &Namer, a: &Side<'a>, b: &Side<'a>) -> 
         }
         let [first, second] = [stand(a, case.clone())?, stand(b, inputs)?];
         if first.sentence.id == second.sentence.id || !differ(namer, &first, &second) {
+            return None;
+        }
+        // Amounts have no bearing on the topic, so of the cases that differ only in them one is enough.
+        if !compared.insert([&first, &second].map(|it| (&it.row.label, it.choices()))) {
             return None;
         }
         let scope = namer.scope(first.table, first.row, &first.inputs);
@@ -234,6 +240,13 @@ fn question(stands: [Stand<'_>; 2]) -> Open<'_> {
 }
 
 impl Stand<'_> {
+    fn choices(&self) -> Vec<String> {
+        self.inputs
+            .values()
+            .filter_map(|value| if let Value::Choice(member) = value { Some(member.clone()) } else { None })
+            .collect()
+    }
+
     /// What makes its rule agree with the winner's.
     fn yields_to(&self, winner: &Self) -> Option<Vec<RuleChange>> {
         let Self { rule, table, row, .. } = self;

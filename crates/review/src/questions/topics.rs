@@ -1,6 +1,7 @@
 //! Whether two rows of different rules speak of the same thing. In doubt they do not, to keep false alarms few.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -27,17 +28,25 @@ static WORKED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\d)] ?= ?[$€£
 pub type Words = BTreeSet<String>;
 
 /// Reads names so that synonyms come out alike.
-pub struct Namer(Vec<(Vec<String>, Vec<String>)>);
+pub struct Namer {
+    synonyms: Vec<(Vec<String>, Vec<String>)>,
+    /// The same few names are asked for again and again, and stemming is slow.
+    keys: RefCell<HashMap<String, Vec<String>>>,
+}
 
 impl Namer {
     pub fn new(glossary: &[Term]) -> Self {
         let terms = glossary.iter().filter(|term| !term.review.is_rejected());
-        Self(terms.flat_map(|term| term.synonyms.iter().map(|synonym| (stems(synonym), stems(&term.name)))).collect())
+        let synonyms = terms.flat_map(|term| term.synonyms.iter().map(|synonym| (stems(synonym), stems(&term.name))));
+        Self { synonyms: synonyms.collect(), keys: RefCell::default() }
     }
 
     pub fn key(&self, name: &str) -> Vec<String> {
-        let own = Some(stems(name)).filter(|own| !own.is_empty()).unwrap_or_else(|| vec![name.to_lowercase()]);
-        self.0.iter().find(|(synonym, _)| *synonym == own).map_or(own, |(_, name)| name.clone())
+        let read = || {
+            let own = Some(stems(name)).filter(|own| !own.is_empty()).unwrap_or_else(|| vec![name.to_lowercase()]);
+            self.synonyms.iter().find(|(synonym, _)| *synonym == own).map_or(own, |(_, name)| name.clone())
+        };
+        self.keys.borrow_mut().entry(name.into()).or_insert_with(read).clone()
     }
 
     pub fn words(&self, name: &str) -> impl Iterator<Item = String> + use<> {
