@@ -20,15 +20,15 @@ pub struct ModelForm {
 
 impl Service {
     pub async fn model_status(&self) -> Result<ModelStatus> {
-        Ok(match (&self.fixed_model, self.stored_model().await?) {
-            (Some(fixed), _) => {
-                ModelStatus { model: Some(fixed.choice.clone()), has_key: fixed.has_key(), is_fixed: true }
-            }
-            (_, Some(stored)) => {
-                ModelStatus { has_key: !stored.key.is_empty(), model: Some(stored.choice), is_fixed: false }
-            }
-            (None, None) => ModelStatus::default(),
-        })
+        if let Some(fixed) = &self.fixed_model {
+            return Ok(ModelStatus { model: Some(fixed.choice.clone()), has_key: fixed.has_key(), is_fixed: true });
+        }
+        let status = |stored: ModelForm| ModelStatus {
+            has_key: !stored.key.is_empty(),
+            model: Some(stored.choice),
+            is_fixed: false,
+        };
+        Ok(self.stored_model().await?.map(status).unwrap_or_default())
     }
 
     /// Without a key it keeps the stored one, but only for the same server: a key must not follow a changed address.
@@ -80,13 +80,12 @@ impl Service {
     }
 
     async fn model(&self) -> Result<Option<ModelSettings>> {
-        match (&self.fixed_model, self.stored_model().await?) {
-            (None, Some(ModelForm { choice, key })) => {
-                let key = if key.is_empty() { key } else { self.vault.open(&key, "the model's key")? };
-                settings(&choice, &key).map(Some)
-            }
-            (fixed, _) => Ok(fixed.clone()),
+        if self.fixed_model.is_some() {
+            return Ok(self.fixed_model.clone());
         }
+        let Some(ModelForm { choice, key }) = self.stored_model().await? else { return Ok(None) };
+        let key = if key.is_empty() { key } else { self.vault.open(&key, "the model's key")? };
+        settings(&choice, &key).map(Some)
     }
 
     async fn stored_model(&self) -> Result<Option<ModelForm>> {

@@ -10,6 +10,7 @@ use proviso_store::Connection;
 
 use crate::git::{Checkout, commit_of};
 use crate::location::{Location, Remote, split_credentials};
+use crate::standings::reported;
 use crate::{Error, Result, Service, blocking};
 
 /// A repository's files on this machine.
@@ -124,8 +125,7 @@ impl Service {
     /// A run on another machine has seen newer files than this one's checkout holds.
     async fn last_fetched(&self, project: &str, connection: &Connection) -> Result<PathBuf> {
         let runs = self.store.read(project).await?.runs().await?;
-        let last_run =
-            runs.iter().find(|run| run.summary.is_some()).map(|run| run.started_at.unwrap_or(run.created_at));
+        let last_run = reported(&runs).map(|run| run.started_at.unwrap_or(run.created_at));
         let is_current = |checkout: &Checkout| checkout.fetched_at().is_some_and(|at| Some(at) >= last_run);
         match (parse(&connection.repository.location)?, self.checkout(project, &connection.repository)) {
             (Location::Git(remote), checkout) if is_current(&checkout) => within(&checkout, &remote),

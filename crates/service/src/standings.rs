@@ -93,7 +93,7 @@ impl Service {
     }
 }
 
-fn reported(runs: &[Run]) -> Option<&Run> {
+pub(crate) fn reported(runs: &[Run]) -> Option<&Run> {
     runs.iter().find(|run| run.summary.is_some())
 }
 

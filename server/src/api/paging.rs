@@ -47,8 +47,12 @@ impl<S: Sync + Send> FromRequestParts<S> for Paging {
 
 impl Paging {
     pub fn of<T: Serialize>(&self, all: impl IntoIterator<Item = T>) -> Response {
-        let all = Vec::from_iter(all);
-        self.within(Vec::from_iter(all.iter().take(self.range.end).skip(self.range.start)), all.len())
+        self.described(&Vec::from_iter(all), Some)
+    }
+
+    /// Only the page's items are described, since that can be costly.
+    pub fn described<'a, T, D: Serialize>(&self, all: &'a [T], describe: impl FnMut(&'a T) -> Option<D>) -> Response {
+        self.within(all.iter().take(self.range.end).skip(self.range.start).filter_map(describe).collect(), all.len())
     }
 
     /// For a page that is already cut out.

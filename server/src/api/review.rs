@@ -191,9 +191,7 @@ pub async fn get_matrix(
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let snapshot = service.snapshot(&project).await?;
-    let all = snapshot.counted_where(&filter(query));
-    let page = all.iter().take(paging.range.end).skip(paging.range.start);
-    Ok(paging.within(page.filter_map(|it| snapshot.trace(snapshot.coverage_of(&it.id)?)).collect(), all.len()))
+    Ok(paging.described(&snapshot.counted_where(&filter(query)), |it| snapshot.trace(snapshot.coverage_of(&it.id)?)))
 }
 
 /// Search the knowledge and the findings
@@ -205,10 +203,9 @@ pub async fn search(
     Query(Search { q }): Query<Search>,
 ) -> Result<Response> {
     let snapshot = service.snapshot(&project).await?;
-    let all = snapshot.search(&q);
-    let page = all.iter().take(paging.range.end).skip(paging.range.start);
-    let found = page.filter_map(|topic| snapshot.describe(topic).map(|(title, detail)| Found { topic, title, detail }));
-    Ok(paging.within(found.collect(), all.len()))
+    Ok(paging.described(&snapshot.search(&q), |topic| {
+        snapshot.describe(topic).map(|(title, detail)| Found { topic, title, detail })
+    }))
 }
 
 fn filter(query: Option<String>) -> Filter {
