@@ -39,6 +39,8 @@ pub enum Action {
     EditScenario,
     EditBinding,
     WriteFixture,
+    EditTemplate,
+    WriteVariationRules,
     ChooseOracle,
     CustomOracle,
     UndoOracle,
@@ -98,10 +100,10 @@ impl Action {
             Upload | Paste | Follow | Unfollow | RemoveDocument | Analyse | Answer | WithdrawAnswer => Duty::Specify,
             AddRequirement | EditFunctionality | Merge | Split | WriteTerm | RemoveTerm | ImportGlossary
             | WriteConventions => Duty::Curate,
-            WriteRule | EditScenario | Triage => Duty::Test,
+            WriteRule | EditScenario | Triage | WriteVariationRules => Duty::Test,
             StartRun | CancelRun => Duty::Run,
-            Connect | Disconnect | Diagnose | Link | EditBinding | WriteFixture | ChooseOracle | CustomOracle
-            | AcceptDocumented => Duty::Bind,
+            Connect | Disconnect | Diagnose | Link | EditBinding | EditTemplate | WriteFixture | ChooseOracle
+            | CustomOracle | AcceptDocumented => Duty::Bind,
             UndoOracle => Duty::KeepDocument,
             ConfirmDrift | MarkRequirement => Duty::Accept,
             Import | SetRoles | DeleteProject => Duty::Manage,
@@ -118,6 +120,8 @@ impl Action {
             Self::WriteRule => Editable::Rule,
             Self::EditScenario => Editable::Scenario,
             Self::EditBinding => Editable::Binding,
+            Self::EditTemplate => Editable::Template,
+            Self::WriteVariationRules => Editable::VariationRules,
             Self::WriteFixture => Editable::Fixture,
             Self::MarkRequirement => Editable::Marking,
             Self::WriteConventions => Editable::Conventions,
@@ -150,7 +154,8 @@ impl Action {
             Self::RemoveWebhook => "Webhook removed",
             Self::DeleteDocument => "Document deleted",
             Self::RestoreRevision | Self::Restore => "Restored",
-            Self::Bulk | Self::MarkRequirement => "Saved",
+            Self::Bulk | Self::MarkRequirement | Self::WriteVariationRules => "Saved",
+            Self::EditTemplate => "Template saved; grow it again to run its instances",
             Self::WriteFixture => "Fixture saved",
             Self::Comment => "Comment added",
             Self::RemoveComment => "Comment removed",
@@ -179,7 +184,7 @@ impl Action {
             }
             Self::ChooseOracle | Self::CustomOracle => "Oracle chosen",
             Self::UndoOracle => "Choice undone",
-            Self::AcceptDocumented => "Approved as documented",
+            Self::AcceptDocumented => "Oracles approved",
             Self::ConfirmDrift => "Drift confirmed",
         })
     }

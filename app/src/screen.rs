@@ -1,7 +1,9 @@
 //! Every page of a project, and its address.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use proviso_domain::{BindingId, FindingId, FunctionalityId, Item, QuestionId, RequirementId, RuleId, ScenarioId};
+use proviso_domain::{
+    BindingId, FindingId, FunctionalityId, Item, QuestionId, RequirementId, RuleId, ScenarioId, TemplateId,
+};
 use proviso_records::{Filter, Snapshot, Topic};
 
 use crate::{CaseQuery, Fields};
@@ -39,6 +41,7 @@ pub enum Screen {
     Cases(CaseQuery),
     Scenarios(Option<ScenarioId>),
     Bindings(Option<BindingId>),
+    Templates(Option<TemplateId>),
     Oracles(Option<ScenarioId>),
     Runs(Option<i64>),
     /// A run, and one of its calls, from 1.
@@ -96,6 +99,7 @@ impl Screen {
             Self::Cases(query) => format!("/cases{}", query.encoded()),
             Self::Scenarios(id) => at("scenarios", id.as_ref()),
             Self::Bindings(id) => at("bindings", id.as_ref()),
+            Self::Templates(id) => at("templates", id.as_ref()),
             Self::Oracles(id) => at("oracles", id.as_ref()),
             Self::Runs(number) => at("runs", number.as_ref()),
             Self::Findings(id) => at("findings", id.as_ref()),
@@ -143,6 +147,7 @@ impl Screen {
             ["cases"] => Self::Cases(CaseQuery::parse(query)),
             ["scenarios"] | ["scenarios", _] => Self::Scenarios(item.map(Into::into)),
             ["bindings"] | ["bindings", _] => Self::Bindings(item.map(Into::into)),
+            ["templates"] | ["templates", _] => Self::Templates(item.map(Into::into)),
             ["oracles"] | ["oracles", _] => Self::Oracles(item.map(Into::into)),
             ["runs"] | ["runs", _] => Self::Runs(item.map(str::parse).transpose().ok()?),
             ["findings"] | ["findings", _] => Self::Findings(item.map(Into::into)),
@@ -178,6 +183,7 @@ impl Screen {
             Topic::Item(Item::Rule(id)) => Self::Rules(Some(id)),
             Topic::Item(Item::Binding(id)) => Self::Bindings(Some(id)),
             Topic::Item(Item::Scenario(id)) => Self::Scenarios(Some(id)),
+            Topic::Item(Item::Template(id)) => Self::Templates(Some(id)),
             Topic::Question(id) => Self::Questions(Some(id)),
             Topic::Finding(id) => Self::Findings(Some(id)),
         }
@@ -192,6 +198,7 @@ impl Screen {
             Self::Rules(id) => Item::Rule(id?).into(),
             Self::Bindings(id) => Item::Binding(id?).into(),
             Self::Scenarios(id) | Self::Oracles(id) => Item::Scenario(id?).into(),
+            Self::Templates(id) => Item::Template(id?).into(),
             Self::Questions(id) => Topic::Question(id?),
             Self::Findings(id) => Topic::Finding(id?),
             _ => return None,
@@ -215,6 +222,7 @@ impl Screen {
             }
             Self::Scenarios(None) => Self::Scenarios(knowledge.scenarios.first().map(|it| it.id.clone())),
             Self::Bindings(None) => Self::Bindings(knowledge.bindings.first().map(|it| it.id.clone())),
+            Self::Templates(None) => Self::Templates(knowledge.templates.first().map(|it| it.id.clone())),
             Self::Oracles(None) => {
                 let queue = snapshot.oracle_queue();
                 let first = queue.iter().find(|entry| entry.is_waiting()).or(queue.first());

@@ -1,5 +1,6 @@
 //! The parts of pages that run in the browser. Each adds to a page that works without it.
 
+mod curves;
 mod in_step;
 mod live_form;
 mod palette;

@@ -6,6 +6,7 @@ use leptos::task::spawn_local;
 use proviso_domain::Stage;
 use proviso_records::RunProgress;
 
+use super::curves::curves;
 use super::is_typing;
 use crate::parts::{badge, run_outcome};
 
@@ -35,6 +36,7 @@ pub fn RunWatch(url: String, progress: RunProgress, with_log: bool) -> impl Into
                 <span role="status">{state}</span>
             </header>
             <ol class="stages">{move || Vec::from_iter(progress.read().plan().map(|stage| stage_row(&progress.read(), stage)))}</ol>
+            {move || curves(&progress.read().reached)}
             {with_log.then(log)}
         </div>
     }

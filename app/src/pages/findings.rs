@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::{Conclusion, Decision, Finding, FindingId, TestFile};
 
 use crate::parts::{Tone, badge, count, mono};
-use crate::ui::code::{function, test_case};
+use crate::ui::code::{code, function, test_case};
 use crate::ui::form::Form;
 use crate::ui::list::{Entry, List};
 use crate::ui::review::quote;
@@ -66,14 +66,20 @@ fn none(page: &Page) -> AnyView {
 
 fn detail(page: &Page, finding: &Finding, state: AnyView, test: Option<&TestFile>, ticket: &str) -> Vec<AnyView> {
     let scenario = finding.scenarios.first().cloned();
-    let binding = scenario.as_ref().and_then(|id| page.snapshot.scenario(id)).map(|it| it.binding.clone());
+    let own = scenario.as_ref().and_then(|id| page.snapshot.scenario(id));
+    let template = own.and_then(|it| super::scenarios::template_of(page, it));
     let details = view! {
         {state}
         {finding.triage.as_ref().map(|decision| decision_badge(decision, page.snapshot.report.findings.contains(finding)))}
         {(finding.triage.is_none() && page.snapshot.report.waived.contains(finding)).then(|| badge(Tone::Neutral, "not in this release"))}
         <span>{count(finding.failing_cases, "failing case")}</span>
-        {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
-        {page.link(Screen::Bindings(binding), "Binding")}
+        {match template {
+            Some(template) => page.link(Screen::Templates(Some(template.id.clone())), "Template"),
+            None => view! {
+                {page.link(Screen::Rules(Some(finding.rule.clone())), "Rule")}
+                {page.link(Screen::Bindings(own.map(|it| it.binding.clone())), "Binding")}
+            }.into_any(),
+        }}
         {page.link(Screen::Oracles(scenario), "Oracle")}
     };
     let name = &finding.case.test;
@@ -87,7 +93,11 @@ fn detail(page: &Page, finding: &Finding, state: AnyView, test: Option<&TestFile
         panel("Failing test", page.link(Screen::TestFile(run, file.path.clone()), &file.path), body.into_any())
     });
     let quotes = each(&finding.quotes, |it| quote(page, &it.requirement, &it.text, &it.document, &it.at));
-    let claims = side_by_side(panel("Document", (), padded(quotes)), function(page, finding.site()));
+    let claim = match template.filter(|_| finding.quotes.is_empty()) {
+        Some(template) => panel("Initial test", (), code(&template.source)),
+        None => panel("Document", (), padded(quotes)),
+    };
+    let claims = side_by_side(claim, function(page, finding.site()));
     vec![
         heading(&finding.title, details, quick_triage(page, finding)),
         finding.doubt.as_ref().map(|doubt| callout(Tone::Warn, "Unconfirmed", doubt)).into_any(),

@@ -30,9 +30,16 @@ pub fn conventions(page: &Page) -> AnyView {
     let intended = Vec::from_iter(intended);
     let explanation = "What the team takes for granted, and no document says. The model is told of it, so that it raises no \
                        finding there. After a change it writes its rules again.";
+    let tuned = page.form(Action::WriteVariationRules, "");
+    let rules = tuned.textarea(
+        "What the model is told when it writes a template, one on each line. `proviso tune` learns them from reviewed templates",
+        "rules",
+        &knowledge.variation_rules.join("\n"),
+    );
     column(vec![
         heading("Conventions", note(explanation), ()),
         panel("Team conventions", (), padded(form.stacked(vec![field], "Save"))),
+        panel("Rules for variation points", (), padded(tuned.stacked(vec![rules], "Save the rules"))),
         (!intended.is_empty()).then(|| panel("Findings triaged as intended", (), rows(intended))).into_any(),
     ])
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use proviso_domain::{Candidate, Oracle, ScenarioId};
 use proviso_records::{Duty, OracleEntry};
 
-use super::scenarios::function_of;
+use super::scenarios::{focal, function_of};
 use crate::parts::{Tone, badge, count};
 use crate::ui::code::function;
 use crate::ui::list::{Entry, List};
@@ -23,8 +23,12 @@ pub fn oracles(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
     let queue = page.snapshot.oracle_queue();
     let entry = |entry: &OracleEntry| Entry {
         screen: Screen::Oracles(Some(entry.scenario.id.clone())),
-        group: if entry.result.is_disputed() { "The choice changes the verdict" } else { "Code and document agree" }
-            .into(),
+        group: match (entry.result.is_disputed(), entry.scenario.growth.is_some()) {
+            (true, _) => "The choice changes the verdict",
+            (_, true) => "Grown from existing tests",
+            _ => "Code and document agree",
+        }
+        .into(),
         title: entry.scenario.name.clone(),
         detail: if entry.is_waiting() {
             function_of(page, entry.scenario)
@@ -72,7 +76,7 @@ fn detail(page: &Page, queue: &[OracleEntry], at: usize) -> Vec<AnyView> {
             "the cases below were written before this choice. Run again to test it.",
         )
     });
-    let code = page.snapshot.binding(&scenario.binding).map(|binding| function(page, &binding.driver.function));
+    let code = focal(page, scenario).map(|id| function(page, id));
     vec![
         heading(&scenario.name, details.into_any(), view! { {undo}{confirm}{accept_all(page)} }.into_any()),
         scenario.review.stale.as_ref().map(|why| callout(Tone::Warn, "Needs another look", why)).into_any(),
@@ -120,7 +124,7 @@ fn custom(page: &Page, entry: OracleEntry, next: &str) -> AnyView {
             autocomplete="off"
             required
             value=form.value("outcome", saved)
-            placeholder=row.map(|row| row.then.clone())
+            placeholder=row.map_or(&entry.scenario.expected_outcome, |row| &row.then).clone()
         />
         <button>"Choose custom"</button>
     };

@@ -4,12 +4,13 @@ use leptos::prelude::*;
 use proviso_domain::{Stage, TestFile};
 use proviso_records::{Run, RunNotes, RunProgress};
 
+use super::evolution::{evolved, run_options};
 use crate::parts::{Tone, count, mono, run_outcome};
 use crate::ui::code::code_from;
 use crate::ui::list::{Entry, List};
 use crate::ui::paging::{Leaf, PAGE_SIZE, rest};
 use crate::ui::{
-    ago, callout, each, heading, link_row, needs_a_run, note, padded, panel, rows, run_watch, section, wide,
+    ago, callout, column, each, heading, link_row, no_run_yet, note, padded, panel, rows, run_watch, section, wide,
 };
 use crate::{Action, Page, Screen};
 
@@ -19,11 +20,8 @@ const LINES: usize = 250;
 /// `notes` are empty unless the selected run has finished.
 pub fn runs(page: &Page, selected: Option<&RunProgress>, notes: &RunNotes) -> AnyView {
     let Some(progress) = selected else {
-        return needs_a_run(
-            page,
-            "No runs yet",
-            "A run writes tests from the rules, and runs them on a copy of the code.",
-        );
+        let about = "A run writes tests from the rules, and runs them on a copy of the code.";
+        return column(vec![no_run_yet(page, "No runs yet", about), run_options(page)]);
     };
     let entry = |run: &Run| {
         let state = run_outcome(run);
@@ -74,6 +72,7 @@ fn detail(page: &Page, progress: &RunProgress, notes: &RunNotes) -> Vec<AnyView>
             {run.summary.is_some().then(|| download("report", "report.json", "report.json"))}
             {run.summary.is_some().then(|| download("reports/report.html", "report.html", "report.html"))}
             {(!tests.is_empty()).then(|| download("tests.patch", "tests.patch", "Download tests as a patch"))}
+            {(is_current && run.options.generalize.is_some()).then(|| page.link_button(Screen::Templates(None), "See the templates", ""))}
             {has_findings.then(|| page.link_button(Screen::Findings(None), "Read the findings", "primary"))}
         }
         .into_any()
@@ -96,8 +95,10 @@ fn detail(page: &Page, progress: &RunProgress, notes: &RunNotes) -> Vec<AnyView>
                 )
             })
             .into_any(),
+        evolved(&notes.evolved),
         each(notes.warnings.iter().take(PAGE_SIZE), |warning| callout(Tone::Warn, "Warning", warning)),
         rest(notes.warnings.len(), "which report.json lists"),
         (!tests.is_empty()).then(|| section(count(tests.len(), "test file"), files)).into_any(),
+        run_options(page),
     ]
 }

@@ -1,7 +1,7 @@
 //! Scenarios: one behaviour of one focal function each.
 
 use leptos::prelude::*;
-use proviso_domain::{ConstraintKind, Item, Scenario, ScenarioId};
+use proviso_domain::{ConstraintKind, FunctionId, Item, Scenario, ScenarioId, Template};
 
 use crate::parts::{Tone, badge, text};
 use crate::ui::list::{Entry, List};
@@ -33,8 +33,16 @@ pub fn scenarios(page: &Page, selected: Option<&ScenarioId>) -> AnyView {
 }
 
 pub(super) fn function_of(page: &Page, scenario: &Scenario) -> String {
-    let binding = page.snapshot.binding(&scenario.binding);
-    binding.map(|binding| binding.driver.function.to_string()).unwrap_or_default()
+    focal(page, scenario).map(ToString::to_string).unwrap_or_default()
+}
+
+pub(super) fn focal<'p>(page: &'p Page, scenario: &Scenario) -> Option<&'p FunctionId> {
+    let bound = page.snapshot.binding(&scenario.binding).map(|binding| &binding.driver.function);
+    bound.or_else(|| Some(&template_of(page, scenario)?.function))
+}
+
+pub(super) fn template_of<'p>(page: &'p Page, scenario: &Scenario) -> Option<&'p Template> {
+    page.snapshot.knowledge.template(&scenario.growth.as_ref()?.template)
 }
 
 fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
@@ -62,6 +70,11 @@ fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
         ("Constraints", (!scenario.constraints.is_empty()).then_some(constraints)),
         ("Extra cases", paragraphs(&scenario.extra_cases)),
         ("Suspected by the model", paragraphs(&scenario.suspected_cases)),
+        ("Found to depart", paragraphs(&scenario.found_cases)),
+        (
+            "Grown from",
+            template_of(page, scenario).map(|it| page.link(Screen::Templates(Some(it.id.clone())), &it.test.name)),
+        ),
         ("Oracle", Some(page.link(Screen::Oracles(Some(id.clone())), scenario.chosen_oracle().to_string()))),
         ("Rule", rule.map(|(id, name)| page.link(Screen::Rules(Some(id)), name))),
         ("Binding", binding.map(|it| page.link(Screen::Bindings(Some(it.id.clone())), &it.driver.function))),
@@ -79,7 +92,7 @@ fn detail(page: &Page, scenario: &Scenario) -> Vec<AnyView> {
 
 fn edit(page: &Page, scenario: &Scenario) -> AnyView {
     let form = page.form(Action::EditScenario, &scenario.id);
-    let fields = vec![
+    let mut fields = vec![
         form.input("Name", "name", &scenario.name, ""),
         form.textarea("Preconditions, one on each line", "preconditions", &scenario.preconditions.join("\n")),
         form.input("Action", "step", &scenario.action, ""),
@@ -95,5 +108,7 @@ fn edit(page: &Page, scenario: &Scenario) -> AnyView {
             &scenario.extra_cases.join("\n"),
         ),
     ];
+    // More cases of a grown scenario are instances of its template.
+    fields.truncate(fields.len() - usize::from(scenario.growth.is_some()));
     form.folded("Edit", fields, "Save")
 }

@@ -115,6 +115,10 @@ pub fn empty(title: &str, explanation: &str, action: impl IntoAny) -> AnyView {
 
 /// Stands in for a screen that only a run can fill, and says how to get one.
 pub fn needs_a_run(page: &Page, title: &str, explanation: &str) -> AnyView {
+    column(vec![no_run_yet(page, title, explanation)])
+}
+
+pub fn no_run_yet(page: &Page, title: &str, explanation: &str) -> AnyView {
     let action = match (&page.snapshot.active, page.snapshot.runs.first()) {
         (Some(progress), _) => {
             page.refreshes.set();
@@ -124,7 +128,7 @@ pub fn needs_a_run(page: &Page, title: &str, explanation: &str) -> AnyView {
         (None, Some(run)) => page.link_button(Screen::Runs(Some(run.number)), "See the last run", ""),
         (None, None) => page.form(Action::StartRun, "empty").only_button("Start a run", "primary"),
     };
-    column(vec![empty(title, explanation, action)])
+    empty(title, explanation, action)
 }
 
 pub fn run_watch(page: &Page, progress: &RunProgress, with_log: bool) -> AnyView {

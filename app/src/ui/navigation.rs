@@ -44,6 +44,7 @@ pub fn tab_of(screen: &Screen) -> Screen {
         Screen::Cases(_) => Screen::cases(),
         Screen::Scenarios(_) => Screen::Scenarios(None),
         Screen::Bindings(_) => Screen::Bindings(None),
+        Screen::Templates(_) => Screen::Templates(None),
         Screen::Oracles(_) => Screen::Oracles(None),
         Screen::Doctor => Screen::Overview,
         Screen::Runs(_) | Screen::Transcript(..) | Screen::TestFile(..) => Screen::Runs(None),
@@ -65,7 +66,7 @@ pub fn home_of(screen: &Screen) -> Screen {
         | Screen::Questions(_)
         | Screen::Conventions
         | Screen::KnowledgeFile => Screen::Functionalities(None),
-        Screen::Bindings(_) => Screen::Scenarios(None),
+        Screen::Bindings(_) | Screen::Templates(_) => Screen::Scenarios(None),
         Screen::Matrix => Screen::Coverage,
         other => other,
     }
@@ -89,6 +90,7 @@ pub fn tabs(page: &Page, home: &Screen) -> Vec<(&'static str, Screen, usize)> {
         Screen::Scenarios(_) => vec![
             ("Scenarios", Screen::Scenarios(None), knowledge.scenarios.len()),
             ("Bindings", Screen::Bindings(None), knowledge.bindings.len()),
+            ("Templates", Screen::Templates(None), knowledge.templates.len()),
         ],
         Screen::Coverage => vec![("Summary", Screen::Coverage, 0), ("Matrix", Screen::Matrix, 0)],
         _ => Vec::new(),

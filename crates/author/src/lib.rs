@@ -9,12 +9,14 @@ mod documents;
 mod estimate;
 mod prompt;
 mod tasks;
+mod testing;
 
 use std::sync::{Mutex, PoisonError};
 
 pub use code::Workplace;
 use proviso_domain::Monitor;
 use proviso_llm::Model;
+pub use testing::{Epoch, Initial, Tuning};
 
 /// The model, for the length of one run.
 pub struct ModelAuthor {

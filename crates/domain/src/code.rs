@@ -247,6 +247,18 @@ impl CodeIndex {
         self.functions.get(&name.trim().into()).or_else(|| only(matching))
     }
 
+    /// The function and those that it calls, so many calls deep, nearest first.
+    pub fn reach<'i>(&'i self, function: &'i Function, depth: usize) -> Vec<&'i Function> {
+        let (mut found, mut seen, mut start) = (vec![function], BTreeSet::from([&function.id]), 0);
+        for _ in 0..depth {
+            let callees = found[start..].iter().flat_map(|it| &it.uses.calls).filter(|id| seen.insert(id));
+            let callees = Vec::from_iter(callees.filter_map(|id| self.functions.get(id)));
+            start = found.len();
+            found.extend(callees);
+        }
+        found
+    }
+
     /// Where one of its files is on this machine.
     pub fn path_of(&self, file: &str) -> PathBuf {
         self.root.join(file.strip_prefix(&self.folder).unwrap_or(file).trim_start_matches('/'))
@@ -280,6 +292,13 @@ impl Symbol {
 impl Function {
     fn is_called(&self, name: &str) -> bool {
         self.id.as_str().strip_suffix(name.trim()).is_some_and(|start| start.ends_with(['.', '/', ':']))
+    }
+
+    /// As the code writes it, without the number that tells overloads apart.
+    pub fn name(&self) -> &str {
+        let name = self.id.owner_and_name().1;
+        let plain = name.rsplit_once('_').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map(|(plain, _)| plain);
+        plain.filter(|_| !self.signature.contains(name)).unwrap_or(name)
     }
 
     pub fn can_refuse(&self) -> bool {

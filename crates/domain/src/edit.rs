@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     BindingId, Decision, FindingId, FunctionalityId, Mark, Oracle, QuestionId, RequirementId, ReviewState, RuleId,
-    ScenarioId, Term,
+    ScenarioId, TemplateId, Term,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +96,14 @@ pub enum Edit {
         package: String,
         steps: String,
     },
+    EditTemplate {
+        id: TemplateId,
+        text: String,
+    },
+    /// Replaces what a model is told about variation points.
+    WriteVariationRules {
+        rules: Vec<String>,
+    },
     /// Without an oracle, undoes the choice.
     ChooseOracle {
         scenario: ScenarioId,
@@ -127,6 +135,7 @@ pub enum Item {
     Rule(RuleId),
     Binding(BindingId),
     Scenario(ScenarioId),
+    Template(TemplateId),
 }
 
 impl Edit {
@@ -146,6 +155,7 @@ impl Item {
             Self::Rule(id) => ("rule", id.as_str()),
             Self::Binding(id) => ("binding", id.as_str()),
             Self::Scenario(id) => ("scenario", id.as_str()),
+            Self::Template(id) => ("template", id.as_str()),
         }
     }
 }

@@ -57,6 +57,7 @@ id!(RuleId, "RU");
 id!(QuestionId, "Q");
 id!(BindingId, "B");
 id!(ScenarioId, "S");
+id!(TemplateId, "T");
 id!(FindingId, "F");
 id!(CaseId, "TC");
 id!(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Answer, Binding, BindingId, Description, Document, FindingId, FunctionId, FunctionalityId, Item, Link, Marking,
-    Place, Position, RequirementId, Review, RuleId, Scenario, ScenarioId, Term,
+    Place, Position, RequirementId, Review, RuleId, Scenario, ScenarioId, Template, TemplateId, Term,
 };
 
 pub const KNOWLEDGE_FORMAT: u32 = 1;
@@ -38,6 +38,11 @@ pub struct Knowledge {
     pub markings: Vec<Marking>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixtures: Vec<Fixture>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<Template>,
+    /// What a model is told about variation points. Tuning writes them, and people may.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variation_rules: Vec<String>,
     /// What the team takes for granted and no document says. A model is told all of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conventions: Vec<String>,
@@ -245,6 +250,8 @@ impl Default for Knowledge {
             triage: Vec::new(),
             markings: Vec::new(),
             fixtures: Vec::new(),
+            templates: Vec::new(),
+            variation_rules: Vec::new(),
             conventions: Vec::new(),
             figures: Vec::new(),
             intents: Vec::new(),
@@ -303,6 +310,10 @@ impl Knowledge {
         self.scenarios.iter().find(|item| item.id == *id)
     }
 
+    pub fn template(&self, id: &TemplateId) -> Option<&Template> {
+        self.templates.iter().find(|item| item.id == *id)
+    }
+
     pub fn marking(&self, requirement: &RequirementId) -> Option<&Marking> {
         self.markings.iter().find(|item| item.requirement == *requirement)
     }
@@ -319,6 +330,7 @@ impl Knowledge {
             .chain(self.rules.iter().map(|it| (Item::Rule(it.id.clone()), &it.review)))
             .chain(self.bindings.iter().map(|it| (Item::Binding(it.id.clone()), &it.review)))
             .chain(self.scenarios.iter().map(|it| (Item::Scenario(it.id.clone()), &it.review)))
+            .chain(self.templates.iter().map(|it| (Item::Template(it.id.clone()), &it.review)))
     }
 
     pub fn decision(&self, finding: &FindingId) -> Option<&Decision> {

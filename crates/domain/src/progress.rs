@@ -12,7 +12,11 @@ pub enum Stage {
     Index,
     Prepare,
     Study,
+    Examine,
+    Grow,
+    Select,
     Bind,
+    Evolve,
     Probe,
     Test,
     Mutate,
@@ -37,6 +41,10 @@ pub enum RunEvent {
     Log {
         line: String,
     },
+    /// A search has covered more of a file, or has ended.
+    Reached {
+        point: crate::Reached,
+    },
     /// A call to the model, for the transcript.
     Consulted {
         exchange: Box<crate::Exchange>,
@@ -56,8 +64,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Stage {
-    pub const ALL: [Self; 8] =
-        [Self::Read, Self::Index, Self::Prepare, Self::Study, Self::Bind, Self::Probe, Self::Test, Self::Mutate];
+    pub const ALL: [Self; 12] = {
+        use Stage::*;
+        [Read, Index, Prepare, Study, Examine, Grow, Select, Bind, Evolve, Probe, Test, Mutate]
+    };
 
     /// A run without a model has no such stage.
     pub fn needs_model(self) -> bool {
@@ -70,6 +80,10 @@ impl Stage {
             Self::Study => "The model studies the code",
             Self::Index => "Indexing the code",
             Self::Prepare => "Preparing the repository",
+            Self::Examine => "Reading the existing tests",
+            Self::Grow => "Trying their variations",
+            Self::Select => "Keeping those that add something",
+            Self::Evolve => "Searching for tests",
             Self::Bind => "Binding rules to functions",
             Self::Probe => "Probing the cases",
             Self::Test => "Running the tests",
@@ -98,6 +112,10 @@ impl Monitor {
 
     pub fn log(&self, line: impl Into<String>) {
         self.emit(RunEvent::Log { line: line.into() });
+    }
+
+    pub fn advance(&self, stage: Stage, done: usize, total: usize) {
+        self.emit(RunEvent::Advanced { stage, done, total });
     }
 
     pub fn cancel(&self) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BindingId, Coverage, Decision, FindingId, FunctionId, Knowledge, Listing, Mutant, Oracle, Position, RequirementId,
-    RuleId, ScenarioId,
+    BindingId, Coverage, Decision, Evolution, EvolveOptions, FindingId, FunctionId, GeneralizeOptions, Knowledge,
+    Listing, Mutant, Oracle, Position, RequirementId, RuleId, ScenarioId, Skipped, TemplateResult,
 };
 
 pub const REPORT_FORMAT: u32 = 1;
@@ -18,6 +18,12 @@ pub const REPORT_FORMAT: u32 = 1;
 pub struct RunOptions {
     /// Mutate the linked functions, and see which requirements' tests notice.
     pub strength: bool,
+    /// Grow the repository's own tests into more scenarios.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generalize: Option<GeneralizeOptions>,
+    /// Search for tests that reach every branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evolve: Option<EvolveOptions>,
 }
 
 /// Everything that a finished run hands back.
@@ -53,6 +59,13 @@ pub struct Report {
     /// What a strength check tried.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mutants: Vec<Mutant>,
+    /// The existing tests that were grown, and those that could not be.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<TemplateResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Skipped>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evolved: Vec<Evolution>,
     /// The source of every function named above.
     pub functions: BTreeMap<FunctionId, Listing>,
     /// What the run asked of a model, if one was set.
@@ -101,6 +114,7 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suspect: Option<FunctionId>,
     pub title: String,
+    /// Empty where a person chose what a grown scenario expects.
     pub rule: RuleId,
     /// Every scenario that fails for this cause; the first holds `case`.
     pub scenarios: Vec<ScenarioId>,
@@ -266,6 +280,13 @@ pub enum Conclusion {
     NothingChecked = 3,
 }
 
+impl RunOptions {
+    /// Whether it has work to do without any document.
+    pub fn needs_no_documents(&self) -> bool {
+        self.generalize.is_some() || self.evolve.is_some()
+    }
+}
+
 impl Report {
     pub fn cases(&self) -> impl Iterator<Item = &CaseResult> {
         self.scenarios.iter().flat_map(|scenario| &scenario.cases)
@@ -289,6 +310,7 @@ impl Report {
             Conclusion::Findings
         } else if self.scope.is_none()
             && self.waived.is_empty()
+            && self.evolved.iter().all(|it| it.tests.is_empty())
             && self.cases().all(|case| case.verdict != Verdict::Agrees)
         {
             Conclusion::NothingChecked

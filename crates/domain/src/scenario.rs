@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Assertion, BindingId, FunctionalityId, RequirementId, Review, ScenarioId};
+use crate::{Assertion, BindingId, FunctionalityId, Growth, RequirementId, Review, ScenarioId};
 
-/// One behaviour of one focal function: a row of a rule, through a binding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One behaviour of one focal function: a row of a rule through a binding, or an instance of a template.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
     pub id: ScenarioId,
+    /// Empty for an instance, as its row is.
     pub binding: BindingId,
     /// The label of the rule's row.
     pub row: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub growth: Option<Growth>,
     pub name: String,
     pub functionality: Option<FunctionalityId>,
     pub requirement: Option<RequirementId>,
@@ -26,7 +29,10 @@ pub struct Scenario {
     /// Cases that a model suspected, written the same way.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suspected_cases: Vec<String>,
-    /// Until someone chooses, the scenario expects what is documented.
+    /// Cases on which a grown test or a search saw the code depart from the rule.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found_cases: Vec<String>,
+    /// Until someone chooses, the scenario expects what is documented, or without a document what is implemented.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub oracle: Option<OracleChoice>,
     #[serde(default)]
@@ -91,11 +97,18 @@ impl std::fmt::Display for Oracle {
 
 impl Scenario {
     pub fn chosen_oracle(&self) -> &Oracle {
-        self.oracle.as_ref().map_or(&Oracle::Documented, |choice| &choice.oracle)
+        static IMPLEMENTED: Oracle = Oracle::Implemented { observed: BTreeMap::new() };
+        let default = if self.has_document() { &Oracle::Documented } else { &IMPLEMENTED };
+        self.oracle.as_ref().map_or(default, |choice| &choice.oracle)
+    }
+
+    pub fn has_document(&self) -> bool {
+        self.growth.is_none() || self.requirement.is_some()
     }
 
     /// It expects something other than the document, and no product manager has agreed.
     pub fn is_drifted(&self) -> bool {
-        self.oracle.as_ref().is_some_and(|choice| choice.oracle != Oracle::Documented && !choice.confirmed)
+        self.has_document()
+            && self.oracle.as_ref().is_some_and(|choice| choice.oracle != Oracle::Documented && !choice.confirmed)
     }
 }

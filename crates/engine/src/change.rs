@@ -11,7 +11,7 @@ use proviso_languages::{LanguageError, Repositories, Setup};
 use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, identifiers, rename};
 
-use crate::check::{open, test};
+use crate::check::{Testing, open};
 use crate::reach::Reach;
 
 /// The project as it was before a change.
@@ -143,8 +143,10 @@ impl Base {
         let functions = knowledge.bindings.iter().map(|it| it.driver.function.clone()).collect();
         let (focus, quiet) =
             (Focus(Some(Narrowed { functions, ..Narrowed::default() })), monitor.with_listener(|_| {}));
-        let (code, bench) = open(&self.repositories, setup, &quiet)?;
-        Ok(test(&knowledge, &code, bench, &Meanings::new(None), &RunOptions::default(), &focus, &quiet)?.report)
+        let (code, mut bench) = open(&self.repositories, setup, &quiet)?;
+        let (meanings, options) = (&Meanings::new(None), &RunOptions::default());
+        let testing = Testing { code: &code, meanings, options, focus: &focus, monitor: &quiet };
+        Ok(testing.run(&knowledge, bench.as_mut(), &mut |_, _| Ok(Vec::new()))?.report)
     }
 }
 

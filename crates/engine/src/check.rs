@@ -7,8 +7,8 @@ use itertools::Itertools;
 use proviso_author::Workplace;
 use proviso_bind::show_arguments;
 use proviso_domain::{
-    Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, Finding, Knowledge, Monitor, Observation,
-    REPORT_FORMAT, Report, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
+    Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, EvolveOptions, Finding, Knowledge, Monitor,
+    Observation, REPORT_FORMAT, Report, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
 use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
@@ -18,11 +18,15 @@ use proviso_solver::Z3;
 use crate::binder::{Binder, Bound, translator};
 use crate::change::{Base, Focus};
 use crate::findings::Judge;
+use crate::growing::Sources;
 use crate::oracles::{candidates, show_actual, show_assertion};
-use crate::plan::{Expanded, Plan};
+use crate::plan::{Departure, Expanded, Plan};
 use crate::probing::Observations;
 use crate::reach::Reach;
 use crate::{Aides, EngineError, index_code, scenarios, strength};
+
+const MAX_MUTANTS: usize = 1000;
+const MAX_EVALUATIONS: usize = 100_000_000;
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
 struct Probed<'a> {
@@ -58,12 +62,13 @@ impl Check<'_> {
     /// A model adds what it can first. From there on it is the same run as one without a model.
     pub fn run(&self, knowledge: &Knowledge) -> Result<Checked, EngineError> {
         let Self { aides, documents, repositories, base, setup, options, monitor } = *self;
+        check_options(options)?;
         let (code, mut bench) = open(repositories, setup, monitor)?;
         let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
         // A base that has no code yet makes all of it new.
         let earlier = base.map(|base| index_code(&base.repositories).unwrap_or_default());
         let renames = follow_renames(&mut knowledge, &code, earlier.as_ref());
-        if let Some(author) = &aides.author {
+        if let Some(author) = aides.author.as_ref().filter(|_| !documents.is_empty()) {
             stage(monitor, Stage::Study, || {
                 let before = author.model.spent();
                 let workplace = Workplace { code: &code, bench: bench.as_mut(), isolation: setup.isolation };
@@ -79,13 +84,24 @@ impl Check<'_> {
         let change =
             base.zip(earlier).map(|(base, earlier)| (base, Reach::between(&earlier, &code, &base.changed_files)));
         let focus = change.as_ref().map(|(base, reach)| Focus::on_change(reach, &knowledge, &base.knowledge));
-        let mut checked = test(&knowledge, &code, bench, &meanings, options, &focus.unwrap_or_default(), monitor)?;
+
+        let sources = Sources::read(&code, &knowledge, options.generalize.as_ref())?;
+        let mut growth = sources.grow(aides, &mut knowledge, bench.as_mut(), monitor)?;
+        let mut explore = |expanded: &[Expanded<'_>], bench: &mut dyn Bench| growth.link(expanded, &knowledge, bench);
+        let testing = Testing { code: &code, meanings: &meanings, options, focus: &focus.unwrap_or_default(), monitor };
+        let mut checked =
+            match knowledge.rules.is_empty() && (options.needs_no_documents() || !knowledge.templates.is_empty()) {
+                true => explore(&[], bench.as_mut()).map(|_| testing.without_rules(&knowledge))?,
+                false => testing.run(&knowledge, bench.as_mut(), &mut explore)?,
+            };
         let renamed = renames.iter().map(|it| format!("{} is now {}, and its tests have followed it.", it.from, it.to));
         checked.report.warnings.extend(renamed);
         checked.report.renames = renames;
         if let Some((base, reach)) = change {
             base.compare(&mut checked, reach, setup, monitor)?;
         }
+        growth.finish(&mut checked, bench.as_mut(), monitor)?;
+        retriage(&mut checked.report, &checked.knowledge, crate::today());
         let unranked = meanings
             .failure()
             .map(|cause| format!("Functions were found by their words alone, with no embeddings: {cause}"));
@@ -95,81 +111,116 @@ impl Check<'_> {
     }
 }
 
-pub(crate) fn test(
-    knowledge: &Knowledge,
-    code: &Code,
-    mut bench: Box<dyn Bench>,
-    meanings: &Meanings<'_>,
-    options: &RunOptions,
-    focus: &Focus,
-    monitor: &Monitor,
-) -> Result<Checked, LanguageError> {
-    let book = Rulebook::new(knowledge);
-    let (bound, links) = stage(monitor, Stage::Bind, || {
-        let (mut bound, links) =
-            Binder { code, knowledge, book: &book, meanings, focus, monitor }.bind(bench.as_mut())?;
-        for Bound { binding, .. } in &mut bound {
-            let function = code.function(&binding.driver.function);
-            function.into_iter().for_each(|(_, function)| binding.fingerprint = fingerprint(function));
-        }
-        bound.sort_by(|a, b| order(&a.binding, &b.binding));
-        let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
-        Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
-    })?;
-    let spaces = bound.iter().filter_map(|bound| {
-        let translator = translator(code, &book.get(&bound.binding.rule)?.1, &bound.binding);
-        let space = translator.table.space(&translator.grains()).solved_by(&Z3);
-        Some(Expanded { bound, translator, space })
-    });
-    let expanded = spaces.collect_vec();
-    let scenarios = all_scenarios(knowledge, &book, &expanded);
-    let mut probed = stage(monitor, Stage::Probe, || {
-        let probed = probe(&book, &expanded, &scenarios, bench.as_ref(), monitor)?;
-        Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
-    })?;
-
-    let warnings = code.parts.iter().flat_map(|index| index.warnings.clone()).collect();
-    let mut report = Report { format: REPORT_FORMAT, links, warnings, ..Report::default() };
-    let tests = stage(monitor, Stage::Test, || {
-        let run = bench.run_tests(&probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
-        for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
-            judge(probed, outcomes, &book, knowledge, bench.as_ref(), &mut report)?;
-        }
-        let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
-        Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
-    })?;
-    report.bindings = bound.iter().map(|bound| binding_result(bound, code, &book, &probed, bench.as_ref())).collect();
-    if options.strength {
-        report.mutants = stage(monitor, Stage::Mutate, || {
-            let tests = probed.iter().map(|probed| (&probed.plan, &probed.seen));
-            let mutants = strength::mutants(tests, bench.as_mut(), monitor)?;
-            let noticed = mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
-            Ok((format!("{noticed} of {} noticed", counted(mutants.len(), "change")), mutants))
-        })?;
+/// Refuses now what no run could do.
+pub fn check_options(options: &RunOptions) -> Result<(), EngineError> {
+    let refuse = |what: &str, most: usize| Err(EngineError::Invalid(format!("{what} must be from 1 to {most}")));
+    let (mutants, search) = (options.generalize.as_ref().and_then(|it| it.mutants), options.evolve.as_ref());
+    if mutants.is_some_and(|count| !(1..=MAX_MUTANTS).contains(&count)) {
+        refuse("the mutants of a function", MAX_MUTANTS)
+    } else if search.is_some_and(|it| !(1..=EvolveOptions::MAX_SECONDS).contains(&it.seconds)) {
+        refuse("the seconds for a file", EvolveOptions::MAX_SECONDS as usize)
+    } else if search.and_then(|it| it.evaluations).is_some_and(|count| !(1..=MAX_EVALUATIONS).contains(&count)) {
+        refuse("the evaluations for a file", MAX_EVALUATIONS)
+    } else {
+        Ok(())
     }
-    note_problems(&mut report, &bound, &book, &scenarios);
-    report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
-    let named =
-        bound.iter().map(|bound| &bound.binding.driver.function).chain(report.links.iter().map(|link| &link.function));
-    let named = named.chain(report.findings.iter().chain(&report.unconfirmed).map(Finding::site));
-    report.functions = named.filter_map(|id| Some((id.clone(), code.function(id)?.1.listing.clone()))).collect();
+}
 
-    let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
-    let (dropped, skipped): (Vec<_>, Vec<_>) =
-        knowledge.bindings.iter().filter(|it| !used.contains(&it.id)).partition(|it| focus.has(it, code));
-    note_lost_tests(&mut report, &dropped, code, &book, &knowledge.scenarios);
-    let untouched: HashSet<_> = skipped.iter().map(|it| &it.id).collect();
-    let scenarios = scenarios.iter().filter(|it| !untouched.contains(&it.binding));
-    let scenarios = scenarios.chain(knowledge.scenarios.iter().filter(|it| untouched.contains(&it.binding)));
-    let resting = dropped.iter().filter(|it| it.review.is_kept()).chain(&skipped).copied();
-    let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order).collect_vec();
-    let places: HashMap<_, _> = bindings.iter().map(|it| &it.id).zip(0..).collect();
-    let scenarios =
-        scenarios.cloned().sorted_by_key(|it| places.get(&it.binding).copied().unwrap_or(usize::MAX)).collect();
-    let knowledge = Knowledge { bindings, scenarios, ..knowledge.clone() };
-    retriage(&mut report, &knowledge, crate::today());
-    report.coverage = coverage(&knowledge, Some(&report));
-    Ok(Checked { knowledge, report, tests })
+/// The stages that test the rules.
+pub(crate) struct Testing<'a> {
+    pub code: &'a Code,
+    pub meanings: &'a Meanings<'a>,
+    pub options: &'a RunOptions,
+    pub focus: &'a Focus,
+    pub monitor: &'a Monitor,
+}
+
+/// Looks for more cases once the rules are bound.
+type Explore<'e> = &'e mut dyn FnMut(&[Expanded<'_>], &mut dyn Bench) -> Result<Vec<Departure>, LanguageError>;
+
+impl Testing<'_> {
+    fn without_rules(&self, knowledge: &Knowledge) -> Checked {
+        let warnings = self.code.parts.iter().flat_map(|index| index.warnings.clone()).collect();
+        let report =
+            Report { format: REPORT_FORMAT, coverage: coverage(knowledge, None), warnings, ..Report::default() };
+        Checked { knowledge: knowledge.clone(), report, tests: Vec::new() }
+    }
+
+    pub fn run(
+        &self,
+        knowledge: &Knowledge,
+        bench: &mut dyn Bench,
+        explore: Explore<'_>,
+    ) -> Result<Checked, LanguageError> {
+        let Self { code, meanings, options, focus, monitor } = *self;
+        let book = Rulebook::new(knowledge);
+        let (bound, links) = stage(monitor, Stage::Bind, || {
+            let (mut bound, links) = Binder { code, knowledge, book: &book, meanings, focus, monitor }.bind(bench)?;
+            for Bound { binding, .. } in &mut bound {
+                let function = code.function(&binding.driver.function);
+                function.into_iter().for_each(|(_, function)| binding.fingerprint = fingerprint(function));
+            }
+            bound.sort_by(|a, b| order(&a.binding, &b.binding));
+            let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
+            Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
+        })?;
+        let spaces = bound.iter().filter_map(|bound| {
+            let translator = translator(code, &book.get(&bound.binding.rule)?.1, &bound.binding);
+            let space = translator.table.space(&translator.grains()).solved_by(&Z3);
+            Some(Expanded { bound, translator, space })
+        });
+        let expanded = spaces.collect_vec();
+        let scenarios = all_scenarios(knowledge, &book, &expanded, &explore(&expanded, bench)?);
+        let mut probed = stage(monitor, Stage::Probe, || {
+            let probed = probe(&book, &expanded, &scenarios, bench, monitor)?;
+            Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
+        })?;
+
+        let warnings = code.parts.iter().flat_map(|index| index.warnings.clone()).collect();
+        let mut report = Report { format: REPORT_FORMAT, links, warnings, ..Report::default() };
+        let tests = stage(monitor, Stage::Test, || {
+            let run = bench.run_tests(&probed.iter().map(|probed| probed.plan.suite()).collect_vec())?;
+            for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
+                judge(probed, outcomes, &book, knowledge, bench, &mut report)?;
+            }
+            let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
+            Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
+        })?;
+        report.bindings = bound.iter().map(|bound| binding_result(bound, code, &book, &probed, bench)).collect();
+        if options.strength {
+            report.mutants = stage(monitor, Stage::Mutate, || {
+                let tests = probed.iter().map(|probed| (&probed.plan, &probed.seen));
+                let mutants = strength::mutants(tests, bench, monitor)?;
+                let noticed = mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
+                Ok((format!("{noticed} of {} noticed", counted(mutants.len(), "change")), mutants))
+            })?;
+        }
+        note_problems(&mut report, &bound, &book, &scenarios);
+        report.warnings.extend(expanded.iter().flat_map(Expanded::shortfalls));
+        let named = bound
+            .iter()
+            .map(|bound| &bound.binding.driver.function)
+            .chain(report.links.iter().map(|link| &link.function));
+        let named = named.chain(report.findings.iter().chain(&report.unconfirmed).map(Finding::site));
+        report.functions = named.filter_map(|id| Some((id.clone(), code.function(id)?.1.listing.clone()))).collect();
+
+        let used: HashSet<_> = bound.iter().map(|bound| &bound.binding.id).collect();
+        let (dropped, skipped): (Vec<_>, Vec<_>) =
+            knowledge.bindings.iter().filter(|it| !used.contains(&it.id)).partition(|it| focus.has(it, code));
+        note_lost_tests(&mut report, &dropped, code, &book, &knowledge.scenarios);
+        let untouched: HashSet<_> = skipped.iter().map(|it| &it.id).collect();
+        let scenarios = scenarios.iter().filter(|it| !untouched.contains(&it.binding));
+        let scenarios = scenarios.chain(knowledge.scenarios.iter().filter(|it| untouched.contains(&it.binding)));
+        let resting = dropped.iter().filter(|it| it.review.is_kept()).chain(&skipped).copied();
+        let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order).collect_vec();
+        let places: HashMap<_, _> = bindings.iter().map(|it| &it.id).zip(0..).collect();
+        let scenarios =
+            scenarios.cloned().sorted_by_key(|it| places.get(&it.binding).copied().unwrap_or(usize::MAX)).collect();
+        let knowledge = Knowledge { bindings, scenarios, ..knowledge.clone() };
+        retriage(&mut report, &knowledge, crate::today());
+        report.coverage = coverage(&knowledge, Some(&report));
+        Ok(Checked { knowledge, report, tests })
+    }
 }
 
 /// Indexes the repositories and prepares scratch copies of them.
@@ -182,7 +233,7 @@ pub fn open(
     stage(monitor, Stage::Prepare, || codebase.prepare(setup, monitor).map(|it| (it.1.summary(), it)))
 }
 
-fn stage<T>(
+pub(crate) fn stage<T>(
     monitor: &Monitor,
     stage: Stage,
     work: impl FnOnce() -> Result<(String, T), LanguageError>,
@@ -200,12 +251,21 @@ fn order(a: &Binding, b: &Binding) -> Ordering {
     (&a.driver.function, &a.id).cmp(&(&b.driver.function, &b.id))
 }
 
-fn all_scenarios(knowledge: &Knowledge, book: &Rulebook<'_>, expanded: &[Expanded<'_>]) -> Vec<Scenario> {
+fn all_scenarios(
+    knowledge: &Knowledge,
+    book: &Rulebook<'_>,
+    expanded: &[Expanded<'_>],
+    found: &[Departure],
+) -> Vec<Scenario> {
     let fresh = expanded.iter().flat_map(|Expanded { translator, space, .. }| {
         let rows = translator.table.rows.iter().filter(|row| book.is_in_force(row));
         rows.filter_map(|row| scenarios::write(knowledge, translator, space, row))
     });
-    carry_scenarios(fresh.collect(), &knowledge.scenarios)
+    let with_found = |scenario: Scenario| {
+        let own = found.iter().filter(|it| it.binding == scenario.binding && it.row == scenario.row);
+        Scenario { found_cases: own.map(|it| it.case.clone()).collect(), ..scenario }
+    };
+    carry_scenarios(fresh.map(with_found).collect(), &knowledge.scenarios)
 }
 
 fn probe<'a>(

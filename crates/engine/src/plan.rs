@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use proviso_bind::{Call, Gap, Translator};
-use proviso_domain::{Assertion, Binding, CodeIndex, Oracle, Quote, Scenario};
+use proviso_domain::{Assertion, Binding, BindingId, CodeIndex, Oracle, Quote, Scenario};
 use proviso_languages::{CaseGroup, Suite, TestCase};
 use proviso_review::Rulebook;
 use proviso_rules::{Case, Clause, Inputs, Row, Space, Table};
@@ -18,6 +18,14 @@ use crate::scenarios::label;
 pub struct Planned {
     pub case: Case,
     pub call: Call,
+}
+
+/// A case on which the code was seen to depart from its rule, outside the rule's own cases.
+pub struct Departure {
+    pub binding: BindingId,
+    pub row: String,
+    /// In the rule's words.
+    pub case: String,
 }
 
 /// A binding with its rule's cases.
@@ -110,8 +118,11 @@ impl<'a> Plan<'a> {
         let added = scenario.extra_cases.iter().filter_map(|text| table.parse_inputs(text).ok());
         let added = added
             .filter_map(|inputs| Some(Case { expected: table.expects(&inputs)?, inputs: space.with_history(inputs)? }));
-        let suspected =
-            scenario.suspected_cases.iter().filter_map(|text| space.case(row, &table.parse_inputs(text).ok()?));
+        let suspected = scenario
+            .suspected_cases
+            .iter()
+            .chain(&scenario.found_cases)
+            .filter_map(|text| space.case(row, &table.parse_inputs(text).ok()?));
         let cases = space.cases(row).into_iter().chain(added).chain(suspected);
         let planned = cases.filter_map(|case| {
             let mut call = translator.call(&case).ok()?;

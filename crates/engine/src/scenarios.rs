@@ -38,6 +38,8 @@ pub fn write(knowledge: &Knowledge, translator: &Translator<'_>, space: &Space<'
         id: ScenarioId::derive([binding.id.as_str(), &row.label]),
         binding: binding.id.clone(),
         row: row.label.clone(),
+        growth: None,
+        found_cases: Vec::new(),
         name: format!("{}, {situation}", table.name),
         functionality: requirement.as_ref().and_then(|id| knowledge.functionality_of(id)).map(|found| found.id.clone()),
         requirement,

@@ -1,12 +1,10 @@
 //! The strength check: changes each focal function a little, and sees whose passing cases then fail.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use proviso_domain::{CodeIndex, FunctionId, Monitor, Mutant, Observation, RequirementId, RunEvent, Stage, TestFile};
-use proviso_languages::{Bench, LanguageError, Mutation, mutations};
+use proviso_domain::{Monitor, Mutant, Observation, RequirementId, RunEvent, Stage, TestFile};
+use proviso_languages::{Bench, LanguageError, Mutants};
 
 use crate::plan::Plan;
 use crate::probing::Observations;
@@ -27,42 +25,19 @@ pub fn mutants<'a>(
     let mut mutants = Vec::new();
     for (done, (&function, tests)) in by_function.iter().enumerate() {
         monitor.emit(RunEvent::Advanced { stage: Stage::Mutate, done, total: by_function.len() });
-        let (sources, changes) = changes(tests[0].0.index, function);
-        for (at, mutation) in changes {
-            let mut changed = sources.clone();
-            changed[at].text = mutation.applied_to(&sources[at].text);
+        let index = tests[0].0.index;
+        let possible = Mutants::of(index, &index.reach(&index.functions[function], 1), MAX_MUTANTS);
+        for change in &possible.changes {
+            let (changed, sources) = possible.with(&[change]);
             let noticed = if bench.rewrite(function, &changed)? { noticed_by(tests, bench)? } else { None };
+            bench.rewrite(function, &sources)?;
             let Some(noticed_by) = noticed else { continue };
-            let line = |file: &TestFile| file.text.lines().nth(mutation.line as usize - 1).unwrap_or("").trim().into();
-            let (file, before, after) = (sources[at].path.clone(), line(&sources[at]), line(&changed[at]));
-            mutants.push(Mutant { function: function.clone(), file, line: mutation.line, before, after, noticed_by });
+            let line = |file: &TestFile| file.text.lines().nth(change.line as usize - 1).unwrap_or("").trim().into();
+            let (file, before, after) = (change.file.clone(), line(&sources[0]), line(&changed[0]));
+            mutants.push(Mutant { function: function.clone(), file, line: change.line, before, after, noticed_by });
         }
-        bench.rewrite(function, &sources)?;
     }
     Ok(mutants)
-}
-
-/// The files of a function, its callees and their constants, and an even spread of changes, each with its file's place.
-fn changes(index: &CodeIndex, id: &FunctionId) -> (Vec<TestFile>, Vec<(usize, Mutation)>) {
-    let focal = &index.functions[id];
-    let mut lines = BTreeMap::<&String, Vec<RangeInclusive<u32>>>::new();
-    for function in [focal].into_iter().chain(focal.uses.calls.iter().filter_map(|id| index.functions.get(id))) {
-        let (first, count) = (function.listing.line, function.listing.source.lines().count() as u32);
-        lines.entry(&function.listing.file).or_default().push(first..=first + count.saturating_sub(1));
-        for constant in function.uses.constants.iter().filter_map(|symbol| index.constants.get(symbol)) {
-            lines.entry(&constant.extent.file).or_default().push(constant.extent.first..=constant.extent.last);
-        }
-    }
-    let read =
-        |path: &&String| Some(TestFile { path: (*path).clone(), text: fs::read_to_string(index.path_of(path)).ok()? });
-    let sources = lines.keys().filter_map(read).collect_vec();
-    let all = sources.iter().enumerate().flat_map(|(at, TestFile { path, text })| {
-        mutations(path, text, &lines[path]).into_iter().map(move |mutation| (at, mutation))
-    });
-    let (all, mut chosen) = (all.collect_vec(), Vec::new());
-    let count = all.len().min(MAX_MUTANTS);
-    chosen.extend((0..count).map(|step| all[step * all.len() / count].clone()));
-    (sources, chosen)
 }
 
 /// Nothing if the changed code does not build.

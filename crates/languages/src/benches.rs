@@ -1,12 +1,13 @@
 //! The benches of all of a project's parts, as one. Each driver goes to the part that has its function.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, Driver, FunctionId, Observation, TestFile, TestName, Verdict};
 
 use crate::text::{after_changing_to, below, in_folder};
-use crate::{Bench, LanguageError, Probe, Suite, TestOutcome, TestRun};
+use crate::{Bench, FilesRun, LanguageError, Probe, Suite, TestOutcome, TestRun, Written};
 
 pub struct Benches {
     stations: Vec<Station>,
@@ -115,6 +116,31 @@ impl Bench for Benches {
             }
         }
         Ok(all)
+    }
+
+    fn run_files(
+        &mut self,
+        function: &FunctionId,
+        files: &[Written],
+        patience: Duration,
+    ) -> Result<FilesRun, LanguageError> {
+        let station = self.station_of(function).map(|at| &mut self.stations[at]);
+        let Some(Station { folder, ids, bench: Ok(bench), .. }) = station else { return Ok(FilesRun::default()) };
+        let mut own = files.to_vec();
+        own.iter_mut().for_each(|it| it.file.path = below(folder, &it.file.path).into());
+        let run = bench.run_files(&ids[function], &own, patience)?;
+        Ok(FilesRun {
+            faults: run.faults.into_iter().map(|(path, own)| (in_folder(folder, &path), own)).collect(),
+            ..run
+        })
+    }
+
+    fn formatted(&self, function: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError> {
+        let Some((at, (bench, own))) = self.station_of(function).zip(self.bench_of(function).ok()) else {
+            return Ok(file);
+        };
+        let path = below(&self.stations[at].folder, &file.path).into();
+        Ok(TestFile { text: bench.formatted(own, TestFile { path, text: file.text })?.text, path: file.path })
     }
 
     fn command(&self, function: &FunctionId, test: &TestName) -> String {

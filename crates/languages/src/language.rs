@@ -1,6 +1,8 @@
 //! What the pipeline needs from a language. Nothing outside this crate asks which language it serves.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use proviso_domain::{
     Arguments, Assertion, CodeIndex, Driver, FunctionId, Monitor, Observation, TestFile, TestName, Verdict,
@@ -8,9 +10,13 @@ use proviso_domain::{
 use proviso_sandbox::{Isolation, SandboxError};
 
 use crate::layout::Site;
+use crate::scripts::{Idiom, Written};
 
 /// Ends a bench's summary, after the name of an existing test.
 pub(crate) const PASSES: &str = "passes";
+
+/// Names the file to which scouts add their notes.
+pub(crate) const NOTES_VARIABLE: &str = "PROVISO_NOTES";
 
 pub(crate) trait Language: Sync {
     fn ecosystem(&self) -> Ecosystem;
@@ -18,6 +24,8 @@ pub(crate) trait Language: Sync {
     fn is_source(&self, path: &str) -> bool;
 
     fn grammar(&self, path: &str) -> tree_sitter::Language;
+
+    fn idiom(&self) -> &'static dyn Idiom;
 
     /// Reads the source and runs nothing. A file that does not parse is a warning.
     fn read(&self, site: Site) -> Result<Reading, LanguageError>;
@@ -74,6 +82,17 @@ pub trait Bench {
     /// Writes the suites as the repository's own kind of test, and runs those very files.
     fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError>;
 
+    /// Builds and runs whole test files in the function's part of the copy, and gives up on them after `patience`.
+    fn run_files(
+        &mut self,
+        function: &FunctionId,
+        files: &[Written],
+        patience: Duration,
+    ) -> Result<FilesRun, LanguageError>;
+
+    /// A new test file of the function's part, as the repository's formatter leaves it.
+    fn formatted(&self, function: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError>;
+
     /// A shell command that runs one of a function's tests, from the top of the repository.
     fn command(&self, function: &FunctionId, test: &TestName) -> String;
 
@@ -117,6 +136,25 @@ pub struct TestRun {
     pub files: Vec<TestFile>,
     /// For each suite, its cases' outcomes in order, across its groups.
     pub outcomes: Vec<Vec<TestOutcome>>,
+}
+
+#[derive(Debug, Default)]
+pub struct FilesRun {
+    /// By a test's name: nothing if it passed, and else its message. One that did not run is missing.
+    pub results: HashMap<String, Option<String>>,
+    /// What the compiler refused, by file.
+    pub faults: HashMap<String, Vec<Fault>>,
+    /// What scouts wrote down.
+    pub notes: String,
+    /// The end of what the runner said.
+    pub output: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// 0 if the compiler named none in this file.
+    pub line: u32,
+    pub message: String,
 }
 
 #[derive(Clone, Debug)]

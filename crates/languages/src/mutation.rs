@@ -1,11 +1,15 @@
 //! Small changes to source text, of the kind that a slip makes. The four grammars agree enough for one table.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::ops::{Range, RangeInclusive};
 
-use proviso_domain::Decimal;
+use itertools::Itertools;
+use proviso_domain::{CodeIndex, Decimal, Function, TestFile};
 use tree_sitter::{Node, Parser};
 
-use crate::LANGUAGES;
+use crate::language_of;
+use crate::scripts::replaced;
 
 const SWAPS: [(&str, &str); 10] = [
     ("<", "<="),
@@ -22,23 +26,58 @@ const SWAPS: [(&str, &str); 10] = [
 /// Elsewhere `<` and `*` are parts of types.
 const OPERATIONS: [&str; 5] = ["binary", "comparison", "boolean", "assignment", "augmented"];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Mutation {
+    pub file: String,
     /// From 1.
     pub line: u32,
     bytes: Range<usize>,
     replacement: String,
 }
 
-impl Mutation {
-    pub fn applied_to(&self, text: &str) -> String {
-        [&text[..self.bytes.start], &self.replacement, &text[self.bytes.end..]].concat()
+/// The changes that can be made to some functions and their constants.
+#[derive(Default)]
+pub struct Mutants {
+    /// The files as they are.
+    pub sources: Vec<TestFile>,
+    pub changes: Vec<Mutation>,
+}
+
+impl Mutants {
+    /// An even spread of `most` changes.
+    pub fn of(index: &CodeIndex, functions: &[&Function], most: usize) -> Self {
+        let mut lines = BTreeMap::<&String, Vec<RangeInclusive<u32>>>::new();
+        for function in functions {
+            let (first, count) = (function.listing.line, function.listing.source.lines().count() as u32);
+            lines.entry(&function.listing.file).or_default().push(first..=first + count.saturating_sub(1));
+            for constant in function.uses.constants.iter().filter_map(|symbol| index.constants.get(symbol)) {
+                lines.entry(&constant.extent.file).or_default().push(constant.extent.first..=constant.extent.last);
+            }
+        }
+        let read = |path: &&String| {
+            Some(TestFile { path: (*path).clone(), text: fs::read_to_string(index.path_of(path)).ok()? })
+        };
+        let sources = lines.keys().filter_map(read).collect_vec();
+        let all = sources.iter().flat_map(|TestFile { path, text }| mutations(path, text, &lines[path])).collect_vec();
+        let count = all.len().min(most);
+        Self { changes: (0..count).map(|step| all[step * all.len() / count].clone()).collect(), sources }
+    }
+
+    /// The files that these changes are in, with them and as they are.
+    pub fn with(&self, changes: &[&Mutation]) -> (Vec<TestFile>, Vec<TestFile>) {
+        let touched = self.sources.iter().filter(|source| changes.iter().any(|it| it.file == source.path));
+        let changed = |source: &TestFile| {
+            let own = changes.iter().filter(|it| it.file == source.path);
+            let text = replaced(&source.text, own.map(|it| (it.bytes.clone(), it.replacement.clone())).collect());
+            (TestFile { path: source.path.clone(), text }, source.clone())
+        };
+        touched.map(changed).unzip()
     }
 }
 
 /// Those on any of the lines, in the order of the text.
-pub fn mutations(path: &str, text: &str, lines: &[RangeInclusive<u32>]) -> Vec<Mutation> {
-    let Some(language) = LANGUAGES.into_iter().find(|language| language.is_source(path)) else { return Vec::new() };
+fn mutations(path: &str, text: &str, lines: &[RangeInclusive<u32>]) -> Vec<Mutation> {
+    let Some(language) = language_of(path) else { return Vec::new() };
     let mut parser = Parser::new();
     parser.set_language(&language.grammar(path)).expect("the grammar suits this tree-sitter");
     let tree = parser.parse(text, None).expect("parsing is never cancelled");
@@ -47,7 +86,12 @@ pub fn mutations(path: &str, text: &str, lines: &[RangeInclusive<u32>]) -> Vec<M
         let [first, last] = [node.start_position(), node.end_position()].map(|at| at.row as u32 + 1);
         if lines.iter().any(|wanted| first <= *wanted.end() && *wanted.start() <= last) {
             let changed = replacement(node, parent, &text[node.byte_range()]);
-            found.extend(changed.map(|replacement| Mutation { line: first, bytes: node.byte_range(), replacement }));
+            found.extend(changed.map(|replacement| Mutation {
+                file: path.into(),
+                line: first,
+                bytes: node.byte_range(),
+                replacement,
+            }));
             pending.extend(node.children(&mut node.walk()).map(|child| (child, node.kind())));
         }
     }
@@ -79,7 +123,7 @@ mod tests {
 
     fn changed(path: &str, text: &str) -> Vec<String> {
         let all = mutations(path, text, &[2..=2]).into_iter();
-        all.map(|it| it.applied_to(text).lines().nth(1).unwrap().trim().into()).collect()
+        all.map(|it| replaced(text, vec![(it.bytes, it.replacement)]).lines().nth(1).unwrap().trim().into()).collect()
     }
 
     #[test]

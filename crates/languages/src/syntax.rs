@@ -146,6 +146,12 @@ impl<'a> Syntax<'a> {
         self.text().lines().map(moved).join("\n")
     }
 
+    /// The indentation of the line on which it starts.
+    pub fn margin(self) -> &'a str {
+        let line = self.file.text[..self.node.start_byte()].rsplit('\n').next().unwrap_or_default();
+        &line[..line.len() - line.trim_start().len()]
+    }
+
     pub fn parent(self) -> Option<Self> {
         self.node.parent().map(|node| Self { node, ..self })
     }
@@ -167,9 +173,7 @@ impl<'a> Syntax<'a> {
 
     /// The names that a specification, parameter or field declares.
     pub fn names(self) -> Vec<&'a str> {
-        let mut cursor = self.node.walk();
-        let names = self.node.children_by_field_name("name", &mut cursor).filter(Node::is_named);
-        names.map(|node| Self { node, ..self }.text()).collect()
+        self.list_of("name").into_iter().map(Self::text).collect()
     }
 
     /// Without punctuation and comments.
@@ -182,6 +186,13 @@ impl<'a> Syntax<'a> {
     /// The children of a field that holds a list.
     pub fn list(self, name: &str) -> Vec<Self> {
         self.field(name).map(|list| list.children().collect()).unwrap_or_default()
+    }
+
+    /// The children that share one field.
+    pub fn list_of(self, name: &str) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let children = self.node.children_by_field_name(name, &mut cursor).filter(Node::is_named);
+        children.map(|node| Self { node, ..self }).collect()
     }
 
     pub fn has_token(self, token: &str) -> bool {

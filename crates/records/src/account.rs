@@ -122,9 +122,15 @@ impl Duty {
             | Edit::RemoveTerm { .. }
             | Edit::ImportGlossary { .. }
             | Edit::WriteConventions { .. } => Self::Curate,
-            Edit::WriteRule { .. } | Edit::EditScenario { .. } | Edit::Triage { .. } => Self::Test,
+            Edit::WriteRule { .. }
+            | Edit::EditScenario { .. }
+            | Edit::Triage { .. }
+            | Edit::WriteVariationRules { .. } => Self::Test,
             Edit::ChooseOracle { oracle: None, .. } => Self::KeepDocument,
-            Edit::EditBinding { .. } | Edit::WriteFixture { .. } | Edit::ChooseOracle { .. } => Self::Bind,
+            Edit::EditBinding { .. }
+            | Edit::EditTemplate { .. }
+            | Edit::WriteFixture { .. }
+            | Edit::ChooseOracle { .. } => Self::Bind,
             Edit::ConfirmDrift { .. } | Edit::MarkRequirement { .. } => Self::Accept,
         }
     }
@@ -133,7 +139,7 @@ impl Duty {
         match item {
             Item::Requirement(_) | Item::Functionality(_) | Item::Term(_) => Self::Curate,
             Item::Rule(_) | Item::Scenario(_) => Self::Test,
-            Item::Binding(_) => Self::Bind,
+            Item::Binding(_) | Item::Template(_) => Self::Bind,
         }
     }
 

@@ -12,6 +12,8 @@ pub enum Editable {
     Fixture,
     Marking,
     Conventions,
+    Template,
+    VariationRules,
 }
 
 /// The version of an item that an edit began from.
@@ -49,6 +51,8 @@ impl Editable {
             Self::Marking => Some(Vec::from_iter(
                 knowledge.marking(&id.into()).map(|it| format!("{}: {}", it.mark.status().label(), it.note)),
             )),
+            Self::Template => knowledge.template(&id.into()).map(|it| vec![it.text.clone()]),
+            Self::VariationRules => Some(knowledge.variation_rules.clone()),
             Self::Conventions => Some(knowledge.conventions.clone()),
         };
         Some(Vec::from_iter(parts?.into_iter().filter(|part| !part.is_empty())).join("\n"))

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use proviso_domain::{Conclusion, Coverage, CoverageStatus, Report, RunEvent, RunOptions, Spending, Stage};
+use proviso_domain::{
+    Conclusion, Coverage, CoverageStatus, Evolution, Reached, Report, RunEvent, RunOptions, Spending, Stage,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,12 +64,15 @@ pub struct RunProgress {
     /// The stages that have started.
     pub stages: Vec<StageProgress>,
     pub log: Vec<String>,
+    /// The coverage curves of a search, file after file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached: Vec<Reached>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct StageProgress {
-    /// `read`, `index`, `prepare`, `study`, `bind`, `probe`, `test` or `mutate`.
+    /// `read`, `index`, `prepare`, `study`, `examine`, `grow`, `select`, `bind`, `evolve`, `probe`, `test` or `mutate`.
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub stage: Stage,
     pub done: usize,
@@ -83,6 +88,8 @@ pub struct RunNotes {
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
     pub model: Option<Spending>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evolved: Vec<Evolution>,
     /// The paths of its tests.
     pub files: Vec<String>,
 }
@@ -119,7 +126,7 @@ impl RunSummary {
 
 impl RunProgress {
     pub fn replay(run: Run, events: impl IntoIterator<Item = RunEvent>) -> Self {
-        let mut progress = Self { run, stages: Vec::new(), log: Vec::new() };
+        let mut progress = Self { run, stages: Vec::new(), log: Vec::new(), reached: Vec::new() };
         for event in events {
             match event {
                 RunEvent::Started { stage } => progress.reach(stage).summary = None,
@@ -129,6 +136,7 @@ impl RunProgress {
                 }
                 RunEvent::Finished { stage, summary } => progress.reach(stage).summary = Some(summary),
                 RunEvent::Log { line } => progress.log.push(line),
+                RunEvent::Reached { point } => progress.reached.push(point),
                 RunEvent::Consulted { .. } => {}
             }
         }
@@ -138,12 +146,19 @@ impl RunProgress {
     /// The stages that this run has or will have.
     pub fn plan(&self) -> impl Iterator<Item = Stage> {
         let (has_model, has_code) = (self.stages.iter().any(|reached| reached.stage == Stage::Read), self.run.has_code);
-        let checks_strength = self.run.options.strength;
-        let was_uploaded = self.run.state == RunState::Finished && self.stages.is_empty();
+        let RunOptions { strength, generalize, evolve } = &self.run.options;
+        let is_asked = |stage: &Stage| match stage {
+            _ if self.stages.iter().any(|reached| reached.stage == *stage) => true,
+            // It was uploaded, or had no rule to check.
+            _ if self.run.state == RunState::Finished => false,
+            Stage::Mutate => *strength,
+            Stage::Examine | Stage::Grow | Stage::Select => generalize.is_some(),
+            Stage::Evolve => evolve.is_some(),
+            _ => true,
+        };
         Stage::ALL
             .into_iter()
-            .filter(move |_| !was_uploaded)
-            .filter(move |stage| checks_strength || *stage != Stage::Mutate)
+            .filter(is_asked)
             .filter(move |stage| if has_code { has_model || !stage.needs_model() } else { *stage == Stage::Read })
     }
 

@@ -71,6 +71,9 @@ impl Standing {
                 self.binding(id).map(|it| (it.driver.function.to_string(), self.rule_name(&it.rule)))
             }
             Topic::Item(Item::Scenario(id)) => self.scenario(id).map(|it| (it.name.clone(), it.action.clone())),
+            Topic::Item(Item::Template(id)) => {
+                self.knowledge.template(id).map(|it| (it.test.name.clone(), it.function.to_string()))
+            }
             Topic::Question(id) => self.question(id).map(|it| (it.text.clone(), it.example.clone())),
             Topic::Finding(id) => self.finding(id).map(|it| (it.title.clone(), it.case.inputs.clone())),
         }

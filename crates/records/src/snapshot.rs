@@ -40,7 +40,8 @@ impl Snapshot {
     }
 
     pub fn can_run(&self) -> bool {
-        (!self.repositories.is_empty() || self.has_model) && !self.knowledge.requirements.is_empty()
+        (!self.repositories.is_empty() || self.has_model)
+            && !(self.knowledge.requirements.is_empty() && self.knowledge.templates.is_empty())
     }
 
     /// The run that a release would rest on, or why there is none.

@@ -222,9 +222,9 @@ impl Standing {
     }
 
     /// Those where no choice changes the verdict, and none has been made.
-    pub fn undisputed(&self) -> Vec<&Scenario> {
+    pub fn undisputed(&self) -> Vec<OracleEntry<'_>> {
         let agreed = self.queue().skip_while(|entry| entry.result.is_disputed());
-        agreed.map(|entry| entry.scenario).filter(|scenario| scenario.oracle.is_none()).collect()
+        agreed.filter(|entry| entry.scenario.oracle.is_none()).collect()
     }
 
     fn queue(&self) -> impl Iterator<Item = OracleEntry<'_>> {

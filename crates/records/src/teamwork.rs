@@ -103,6 +103,7 @@ impl Topic {
             "rule" => Item::Rule(id.into()).into(),
             "binding" => Item::Binding(id.into()).into(),
             "scenario" => Item::Scenario(id.into()).into(),
+            "template" => Item::Template(id.into()).into(),
             "question" => Self::Question(id.into()),
             "finding" => Self::Finding(id.into()),
             _ => return None,

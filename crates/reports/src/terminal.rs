@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use proviso_domain::{Conclusion, Finding, Knowledge, Listing, Report, Verdict, counted};
+use proviso_domain::{Conclusion, Evolution, Finding, Knowledge, Listing, Report, TemplateResult, Verdict, counted};
 
 use crate::formats::{breakdown, coverage, reach, result, tally};
 use crate::page::{BOLD, GREEN, PLAIN, Page, RED, YELLOW};
@@ -88,8 +88,15 @@ fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
     reach(report, knowledge).into_iter().for_each(|reach| page.note("change", PLAIN, &reach));
     let verdicts = report.cases().map(|case| case.verdict).sorted_by_key(|it| (*it != Verdict::Agrees, Reverse(*it)));
     let verdicts = tally(verdicts.map(past_tense).dedup_with_count());
-    page.note("cases", PLAIN, &breakdown(report.cases().count(), "case", &verdicts));
-    page.note("coverage", PLAIN, &coverage(report));
+    let has_documents = !knowledge.requirements.is_empty() || report.templates.is_empty() && report.evolved.is_empty();
+    if has_documents || report.cases().next().is_some() {
+        page.note("cases", PLAIN, &breakdown(report.cases().count(), "case", &verdicts));
+    }
+    if has_documents {
+        page.note("coverage", PLAIN, &coverage(report));
+    }
+    growth(report).into_iter().for_each(|line| page.note("grown", PLAIN, &line));
+    report.evolved.iter().for_each(|file| page.note("evolved", PLAIN, &evolution(file)));
     if !report.mutants.is_empty() {
         let noticed = report.mutants.iter().filter(|mutant| !mutant.noticed_by.is_empty()).count();
         let blind = report.coverage.iter().filter(|it| it.strength.is_some_and(|it| it.noticed == 0));
@@ -104,9 +111,33 @@ fn summary(page: &mut Page, report: &Report, knowledge: &Knowledge) {
     if let Some(spent) = report.model {
         page.note("model", PLAIN, &spent.to_string());
     }
-    if report.conclusion() == Conclusion::NothingChecked {
+    if report.conclusion() == Conclusion::NothingChecked && has_documents && report.skipped.is_empty() {
         explain_nothing_checked(page, report, knowledge);
     }
+}
+
+fn growth(report: &Report) -> Option<String> {
+    let sum = |count: fn(&TemplateResult) -> usize| report.templates.iter().map(count).sum::<usize>();
+    let (kept, tests) = (counted(sum(|it| it.kept), "test"), counted(report.templates.len(), "existing one"));
+    let (before, after, all) = (sum(|it| it.noticed_before), sum(|it| it.noticed_after), sum(|it| it.mutants));
+    let noticed =
+        format!("with them, {after} of {} to the code are noticed, against {before} before", counted(all, "change"));
+    (!report.templates.is_empty())
+        .then(|| format!("{kept} from {tests}, out of {} tried; {noticed}", sum(|it| it.tried)))
+}
+
+fn evolution(file: &Evolution) -> String {
+    let Evolution { covered, branches, evaluations, seed, .. } = file;
+    let undocumented = if file.undocumented.is_empty() {
+        String::new()
+    } else {
+        format!(", {} undocumented", file.undocumented.len())
+    };
+    let tests = counted(file.tests.len(), "test");
+    format!(
+        "{}: {covered} of {branches} branches{undocumented}, {tests} (--seed {seed} --evaluations {evaluations})",
+        file.file
+    )
 }
 
 /// The commonest reasons why requirements have no passing test, each with its remedy.

@@ -64,7 +64,9 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     knowledge.suspicions.retain(|suspicion| rules.contains(&suspicion.rule));
     knowledge.obstacles.retain(|link| rules.contains(&link.rule));
     let bindings: HashSet<_> = knowledge.bindings.iter().map(|binding| &binding.id).collect();
-    knowledge.scenarios.retain(|scenario| bindings.contains(&scenario.binding) || crate::runs::holds_work(scenario));
+    knowledge.scenarios.retain(|scenario| {
+        scenario.growth.is_some() || bindings.contains(&scenario.binding) || crate::runs::holds_work(scenario)
+    });
     Ok(knowledge)
 }
 

@@ -6,11 +6,12 @@ use proviso_domain::{
     OracleChoice, Requirement, RequirementId, Review, ReviewState, Rule, RuleId, ScenarioId, Triage,
 };
 use proviso_extract::Corpus;
+use proviso_plans::expectation::Expectation;
 use proviso_rules::{RuleError, Ruling, Table};
 
 use crate::analysis::{NoRequirements, analyse, rule_basis_in};
 use crate::basis::text_basis;
-use crate::{answers, bindings, glossary, grouping};
+use crate::{answers, bindings, glossary, grouping, templates};
 
 const MAX_CONVENTION_BYTES: usize = 4000;
 
@@ -124,6 +125,8 @@ fn change(knowledge: &mut Knowledge, documents: &[Document], code: Option<&Code>
             *binding = after;
             sign(&mut binding.review);
         }
+        Edit::EditTemplate { id, text } => templates::edit(knowledge, &id, &text)?,
+        Edit::WriteVariationRules { rules } => templates::write_rules(knowledge, filled(rules))?,
         Edit::ChooseOracle { scenario, oracle } => choose_oracle(knowledge, &scenario, oracle)?,
         Edit::ConfirmDrift { scenario } => {
             let choice = &mut find(&mut knowledge.scenarios, |own| own.id == scenario, "the scenario")?.oracle;
@@ -220,6 +223,9 @@ fn write_rule(knowledge: &mut Knowledge, id: Option<RuleId>, text: &str) -> Edit
 }
 
 fn check_extra_cases(knowledge: &Knowledge, id: &ScenarioId, cases: &[String]) -> Edited {
+    if !cases.is_empty() && knowledge.scenario(id).is_some_and(|it| it.growth.is_some()) {
+        return Err(invalid("a grown scenario is one case; add another as an instance of its template"));
+    }
     for case in cases {
         let (table, label) = row_of(knowledge, id)?;
         if !matches!(table.decide(&table.parse_inputs(case)?), Ruling::Decided(row, _) if row.label == label) {
@@ -232,7 +238,14 @@ fn check_extra_cases(knowledge: &Knowledge, id: &ScenarioId, cases: &[String]) -
 }
 
 fn choose_oracle(knowledge: &mut Knowledge, id: &ScenarioId, oracle: Option<Oracle>) -> Edited {
+    let grown = knowledge.scenario(id).filter(|it| it.growth.is_some());
     match &oracle {
+        Some(Oracle::Documented) if grown.is_some_and(|it| !it.has_document()) => {
+            return Err(invalid("no document speaks of this scenario; choose another oracle"));
+        }
+        Some(Oracle::Reading { row: text } | Oracle::Custom { outcome: text }) if grown.is_some() => {
+            text.parse::<Expectation>().map_err(EditError::Invalid)?;
+        }
         Some(Oracle::Reading { row }) => drop(row_of(knowledge, id)?.0.parse_clause(row)?),
         Some(Oracle::Custom { outcome }) => drop(row_of(knowledge, id)?.0.parse_outcome(outcome)?),
         _ => {}
@@ -264,6 +277,7 @@ fn review_of<'k>(knowledge: &'k mut Knowledge, item: &Item) -> Edited<&'k mut Re
         Item::Rule(id) => &mut find(&mut knowledge.rules, |own| own.id == *id, "the rule")?.review,
         Item::Binding(id) => &mut find(&mut knowledge.bindings, |own| own.id == *id, "the binding")?.review,
         Item::Scenario(id) => &mut find(&mut knowledge.scenarios, |own| own.id == *id, "the scenario")?.review,
+        Item::Template(id) => &mut find(&mut knowledge.templates, |own| own.id == *id, "the template")?.review,
     })
 }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use proviso_domain::{KNOWLEDGE_FORMAT, Knowledge};
+use proviso_plans::template::Template;
 use proviso_rules::{RuleError, Table};
 use serde::Deserialize;
 
@@ -17,6 +18,8 @@ pub enum KnowledgeError {
     Repeated(String),
     #[error("rule {id} in the knowledge file has a mistake at {cause}")]
     Rule { id: String, cause: RuleError },
+    #[error("template {0} in the knowledge file has a mistake: {1}")]
+    Template(String, String),
     #[error("binding {0} in the knowledge file gives no default for the parameter `{1}`")]
     NoDefault(String, String),
 }
@@ -35,7 +38,8 @@ pub fn read_knowledge(bytes: &[u8]) -> Result<Knowledge, KnowledgeError> {
         return Err(KnowledgeError::Newer(format));
     }
     let knowledge: Knowledge = serde_json::from_str(&text)?;
-    let ids: [Vec<&str>; 6] = [
+    let ids: [Vec<&str>; 7] = [
+        knowledge.templates.iter().map(|item| item.id.as_str()).collect(),
         knowledge.requirements.iter().map(|item| item.id.as_str()).collect(),
         knowledge.functionalities.iter().map(|item| item.id.as_str()).collect(),
         knowledge.rules.iter().map(|item| item.id.as_str()).collect(),
@@ -48,6 +52,9 @@ pub fn read_knowledge(bytes: &[u8]) -> Result<Knowledge, KnowledgeError> {
     }
     for rule in &knowledge.rules {
         rule.text.parse::<Table>().map_err(|cause| KnowledgeError::Rule { id: rule.id.to_string(), cause })?;
+    }
+    for template in &knowledge.templates {
+        template.text.parse::<Template>().map_err(|cause| KnowledgeError::Template(template.id.to_string(), cause))?;
     }
     for binding in &knowledge.bindings {
         if let Some(parameter) = binding.driver.parameters.iter().find(|own| !binding.defaults.contains_key(&own.name))

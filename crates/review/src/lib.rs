@@ -18,6 +18,7 @@ mod questions;
 mod renames;
 mod revisions;
 mod runs;
+mod templates;
 mod views;
 
 pub use analysis::{NoRequirements, analyse, rule_basis_in};

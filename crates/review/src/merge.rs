@@ -10,8 +10,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// Analysis and runs rewrite these, so a difference in them is nobody's change.
-const DERIVED: [&str; 8] =
-    ["place", "evidence", "terms", "superseded_by", "fingerprint", "functionality", "constraints", "suspected_cases"];
+const DERIVED: [&str; 9] = [
+    "place",
+    "evidence",
+    "terms",
+    "superseded_by",
+    "fingerprint",
+    "functionality",
+    "constraints",
+    "suspected_cases",
+    "found_cases",
+];
 
 /// A digest of each piece of work that the two sides last agreed on, by `list/key`.
 pub type Ancestor = BTreeMap<String, String>;
@@ -93,7 +102,9 @@ pub fn merge(
     let texts = Vec::from_iter(from_file.iter().map(|taken| taken.item.to_string()));
     let named: HashSet<_> = texts.iter().flat_map(|text| text.split(['"', ' ', ',', '#'])).collect();
     kept.extend(
-        spare.into_iter().filter(|it| ["bindings", "scenarios"].contains(&&*it.list) || named.contains(&*it.key)),
+        spare
+            .into_iter()
+            .filter(|it| ["bindings", "scenarios", "templates"].contains(&&*it.list) || named.contains(&*it.key)),
     );
     let mut lists = BTreeMap::<&str, Vec<&Value>>::new();
     kept.into_iter().for_each(|entry| lists.entry(&entry.list).or_default().push(&entry.item));

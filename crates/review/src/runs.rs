@@ -2,10 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use jiff::civil::Date;
 use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Mark, Oracle, Report, Scenario, TriageSubject};
 
 use crate::basis::refresh;
+
+/// Of one scenario. A few show a cause as well as many.
+const MAX_FOUND_CASES: usize = 5;
 
 /// Takes a finished run's bindings and scenarios, without losing edits that were made while it ran.
 pub fn absorb(current: &mut Knowledge, run: Knowledge) {
@@ -26,9 +30,10 @@ pub fn absorb(current: &mut Knowledge, run: Knowledge) {
     }
     bindings.extend(curated);
     let bound: HashSet<_> = bindings.iter().map(|binding| &binding.id).collect();
-    let scenarios = run.scenarios.into_iter().filter(|scenario| bound.contains(&scenario.binding)).collect();
+    let scenarios = run.scenarios.into_iter().filter(|it| it.growth.is_some() || bound.contains(&it.binding)).collect();
     current.scenarios = carry_scenarios(scenarios, &current.scenarios);
     current.bindings = bindings;
+    current.templates = crate::templates::absorb(std::mem::take(&mut current.templates), run.templates);
 }
 
 pub const BINDING_MOVED: &str = "The function's signature, or the rule's inputs or output, changed.";
@@ -48,20 +53,27 @@ pub fn carry_scenarios(fresh: Vec<Scenario>, previous: &[Scenario]) -> Vec<Scena
         } else {
             review.basis.clone_from(&scenario.review.basis);
         }
-        let Scenario { functionality, requirement, constraints, suspected_cases, .. } = scenario.clone();
+        let Scenario { functionality, requirement, constraints, suspected_cases, growth, .. } = scenario.clone();
+        let found = old.found_cases.iter().chain(&scenario.found_cases).unique().cloned();
+        let found_cases = found.take(MAX_FOUND_CASES).collect();
         let words = if old.review.author == Author::Person { old.clone() } else { scenario };
         scenarios.push(Scenario {
             functionality,
             requirement,
             constraints,
             suspected_cases,
+            found_cases,
+            growth,
             oracle: old.oracle.clone(),
             review,
             ..words
         });
     }
     for mut orphan in previous.iter().filter(|old| olds.contains_key(&old.id) && holds_work(old)).cloned() {
-        orphan.review.stale = Some("Its row is no longer bound to this function, so it has no test.".into());
+        orphan.review.stale = Some(match orphan.growth {
+            Some(_) => "Its template no longer gives this instance, so it has no test.".into(),
+            None => "Its row is no longer bound to this function, so it has no test.".into(),
+        });
         scenarios.push(orphan);
     }
     scenarios
@@ -69,7 +81,8 @@ pub fn carry_scenarios(fresh: Vec<Scenario>, previous: &[Scenario]) -> Vec<Scena
 
 /// Whether dropping the scenario would lose something that a person wrote or chose.
 pub(crate) fn holds_work(scenario: &Scenario) -> bool {
-    scenario.review.author == Author::Person || *scenario.chosen_oracle() != Oracle::Documented
+    scenario.review.author == Author::Person
+        || scenario.oracle.as_ref().is_some_and(|it| it.oracle != Oracle::Documented)
 }
 
 /// Sorts the confirmed findings into those that fail a build and those that are waived.

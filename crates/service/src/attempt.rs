@@ -42,10 +42,10 @@ impl Service {
         tx.commit().await?;
 
         // An imported knowledge file can stand without documents, and then a model has nothing to go on.
-        let aides =
-            if documents.is_empty() { Aides::default() } else { self.aides(&monitor).await.map_err(setback)? };
+        let is_idle = documents.is_empty() && !job.options.needs_no_documents();
+        let aides = if is_idle { Aides::default() } else { self.aides(&monitor).await.map_err(setback)? };
         let work = Arc::new((aides, documents, code, monitor));
-        if work.0.spent().is_some() {
+        if work.0.spent().is_some() && !work.1.is_empty() {
             let work = work.clone();
             knowledge = blocking(move || {
                 let (aides, documents, code, monitor) = &*work;

@@ -66,6 +66,8 @@ fn words(edit: &Edit, before: &Knowledge, after: &Knowledge) -> (String, Option<
         }
         Edit::EditScenario { id, .. } => on("edited a scenario", Item::Scenario(id.clone())),
         Edit::EditBinding { id, .. } => on("edited a binding", Item::Binding(id.clone())),
+        Edit::EditTemplate { id, .. } => on("edited a template", Item::Template(id.clone())),
+        Edit::WriteVariationRules { .. } => ("changed the rules for variation points".into(), None),
         Edit::WriteFixture { package, .. } => (format!("changed the fixture of {package}"), None),
         Edit::ChooseOracle { scenario, oracle } => {
             let summary = oracle.as_ref().map(|oracle| format!("chose the oracle “{oracle}”"));

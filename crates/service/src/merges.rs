@@ -50,14 +50,14 @@ fn duties(Taken { list, item, replaced }: &Taken) -> Vec<Duty> {
     };
     let is_proposal = is_models(item) && is_models(replaced);
     match list.as_str() {
-        "bindings" | "fixtures" => vec![Duty::Bind],
+        "bindings" | "fixtures" | "templates" => vec![Duty::Bind],
         "figures" | "intents" | "suspicions" | "obstacles" | "consulted" => vec![Duty::Test],
         "requirements" | "functionalities" | "glossary" if is_proposal => vec![Duty::Test],
         "requirements" | "functionalities" | "glossary" | "conventions" => vec![Duty::Curate],
         "scenarios" if item["oracle"] == replaced["oracle"] => vec![Duty::Test],
         "scenarios" if item["oracle"]["confirmed"] == true => vec![Duty::Bind, Duty::Accept],
         "scenarios" => vec![Duty::Bind],
-        "rules" | "triage" => vec![Duty::Test],
+        "rules" | "triage" | "variation_rules" => vec![Duty::Test],
         "answers" => vec![Duty::Specify],
         "markings" => vec![Duty::Accept],
         _ => vec![Duty::Manage],

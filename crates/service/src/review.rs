@@ -139,13 +139,14 @@ async fn edited(
 /// Whether a run would test the same things. Renaming, triage and most approvals call for no new run.
 pub(crate) fn tests_alike(a: &Knowledge, b: &Knowledge) -> bool {
     fn tested(knowledge: &Knowledge) -> impl PartialEq + '_ {
-        let Knowledge { requirements, functionalities, rules, bindings, scenarios, .. } = knowledge;
+        let Knowledge { requirements, functionalities, rules, bindings, scenarios, templates, .. } = knowledge;
         (
             Vec::from_iter(requirements.iter().map(|item| (&item.quote, item.review.is_rejected()))),
             Vec::from_iter(functionalities.iter().filter(|item| item.review.is_rejected()).map(|item| &item.id)),
             Vec::from_iter(rules.iter().map(|item| (&item.text, item.review.is_rejected()))),
             // Approving a binding can confirm a finding.
             bindings,
+            Vec::from_iter(templates.iter().map(|item| (&item.text, item.review.is_rejected()))),
             Vec::from_iter(
                 scenarios.iter().map(|item| (item.chosen_oracle(), &item.extra_cases, item.review.is_rejected())),
             ),

@@ -11,9 +11,12 @@ impl Service {
     pub async fn start_run(&self, project: &str, options: &RunOptions) -> Result<Run> {
         let mut tx = self.store.write(project).await?;
         let has_code = !tx.repositories().await?.is_empty();
-        if !has_code && !self.has_model(&mut tx).await? {
+        proviso_engine::check_options(options).map_err(Error::refused)?;
+        if !has_code && (options.needs_no_documents() || !self.has_model(&mut tx).await?) {
             return Err(not_connected());
-        } else if tx.knowledge().await?.requirements.is_empty() {
+        }
+        let knowledge = tx.knowledge().await?;
+        if knowledge.requirements.is_empty() && knowledge.templates.is_empty() && !options.needs_no_documents() {
             return Err(Error::refused("upload a document first: there is no requirement to check"));
         }
         let run = tx.queue_run(has_code, Some(options)).await?;

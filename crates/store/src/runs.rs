@@ -100,6 +100,7 @@ impl ProjectTx {
             errors: report.errors.clone(),
             warnings: report.warnings.clone(),
             model: report.model,
+            evolved: report.evolved.clone(),
             files: tests.iter().map(|test| test.path.clone()).collect(),
         };
         query("INSERT INTO run_reports (run_id, notes, body) VALUES ($1, $2, $3)")

@@ -24,7 +24,7 @@ pub struct Read {
 pub struct Sources {
     /// A requirement document, or a folder of them; may repeat
     #[arg(long, value_name = "PATH", required = true)]
-    docs: Vec<PathBuf>,
+    pub(super) docs: Vec<PathBuf>,
     /// A knowledge file, whose edits and decisions are kept
     #[arg(long, value_name = "FILE")]
     knowledge: Option<PathBuf>,
@@ -70,7 +70,7 @@ impl Sources {
     }
 
     pub fn read(&self) -> Result<(Vec<Document>, Knowledge)> {
-        let documents = proviso_engine::read_documents(&self.docs)?;
+        let documents = if self.docs.is_empty() { Vec::new() } else { proviso_engine::read_documents(&self.docs)? };
         let mut previous = self.knowledge.as_deref().map(read_knowledge).transpose()?.unwrap_or_default();
         for path in &self.glossary {
             let bytes = read_file(path, proviso_engine::MAX_GLOSSARY_BYTES as u64 + 1)?;

@@ -8,6 +8,7 @@ mod config;
 mod doctor;
 mod documents;
 mod environment;
+mod growing;
 mod impact;
 mod installation;
 mod mcp;
@@ -49,6 +50,12 @@ enum Command {
     Serve(serve::Serve),
     /// Test a repository against its documents
     Check(check::Check),
+    /// Grow existing tests into the scenarios that their authors meant
+    Generalize(growing::Generalize),
+    /// Search for tests that reach every branch of JavaScript, TypeScript or Python files
+    Evolve(growing::Evolve),
+    /// Learn a model's rules for variation points from reviewed templates
+    Tune(growing::Tune),
     /// Say whether a repository can be checked here, and what to do if not
     Doctor(doctor::Doctor),
     /// Write acceptance cases from the documents alone
@@ -107,6 +114,9 @@ impl Cli {
         match self.command {
             Command::Serve(serve) => serve.run().await?,
             Command::Check(check) => return check.run().await,
+            Command::Generalize(generalize) => return generalize.run().await,
+            Command::Evolve(evolve) => return evolve.run().await,
+            Command::Tune(tune) => tune.run()?,
             Command::Doctor(doctor) => return doctor.run().await,
             Command::Cases(cases) => return cases.run(),
             Command::Read(read) => read.run()?,

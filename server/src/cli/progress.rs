@@ -33,7 +33,10 @@ pub fn recording(transcript: Arc<Mutex<Vec<Exchange>>>) -> Monitor {
         match event {
             RunEvent::Started { stage } => anstream::eprintln!("{LABEL}{}{LABEL:#}", stage.label()),
             RunEvent::Advanced { done, total, .. } if is_live => eprint!("  {done} of {total}\r"),
-            RunEvent::Advanced { .. } => {}
+            RunEvent::Reached { point } if is_live => {
+                eprint!("  {}: {} of {} branches\r", printable(&point.file), point.covered, point.branches)
+            }
+            RunEvent::Advanced { .. } | RunEvent::Reached { .. } => {}
             RunEvent::Consulted { exchange } => {
                 let cost =
                     if exchange.cached { "cached".into() } else { format!("{} tokens", exchange.tokens.total()) };

@@ -1,7 +1,7 @@
 //! Turns a form into a call to the service.
 
 use proviso_app::{Action, Fields, Outcome, Screen};
-use proviso_domain::{Edit, Knowledge, RunOptions};
+use proviso_domain::{Edit, EvolveOptions, GeneralizeOptions, Knowledge, RunOptions};
 use proviso_records::{Caller, DocumentHistory, Filter, ProjectOverview, Role, Seen};
 use proviso_service::{Error, Result, Service, Upload, permit};
 
@@ -98,10 +98,7 @@ pub async fn act(
             let binding = service.link(caller, project, form.get("rule").into(), form.get("function").into()).await?;
             go(Screen::Bindings(Some(binding)))
         }
-        (Action::StartRun, _) => {
-            let options = RunOptions { strength: form.optional("strength").is_some() };
-            go(Screen::Runs(Some(service.start_run(project, &options).await?.number)))
-        }
+        (Action::StartRun, _) => go(Screen::Runs(Some(service.start_run(project, &run_options(form)?).await?.number))),
         (Action::CancelRun, _) => service.cancel_run(project, number(id, "run")?).await.map(|_| stay)?,
         (Action::ImportGlossary, _) => {
             service.edit(caller, project, vec![glossary_import(files)?], None).await.map(|_| stay)?
@@ -117,6 +114,26 @@ pub async fn act(
             let after = service.edit(caller, project, edits(action, form)?, seen).await?;
             Acted::Done(screen_after(action, form, &before.knowledge, &after))
         }
+    })
+}
+
+fn run_options(form: &Fields) -> Result<RunOptions> {
+    let number = |name: &str, default: u32| {
+        let given = form.optional(name).map(|it| it.trim().parse());
+        given.unwrap_or(Ok(default)).map_err(|_| Error::refused(format!("give the {name} as a whole number")))
+    };
+    let search = EvolveOptions {
+        files: form.lines("files"),
+        seconds: number("seconds", EvolveOptions::SECONDS)?,
+        seed: number("seed", 1)?,
+        ..EvolveOptions::default()
+    };
+    Ok(RunOptions {
+        strength: form.optional("strength").is_some(),
+        generalize: form
+            .optional("generalize")
+            .map(|_| GeneralizeOptions { tests: form.lines("tests"), mutants: None }),
+        evolve: form.optional("evolve").map(|_| search),
     })
 }
 

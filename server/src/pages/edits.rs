@@ -2,7 +2,7 @@
 
 use proviso_app::{Action, Fields};
 use proviso_domain::{Decision, Edit, Item, Mark, Oracle, ReviewState, Term};
-use proviso_records::{Filter, Snapshot, Topic};
+use proviso_records::{Filter, OracleEntry, Snapshot, Topic};
 use proviso_service::{Error, Result};
 
 use super::rule_editor::text_to_save;
@@ -40,6 +40,8 @@ pub fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
             Edit::WriteTerm { replaces: form.optional("id").map(Into::into), term: term.into() }
         }
         Action::WriteConventions => Edit::WriteConventions { conventions: form.lines("conventions") },
+        Action::EditTemplate => Edit::EditTemplate { id: id.into(), text: text("text") },
+        Action::WriteVariationRules => Edit::WriteVariationRules { rules: form.lines("rules") },
         Action::RemoveTerm => Edit::RemoveTerm { name: id.into() },
         Action::Answer => Edit::Answer {
             question: id.into(),
@@ -74,9 +76,11 @@ pub fn edits(action: Action, form: &Fields) -> Result<Vec<Edit>> {
 /// Those on many items at once.
 pub fn bulk_edits(action: Action, form: &Fields, filter: &Filter, snapshot: &Snapshot) -> Result<Vec<Edit>> {
     if action == Action::AcceptDocumented {
-        let oracle = || Some(Oracle::Documented);
-        let agreed = snapshot.undisputed().into_iter();
-        return Ok(agreed.map(|it| Edit::ChooseOracle { scenario: it.id.clone(), oracle: oracle() }).collect());
+        let default = |it: OracleEntry| Edit::ChooseOracle {
+            scenario: it.scenario.id.clone(),
+            oracle: it.result.candidates.first().map(|candidate| candidate.oracle.clone()),
+        };
+        return Ok(snapshot.undisputed().into_iter().map(default).collect());
     }
     let ids: Vec<&str> = match (form.optional("all"), form.get("intent")) {
         (None, _) => form.all("item").collect(),

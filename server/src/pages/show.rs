@@ -108,6 +108,7 @@ pub async fn html(service: &Service, page: &mut Page) -> Result<String> {
             let driver = binding.map(|binding| proviso_engine::editable_driver(&binding.driver)).unwrap_or_default();
             page.render(|page| pages::bindings(page, id.as_ref(), &text, &driver))
         }
+        Screen::Templates(id) => page.render(|page| pages::templates(page, id.as_ref())),
         Screen::Oracles(id) => page.render(|page| pages::oracles(page, id.as_ref())),
         Screen::Runs(None) => page.render(|page| pages::runs(page, None, &RunNotes::default())),
         &Screen::Runs(Some(number)) => {

@@ -5,7 +5,7 @@ mod drafts;
 mod implied;
 mod intents;
 mod repair;
-mod source;
+pub(crate) mod source;
 mod suspicions;
 mod tools;
 

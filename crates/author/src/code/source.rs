@@ -53,7 +53,7 @@ impl<'a> Sources<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn new(index: &'a CodeIndex) -> Self {
+    pub fn new(index: &'a CodeIndex) -> Self {
         let plain = index.functions.values().filter(|function| function.receiver.is_none());
         let makers =
             plain.filter_map(|function| Some((named(&function.results.first()?.ty)?, function))).into_group_map();

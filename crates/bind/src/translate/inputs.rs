@@ -26,6 +26,28 @@ impl Translator<'_> {
         self.filled(self.top(), inputs)
     }
 
+    /// The reverse of `arguments`, where every input is a choice or an amount.
+    pub fn inputs(&self, arguments: &Arguments) -> Option<Inputs> {
+        let value = |word: &Field| match self.binding.inputs.get(&word.name) {
+            Some(InputBinding::Choices(choices)) => {
+                let met = choices
+                    .iter()
+                    .filter(|(_, it)| it.sets.iter().all(|(name, value)| arguments.get(name) == Some(value)));
+                Some(Value::Choice(met.max_by_key(|(_, it)| it.sets.len())?.0.clone()))
+            }
+            Some(InputBinding::Scaled { parameter, scale, .. }) => {
+                let amount = super::magnitude(arguments.get(parameter)?)?.checked_mul(word.ty.unit()?.size())?;
+                Some(Value::Amount(amount.checked_div(*scale)?))
+            }
+            _ => Some(Value::Choice(word.ty.choices().into_iter().exactly_one().ok()?.into())),
+        };
+        let inputs =
+            self.table.inputs.iter().map(|word| Some((word.name.clone(), value(word)?))).collect::<Option<_>>()?;
+        let (again, bound) =
+            (self.arguments(&inputs).ok()?, self.binding.inputs.values().flat_map(InputBinding::parameters));
+        { bound }.all(|name| again.get(name) == arguments.get(name)).then_some(inputs)
+    }
+
     /// What one input's value sets.
     pub fn settings(&self, input: &Field, value: &Value) -> Result<Arguments, Gap> {
         self.sets(self.top(), input, value, &self.binding.defaults)

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use proviso_domain::{Arguments, Driver, Function, FunctionId, Observation, TestFile, TestName};
 
 use super::worker::{Reply, Worker};
-use super::{Catalog, Kit, Placement, Workshop, Writer, wire};
+use super::{Catalog, Kit, Placement, Workshop, Writer, messages, wire};
 use crate::text::name_of;
-use crate::{Bench, LanguageError, Probe, Suite, TestRun};
+use crate::{Bench, FilesRun, LanguageError, Probe, Suite, TestRun, Written};
 
 const CALL_TIME: Duration = Duration::from_secs(5);
 /// It may have to start a test runner, and compile all that the probe imports.
@@ -30,6 +30,8 @@ pub struct CommonBench {
     probes: Vec<Built>,
     /// By the driver as JSON.
     known: HashMap<String, Result<Probe, String>>,
+    /// The text of each whole test file as it was last compiled.
+    pub(super) compiled: HashMap<String, String>,
     summary: String,
 }
 
@@ -41,8 +43,8 @@ struct Built {
 
 impl CommonBench {
     pub fn new(workshop: Workshop, kit: impl Kit + 'static, catalog: Catalog, summary: String) -> Self {
-        let (workers, probes, known) = Default::default();
-        Self { workers, workshop, kit: Box::new(kit), catalog, probes, known, summary }
+        let (workers, probes, known, compiled) = Default::default();
+        Self { workers, workshop, kit: Box::new(kit), catalog, probes, known, compiled, summary }
     }
 
     pub(super) fn function(&self, driver: &Driver) -> Result<&Function, String> {
@@ -53,15 +55,22 @@ impl CommonBench {
             .ok_or_else(|| format!("the repository has no function {}", driver.function))
     }
 
-    /// Under a name that the repository does not use.
     pub(super) fn place(&self, function: &Function) -> Placement {
-        let mut places = [String::new()]
-            .into_iter()
-            .chain((2..).map(|copy: u32| copy.to_string()))
-            .map(|copy| self.kit.place(function, &copy));
+        self.place_as(&function.listing.file, "prd")
+    }
+
+    /// Under a name that the repository does not use.
+    pub(super) fn place_as(&self, source: &str, mark: &str) -> Placement {
+        let marks = [mark.to_owned()].into_iter().chain((2..).map(|copy: u32| format!("{mark}{copy}")));
+        let mut places = marks.map(|mark| self.kit.place(source, &mark));
         places
             .find(|it| self.workshop.original.join(&it.file).symlink_metadata().is_err())
             .expect("the numbers never end")
+    }
+
+    /// A new worker loads the code anew.
+    pub(super) fn dismiss_workers(&self) {
+        self.workers.borrow_mut().clear();
     }
 
     /// Sends a request about a file to its unit's worker, which loads the file first.
@@ -187,7 +196,7 @@ impl Bench for CommonBench {
         }
         for (built, _) in drafts {
             let error = match errors.remove(&built.path) {
-                Some(error) => Some(error),
+                Some(faults) => Some(messages(&faults)),
                 None => match self.ask(&built.placement, &built.path, None)? {
                     Reply::Said(texts) => texts.into_iter().nth(1),
                     Reply::Silence => Some("loading the code took too long".into()),
@@ -225,14 +234,21 @@ impl Bench for CommonBench {
         self.test(suites, probes)
     }
 
+    fn run_files(&mut self, _: &FunctionId, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {
+        self.run_whole(files, patience)
+    }
+
+    fn formatted(&self, _: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError> {
+        self.format(file)
+    }
+
     fn command(&self, function: &FunctionId, test: &TestName) -> String {
         let unit = self.catalog.index.functions.get(function).map(|function| self.place(function).unit);
         self.kit.command(&self.workshop, &unit.unwrap_or_default(), test)
     }
 
     fn rewrite(&mut self, function: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError> {
-        // A new worker loads the code anew.
-        self.workers.get_mut().clear();
+        self.dismiss_workers();
         sources.iter().try_for_each(|source| self.workshop.write(source))?;
         let unit = self.catalog.index.functions.get(function).map(|function| self.place(function).unit);
         Ok(self.kit.compile(&self.workshop, &unit.unwrap_or_default(), &sources.iter().collect_vec())?.is_empty())

@@ -6,22 +6,24 @@ use proviso_domain::{Function, TestFile, TestName};
 use proviso_sandbox::Job;
 
 use super::{Dialect, Workshop};
-use crate::LanguageError;
+use crate::{Fault, LanguageError};
 
 /// By a test's name: nothing if it passed, and else its message.
 pub type Results = HashMap<String, Option<String>>;
 
+pub type Faults = HashMap<String, Vec<Fault>>;
+
 pub trait Kit {
     fn dialect(&self, function: &Function) -> Box<dyn Dialect>;
 
-    /// `copy` is empty, or a number where the plain name is taken.
-    fn place(&self, function: &Function, copy: &str) -> Placement;
+    /// For the tests of a source file. `mark` is a word in lower case that tells them from the repository's own.
+    fn place(&self, source: &str, mark: &str) -> Placement;
 
     /// Where the probe of this number goes.
     fn probe_path(&self, placement: &Placement, number: usize) -> String;
 
     /// Builds files that have been written, and gives the errors of those that do not build, by their paths.
-    fn compile(&self, _: &Workshop, _unit: &str, _: &[&TestFile]) -> Result<HashMap<String, String>, LanguageError> {
+    fn compile(&self, _: &Workshop, _unit: &str, _: &[&TestFile]) -> Result<Faults, LanguageError> {
         Ok(HashMap::new())
     }
 
@@ -69,4 +71,8 @@ pub fn junit_results(xml: &str) -> Results {
         ))
     };
     ran.filter_map(result).collect()
+}
+
+pub fn messages(faults: &[Fault]) -> String {
+    faults.iter().map(|fault| fault.message.as_str()).collect()
 }

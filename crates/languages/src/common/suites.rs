@@ -10,7 +10,7 @@ use proviso_domain::{Observation, TestFile, TestName, Verdict};
 
 use super::bench::{CommonBench, DIED};
 use super::worker::Reply;
-use super::{Placement, Results, Test, Writer, literal_text};
+use super::{Placement, Results, Test, Writer, literal_text, messages};
 use crate::{Bench, LanguageError, Probe, Suite, TestOutcome, TestRun};
 
 /// A file, with the place of each test that is to run among the outcomes.
@@ -54,7 +54,7 @@ impl CommonBench {
                         Some(Some(message)) => (outcome.output, has_run) = (self.message(&message), true),
                         None if error.is_some() => {
                             (outcome.verdict, outcome.output) =
-                                (Verdict::DidNotBuild, self.message(&errors[&draft.file.path]))
+                                (Verdict::DidNotBuild, self.message(&messages(&errors[&draft.file.path])))
                         }
                         None => {
                             (outcome.verdict, outcome.output) =
@@ -139,20 +139,8 @@ impl CommonBench {
             "Tests of {}, written by Proviso from the requirements that they quote.",
             function(own[0]).listing.file
         );
-        let mut file = TestFile { path: placement.file.clone(), text: dialect.file(&mut w, &about, &suites) };
-        let named = self
-            .workshop
-            .options
-            .format
-            .as_ref()
-            .map(|script| script.instead_of(self.workshop.shell("").variable("FILE", &file.path)));
-        if let Some(mut job) = named.or_else(|| self.kit.formatter(&self.workshop, &file)) {
-            job.input = file.text.clone().into();
-            let outcome = self.workshop.run(&job)?;
-            if outcome.succeeded() && !outcome.stdout.trim().is_empty() {
-                file.text = outcome.stdout;
-            }
-        }
+        let file =
+            self.format(TestFile { path: placement.file.clone(), text: dialect.file(&mut w, &about, &suites) })?;
         self.workshop.write(&file)?;
         Ok(Draft { placement, file, tests: running })
     }

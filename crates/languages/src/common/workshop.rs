@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use itertools::Itertools;
@@ -11,8 +12,9 @@ use proviso_sandbox::{Job, Limits, Outcome, Sandbox};
 use crate::layout::Site;
 use crate::scratch::Scratch;
 use crate::settings::Options;
-use crate::{LanguageError, Setup};
+use crate::{LanguageError, NOTES_VARIABLE, Setup};
 
+pub const NOTES: &str = ".proviso/notes";
 const MAX_EXCERPT_LINES: usize = 30;
 /// What tells a package manager how to reach its registry, by the start of the name in lower case.
 const REGISTRY_VARIABLES: &str = "http_proxy https_proxy no_proxy ssl_cert requests_ca curl_ca node_extra_ca pip_ npm_ yarn_ corepack_ maven_ gradle_";
@@ -27,6 +29,8 @@ pub struct Workshop {
     /// The toolchain and the dependencies.
     pub readable: Vec<PathBuf>,
     pub environment: Vec<(OsString, OsString)>,
+    /// How long a job may take.
+    pub patience: Duration,
 }
 
 impl Workshop {
@@ -38,6 +42,7 @@ impl Workshop {
         let original = repository.canonicalize().map_err(LanguageError::io(repository))?;
         let scratch = Scratch::copy_of(repository, &cache, monitor)?;
         Ok(Self {
+            environment: vec![(NOTES_VARIABLE.into(), scratch.repository.join(NOTES).into())],
             scratch,
             original,
             options,
@@ -45,7 +50,7 @@ impl Workshop {
             monitor: monitor.clone(),
             sandbox,
             readable: Vec::new(),
-            environment: Vec::new(),
+            patience: Limits::BUILD.time / 2,
         })
     }
 
@@ -95,7 +100,7 @@ impl Workshop {
             settings: self.options.env.clone().into_iter().collect(),
             readable: self.readable.iter().unique().cloned().collect(),
             writable: vec![self.scratch.repository.clone()],
-            limits: Limits { processes: 512, memory_bytes: 4 << 30, time: Limits::BUILD.time / 2, ..Limits::RUN },
+            limits: Limits { processes: 512, memory_bytes: 4 << 30, time: self.patience, ..Limits::RUN },
             ..Job::new(program, &self.path(folder))
         }
     }

@@ -1,6 +1,7 @@
 //! The prepare step, and the bench that it yields.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeIndex, Driver, FunctionId, Monitor, Observation, TestFile, TestName};
@@ -14,7 +15,7 @@ use super::test_run;
 use super::workshop::{OwnTests, Workshop};
 use crate::syntax::folder_of;
 use crate::text::{below, command_in, literally};
-use crate::{Bench, LanguageError, Probe, Setup, Suite, TestRun};
+use crate::{Bench, FilesRun, LanguageError, Probe, Setup, Suite, TestRun, Written};
 
 pub struct GoBench {
     probes: Vec<BuiltProbe>,
@@ -97,6 +98,14 @@ impl Bench for GoBench {
 
     fn run_tests(&mut self, suites: &[Suite]) -> Result<TestRun, LanguageError> {
         test_run::run(&self.workshop, &self.survey, &self.index, suites)
+    }
+
+    fn run_files(&mut self, _: &FunctionId, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {
+        super::files::run(&self.workshop, &self.survey, files, patience)
+    }
+
+    fn formatted(&self, _: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError> {
+        Ok(TestFile { text: self.workshop.format(file.text.clone())?.unwrap_or(file.text), ..file })
     }
 
     fn command(&self, _: &FunctionId, test: &TestName) -> String {

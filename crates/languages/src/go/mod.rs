@@ -3,7 +3,9 @@
 mod bench;
 mod constraints;
 mod crash;
+mod files;
 mod given;
+mod idiom;
 mod index;
 mod module;
 mod probe;
@@ -17,6 +19,7 @@ mod verdicts;
 mod workshop;
 
 use crate::layout::Site;
+use crate::scripts::Idiom;
 use crate::{Ecosystem, Language, LanguageError, Reading};
 use module::Module;
 
@@ -39,6 +42,10 @@ impl Language for Go {
 
     fn grammar(&self, _: &str) -> tree_sitter::Language {
         tree_sitter_go::LANGUAGE.into()
+    }
+
+    fn idiom(&self) -> &'static dyn Idiom {
+        &Self
     }
 
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {

@@ -87,15 +87,23 @@ public final class ProvisoWorker {
         Constructor<?> constructor = tests.getDeclaredConstructor();
         constructor.setAccessible(true);
         Object instance = constructor.newInstance();
-        for (Method method : tests.getDeclaredMethods()) {
+        runHooks(tests, instance);
+        Method test = tests.getDeclaredMethod(name);
+        test.setAccessible(true);
+        test.invoke(instance);
+    }
+
+    /** A base's come first. */
+    private static void runHooks(Class<?> type, Object instance) throws Exception {
+        if (type.getSuperclass() != null) {
+            runHooks(type.getSuperclass(), instance);
+        }
+        for (Method method : type.getDeclaredMethods()) {
             if (Arrays.stream(method.getAnnotations()).anyMatch(it -> it.annotationType().getSimpleName().startsWith("Before"))) {
                 method.setAccessible(true);
                 method.invoke(instance);
             }
         }
-        Method test = tests.getDeclaredMethod(name);
-        test.setAccessible(true);
-        test.invoke(instance);
     }
 
     private static String spelled(Object value) {

@@ -1,19 +1,20 @@
 //! Has Maven or Gradle build the repository and name its class paths. From there on, only the JDK is needed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use itertools::Itertools;
 use proviso_domain::{Function, TestFile, TestName, counted};
 use proviso_sandbox::Job;
+use proviso_words::capitalised;
 
 use super::dialect::JavaDialect;
 use super::testing::JUnit;
-use crate::LanguageError;
-use crate::common::{Dialect, Kit, Outline, Placement, Sources, Workshop, files_under};
+use crate::common::{Dialect, Faults, Kit, Outline, Placement, Sources, Workshop, files_under, messages};
 use crate::syntax::folder_of;
 use crate::text::{command_in, in_folder, name_of};
+use crate::{Fault, LanguageError};
 
 const CLASSPATH: &str = ".proviso-classpath";
 const CLASSES: &str = ".proviso/classes";
@@ -77,7 +78,7 @@ impl JavaKit {
         let worker = TestFile { path: WORKER.into(), text: include_str!("ProvisoWorker.java").into() };
         workshop.write(&worker)?;
         if let Some(error) = kit.compile(workshop, "", &[&worker])?.into_values().next() {
-            return Err(unusable(&error));
+            return Err(unusable(&messages(&error)));
         }
         let baseline = kit.run_one_test(workshop, outlines)?;
         Ok((kit, format!("{tool} built {built} of {}; {baseline}", counted(sources.len(), "module"))))
@@ -231,10 +232,10 @@ impl Kit for JavaKit {
         }))
     }
 
-    fn place(&self, function: &Function, copy: &str) -> Placement {
-        let (file, unit) = (function.listing.file.trim_end_matches(".java"), self.unit_of(&function.listing.file));
+    fn place(&self, source: &str, mark: &str) -> Placement {
+        let (file, unit, mark) = (source.trim_end_matches(".java"), self.unit_of(source), capitalised(mark));
         let below = file.split_once("src/main/java/").or(file.split_once("src/")).map_or(file, |(_, below)| below);
-        Placement { unit: unit.into(), file: in_folder(unit, &format!("src/test/java/{below}Prd{copy}Test.java")) }
+        Placement { unit: unit.into(), file: in_folder(unit, &format!("src/test/java/{below}{mark}Test.java")) }
     }
 
     fn probe_path(&self, _: &Placement, number: usize) -> String {
@@ -242,13 +243,8 @@ impl Kit for JavaKit {
     }
 
     /// The compiler writes nothing while any file has an error, so it runs again without those.
-    fn compile(
-        &self,
-        workshop: &Workshop,
-        unit: &str,
-        files: &[&TestFile],
-    ) -> Result<HashMap<String, String>, LanguageError> {
-        let mut errors = HashMap::<String, String>::new();
+    fn compile(&self, workshop: &Workshop, unit: &str, files: &[&TestFile]) -> Result<Faults, LanguageError> {
+        let mut errors = Faults::new();
         loop {
             let left = files.iter().map(|it| &it.path).filter(|path| !errors.contains_key(*path)).collect_vec();
             if left.is_empty() {
@@ -281,17 +277,19 @@ impl Kit for JavaKit {
                 .lines()
                 .filter(|line| line.trim() != "^" && !line.ends_with(" errors") && *line != "1 error")
             {
-                let start = line
-                    .split_once(": error: ")
-                    .and_then(|(place, message)| Some((left.iter().find(|it| place.starts_with(**it))?, message)));
+                let start = line.split_once(": error: ").and_then(|(place, message)| {
+                    let (path, number) = place.rsplit_once(':')?;
+                    Some(((left.iter().find(|it| path == **it)?, number.parse().ok()?), message))
+                });
                 at_fault = start.map(|it| it.0).or(at_fault);
-                if let Some(path) = at_fault {
-                    *errors.entry((*path).clone()).or_default() +=
-                        &format!("{}\n", start.map_or(line.trim(), |it| it.1));
+                if let Some((path, number)) = at_fault {
+                    let message = format!("{}\n", start.map_or(line.trim(), |it| it.1));
+                    errors.entry((*path).clone()).or_default().push(Fault { line: number, message });
                 }
             }
             if errors.len() == before {
-                errors.extend(left.into_iter().map(|path| (path.clone(), workshop.complaint(&outcome))));
+                let fault = Fault { line: 0, message: workshop.complaint(&outcome) };
+                errors.extend(left.into_iter().map(|path| (path.clone(), vec![fault.clone()])));
             }
         }
     }

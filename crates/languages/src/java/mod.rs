@@ -1,6 +1,7 @@
 //! The Java adapter.
 
 mod dialect;
+mod idiom;
 mod kit;
 mod outline;
 mod spelling;
@@ -10,6 +11,7 @@ use proviso_domain::CodeType;
 
 use crate::common::{Sources, Vocabulary};
 use crate::layout::Site;
+use crate::scripts::Idiom;
 use crate::syntax::SourceFile;
 use crate::{Ecosystem, Language, LanguageError, Reading};
 
@@ -32,6 +34,10 @@ impl Language for Java {
 
     fn grammar(&self, _: &str) -> tree_sitter::Language {
         tree_sitter_java::LANGUAGE.into()
+    }
+
+    fn idiom(&self) -> &'static dyn Idiom {
+        &Self
     }
 
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {

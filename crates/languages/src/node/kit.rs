@@ -233,8 +233,8 @@ impl Kit for NodeKit {
     }
 
     /// As the package's nearest test is: beside the code or in a folder of tests, and with the same ending.
-    fn place(&self, function: &Function, copy: &str) -> Placement {
-        let (source, package) = (&function.listing.file, self.package_of(&function.listing.file));
+    fn place(&self, source: &str, mark: &str) -> Placement {
+        let package = self.package_of(source);
         let own = self.tests.iter().rev().filter(|test| self.package_of(test).folder == package.folder);
         let nearest = own.max_by_key(|test| nearness(test, source));
         let folder = match nearest {
@@ -245,10 +245,10 @@ impl Kit for NodeKit {
         let (stem, extension) = split(source);
         let parts = stem.rsplit('/').take(if folder == folder_of(source) { 1 } else { 2 }).collect_vec();
         let name = parts.into_iter().rev().filter(|part| !["src", "lib"].contains(part)).join("-");
-        let mark = if nearest.is_some_and(|test| test.contains(".spec.")) { "spec" } else { "test" };
+        let kind = if nearest.is_some_and(|test| test.contains(".spec.")) { "spec" } else { "test" };
         Placement {
             unit: package.folder.clone(),
-            file: in_folder(&folder, &format!("{name}.prd{copy}.{mark}.{}", extension.trim_end_matches('x'))),
+            file: in_folder(&folder, &format!("{name}.{mark}.{kind}.{}", extension.trim_end_matches('x'))),
         }
     }
 

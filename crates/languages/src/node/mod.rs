@@ -2,6 +2,7 @@
 
 mod attached;
 mod dialect;
+mod idiom;
 mod kit;
 mod outline;
 mod package;
@@ -12,6 +13,7 @@ use proviso_domain::CodeType;
 
 use crate::common::{Sources, Vocabulary, is_in_tests};
 use crate::layout::Site;
+use crate::scripts::Idiom;
 use crate::syntax::SourceFile;
 use crate::{Ecosystem, Language, LanguageError, Reading};
 
@@ -42,6 +44,10 @@ impl Language for Node {
     fn grammar(&self, path: &str) -> tree_sitter::Language {
         use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
         if path.ends_with("ts") { LANGUAGE_TYPESCRIPT } else { LANGUAGE_TSX }.into()
+    }
+
+    fn idiom(&self) -> &'static dyn Idiom {
+        &Self
     }
 
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {

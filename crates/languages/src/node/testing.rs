@@ -128,14 +128,18 @@ pub fn module(dialect: &NodeDialect, w: &Writer, about: &str, parts: &[String]) 
         whole.iter().map(|(_, it)| it.local.clone()).chain(named).map(|names| line(&names, &from)).collect_vec()
     });
     let head = [about.trim_end().to_owned()].into_iter().chain(standard).chain(own).join("\n");
-    let helpers =
-        helpers.into_iter().map(|text| TYPED.replace_all(text, if dialect.is_typed { "$1" } else { "" }).into_owned());
+    let helpers = helpers.into_iter().map(|text| typed(text, dialect.is_typed));
     let text = [head].into_iter().chain(helpers).chain(parts.iter().cloned()).join("\n\n") + "\n";
     // Vitest takes these for its own settings, even inside a string.
     text.replace("@vitest-", r"\u0040vitest-").replace("@jest-", r"\u0040jest-")
 }
 
-fn specifier(importer: &str, file: &str, extension: &str) -> String {
+/// A helper's text, with or without its types.
+pub fn typed(text: &str, is_typed: bool) -> String {
+    TYPED.replace_all(text, if is_typed { "$1" } else { "" }).into_owned()
+}
+
+pub fn specifier(importer: &str, file: &str, extension: &str) -> String {
     let (from, to) =
         (folder_of(importer).split('/').filter(|it| !it.is_empty()).collect_vec(), file.split('/').collect_vec());
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();

@@ -109,8 +109,7 @@ impl Kit for PythonKit {
     }
 
     /// Beside the module's own tests, or else the nearest ones.
-    fn place(&self, function: &Function, copy: &str) -> Placement {
-        let source = &function.listing.file;
+    fn place(&self, source: &str, mark: &str) -> Placement {
         let stem = name_of(source.trim_end_matches(".py").trim_end_matches("/__init__"));
         let is_own = |test: &&String| {
             [format!("test_{stem}.py"), format!("{stem}_test.py")].iter().any(|name| name == name_of(test))
@@ -122,19 +121,12 @@ impl Kit for PythonKit {
             None => "tests",
         };
         // Without packages, pytest knows a file by its name alone.
-        let name = function
-            .listing
-            .file
-            .trim_end_matches(".py")
-            .trim_end_matches("/__init__")
-            .rsplit('/')
-            .take(2)
-            .collect_vec();
+        let name = source.trim_end_matches(".py").trim_end_matches("/__init__").rsplit('/').take(2).collect_vec();
         let name = name.into_iter().rev().filter(|part| *part != "src").join("_").replace(['-', '.'], "_");
         let file = if nearest.is_some_and(|test| test.ends_with("_test.py")) {
-            format!("{name}_prd{copy}_test.py")
+            format!("{name}_{mark}_test.py")
         } else {
-            format!("test_{name}_prd{copy}.py")
+            format!("test_{name}_{mark}.py")
         };
         Placement { unit: String::new(), file: in_folder(folder, &file) }
     }

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod environment;
+mod idiom;
 mod kit;
 mod outline;
 mod testing;
@@ -12,6 +13,7 @@ use proviso_domain::CodeType;
 
 use crate::common::{Sources, Vocabulary, is_in_tests};
 use crate::layout::Site;
+use crate::scripts::Idiom;
 use crate::syntax::{SourceFile, folder_of};
 use crate::text::name_of;
 use crate::{Ecosystem, Language, LanguageError, Reading};
@@ -38,6 +40,10 @@ impl Language for Python {
 
     fn grammar(&self, _: &str) -> tree_sitter::Language {
         tree_sitter_python::LANGUAGE.into()
+    }
+
+    fn idiom(&self) -> &'static dyn Idiom {
+        &Self
     }
 
     fn read(&self, site: Site) -> Result<Reading, LanguageError> {

@@ -144,12 +144,10 @@ pub fn a_rewritten_constant_reaches_the_probe(Library { index, bench, .. }: &mut
     let fine = index.find_function("fine").unwrap();
     let mut constants = fine.uses.constants.iter().map(|it| &index.constants[it]);
     let grace = &constants.find(|it| it.value == Some(number(3))).unwrap().extent;
-    let read =
-        |path: &String| TestFile { path: path.clone(), text: std::fs::read_to_string(index.path_of(path)).unwrap() };
-    let sources = [&grace.file, &fine.listing.file].into_iter().unique().map(read).collect_vec();
-    let mut changed = sources.clone();
-    let changes = proviso_languages::mutations(&grace.file, &sources[0].text, &[grace.first..=grace.last]);
-    changed[0].text = changes[0].applied_to(&sources[0].text);
+    let mutants = proviso_languages::Mutants::of(index, &[fine], usize::MAX);
+    let change =
+        mutants.changes.iter().find(|it| it.file == grace.file && (grace.first..=grace.last).contains(&it.line));
+    let (changed, sources) = mutants.with(&[change.unwrap()]);
 
     let (_, text, cases) = scenarios().remove(0);
     let driver = read_driver(&text, Names::new(index, fine), None).unwrap();

@@ -1,0 +1,228 @@
+//! Keeps the few instances that each add something to the initial test and to each other.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use proviso_domain::{Author, ScenarioCoverage, TemplateResult};
+use proviso_languages::{Body, LanguageError};
+use proviso_plans::expectation::Expectation;
+use proviso_plans::template::Settings;
+
+use crate::explore::without;
+use crate::{Entry, Explored, Instance, Kills, Lab, Origin, scenario_coverage};
+
+/// Of one template: how many instances are tried on changed code, and how many are kept.
+const MAX_CANDIDATES: usize = 80;
+const MAX_KEPT: usize = 10;
+const MAX_PRECEDENCES: usize = 3;
+
+pub struct Selected {
+    pub result: TemplateResult,
+    /// Each with its primary oracle, and with what it adds.
+    pub kept: Vec<(Instance, Expectation, String)>,
+}
+
+struct Candidate<'o> {
+    instance: Instance,
+    primary: Expectation,
+    entry: Entry<'o>,
+    kills: Kills,
+}
+
+impl Lab<'_> {
+    /// `existing` are the passing tests of the same focal functions, the initial ones too.
+    pub fn select<'o>(
+        &mut self,
+        all: &[&Explored<'o>],
+        existing: &[&'o Origin<'o>],
+        mutants: usize,
+    ) -> Result<Vec<Selected>, LanguageError> {
+        let mut shortlists = all.iter().map(|it| it.shortlist()).collect_vec();
+        let flat =
+            all.iter().zip(&mut shortlists).flat_map(|(it, own)| own.iter_mut().map(|instance| (it.origin, instance)));
+        self.steady(&mut flat.collect_vec())?;
+        let mut candidates = all.iter().zip(shortlists).map(|(it, own)| self.candidates(it, own)).collect_vec();
+        let existing = existing.iter().map(|origin| self.entry(origin, Body::AsIs)).collect_vec();
+
+        // A compiler may refuse one assertion, where a value's own type has more than its declared one.
+        let entries = |candidates: &[Vec<Candidate<'o>>]| {
+            candidates.iter().flatten().map(|it| &it.entry).chain(&existing).cloned().collect_vec()
+        };
+        let (mut ran, mut files) = self.build_and_run(&entries(&candidates))?;
+        for _ in 0..3 {
+            if ran.refused.is_empty() {
+                break;
+            }
+            let lines: HashSet<_> = ran.refused.values().map(|(line, _)| line.as_str()).collect();
+            for (explored, own) in all.iter().zip(&mut candidates) {
+                let mut instances = own.drain(..).map(|it| it.instance).collect_vec();
+                let is_refused = |subject: &str| {
+                    !explored.template.watched.iter().any(|it| it == subject)
+                        && lines.iter().any(|line| line.contains(subject))
+                };
+                instances.iter_mut().for_each(|it| it.observed.facts.retain(|fact| !is_refused(&fact.subject)));
+                *own = self.candidates(explored, instances);
+            }
+            (ran, files) = self.build_and_run(&entries(&candidates))?;
+        }
+        candidates.iter_mut().for_each(|own| own.retain(|it| ran.passed(&it.entry.sketch.name) == Some(true)));
+
+        let passing =
+            entries(&candidates).into_iter().filter(|it| ran.passed(&it.sketch.name) == Some(true)).collect_vec();
+        let matrix = self.kills(&passing.iter().collect_vec(), &files, &ran, mutants)?;
+        let kills_of = |entry: &Entry| matrix.kills.get(&entry.sketch.name).cloned().unwrap_or_default();
+        let select = |(explored, mut own): (&&Explored<'o>, Vec<Candidate<'o>>)| {
+            own.iter_mut().for_each(|it| it.kills = kills_of(&it.entry));
+            let origin = explored.origin;
+            let siblings = existing.iter().filter(|it| it.origin.function.id == origin.function.id);
+            let (initial, others): (Vec<_>, Vec<_>) = siblings.partition(|it| std::ptr::eq(it.origin, origin));
+            let initial = initial.into_iter().flat_map(kills_of).collect();
+            explored.choose(
+                own,
+                &initial,
+                &others.into_iter().map(kills_of).collect_vec(),
+                matrix.tried.get(&origin.function.id).copied(),
+            )
+        };
+        Ok(all.iter().zip(candidates).map(select).collect())
+    }
+
+    fn candidates<'o>(&mut self, explored: &Explored<'o>, instances: Vec<Instance>) -> Vec<Candidate<'o>> {
+        let asserted =
+            instances.into_iter().map(|it| (explored.primary(&it), it)).filter(|(primary, _)| !primary.is_empty());
+        let candidate = |(primary, instance): (Expectation, Instance)| {
+            let entry = self.entry(explored.origin, Body::Test(instance.filled.clone(), primary.clone()));
+            Candidate { instance, primary, entry, kills: Kills::new() }
+        };
+        asserted.map(candidate).collect()
+    }
+}
+
+impl Explored<'_> {
+    fn is_named(&self, settings: &Settings) -> bool {
+        self.template.instances.iter().any(|it| it.settings == *settings)
+    }
+
+    fn is_pinned(&self, settings: &Settings) -> bool {
+        self.pinned.contains(settings) || self.author == Author::Person && self.is_named(settings)
+    }
+
+    /// One of each outcome, then a second of each, and so on, the simplest first.
+    fn shortlist(&self) -> Vec<Instance> {
+        let (telling, outcomes) = (self.telling_points(), self.outcomes());
+        let is_asked = |it: &Instance| self.is_named(&it.settings) || self.is_pinned(&it.settings);
+        // A test with no assertion gains something from being run as it is.
+        let has_assertion = self.origin.test().script.iter().any(|it| it.is_assertion());
+        let is_lean = |it: &Instance| {
+            let is_idle = |point: &String| outcomes.get(&without(&it.settings, point)) == Some(&&it.observed);
+            it.settings.keys().all(|point| telling.contains(point.as_str()))
+                && (it.settings.len() == 1 || !it.settings.keys().any(is_idle) || self.is_precedence(it))
+        };
+        let worthy = self
+            .instances
+            .iter()
+            .filter(|it| is_asked(it) || is_lean(it) && (!it.settings.is_empty() || !has_assertion));
+        let mut seen = std::collections::HashMap::new();
+        let ranked = worthy.sorted_by_key(|it| it.settings.len()).map(|it| {
+            let same_outcome = *seen.entry((Some(&it.observed), None)).and_modify(|count| *count += 1).or_insert(0);
+            let same_points = *seen
+                .entry((None, Some(it.settings.keys().collect_vec())))
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
+            let crowding = if it.settings.len() == 1 {
+                same_outcome / 2 + same_points / 3
+            } else {
+                same_outcome + same_points + it.settings.len() - 1
+            };
+            ((!is_asked(it), if self.is_precedence(it) { same_points } else { crowding }), it)
+        });
+        ranked.sorted_by_key(|(rank, _)| *rank).take(MAX_CANDIDATES).map(|(_, it)| it.clone()).collect()
+    }
+
+    /// Whether each of its two settings changes the outcome in its own way, and one of them wins. Swapping two rules is
+    /// a common slip that no small change to the code stands for.
+    fn is_precedence(&self, Instance { settings, observed, .. }: &Instance) -> bool {
+        let is_switch = |(point, setting): (&String, &String)| {
+            self.template.point(point).is_some() && !setting.contains(char::is_numeric)
+        };
+        if settings.len() != 2 || !settings.iter().all(is_switch) {
+            return false;
+        }
+        let alone = |point: &String| {
+            self.instances.iter().find(|it| it.settings == without(settings, point)).map(|it| &it.observed)
+        };
+        let Some((Some(first), Some(second))) = settings.keys().map(alone).collect_tuple() else { return false };
+        [first, second, &self.instances[0].observed].iter().all_unique() && [first, second].contains(&observed)
+    }
+
+    fn choose(
+        &self,
+        mut pool: Vec<Candidate<'_>>,
+        initial: &Kills,
+        others: &[Kills],
+        mutants: Option<usize>,
+    ) -> Selected {
+        let mut kept: Vec<(Candidate, String)> = Vec::new();
+        kept.extend(
+            pool.extract_if(.., |it| self.is_pinned(&it.instance.settings))
+                .map(|it| (it, "A person asked for it.".into())),
+        );
+        let room = kept.len() + MAX_KEPT;
+        while kept.len() < room {
+            let given = kept.iter().map(|(it, _)| &it.kills).chain([initial]).collect_vec();
+            let noticed: Kills = given.iter().copied().flatten().copied().collect();
+            let is_new = |it: &Candidate| {
+                it.instance.observed != self.instances[0].observed
+                    && kept.iter().all(|(own, _)| own.primary != it.primary)
+            };
+            let worth = |it: &Candidate| {
+                let uncovered = 1.0 - scenario_coverage(&[&it.kills], &given).unwrap_or(1.0);
+                let is_new_refusal = it.primary.refusal.is_some()
+                    && kept.iter().all(|(own, _)| {
+                        own.primary.refusal.as_ref().map(|it| (&it.kind, it.message.get(..12)))
+                            != it.primary.refusal.as_ref().map(|it| (&it.kind, it.message.get(..12)))
+                    });
+                // Without mutants, only outcomes tell instances apart.
+                let is_other = is_new(it)
+                    && (is_new_refusal || noticed.is_empty() && kept.len() < 3 || self.is_named(&it.instance.settings));
+                (it.kills.difference(&noticed).count(), is_other, (uncovered * 1000.0) as usize)
+            };
+            let best =
+                pool.iter().enumerate().map(|(at, it)| (worth(it), Reverse((it.instance.settings.len(), at)))).max();
+            let Some((worth, Reverse((_, at)))) = best.filter(|(worth, _)| *worth != (0, false, 0)) else { break };
+            let adds = match worth {
+                (1, ..) => "It notices a change to the code that the tests before it do not.".into(),
+                (count @ 2.., ..) => format!("It notices {count} changes to the code that the tests before it do not."),
+                (_, true, _) => "No test before it has this outcome.".into(),
+                _ => "No one test before it notices all that it does.".into(),
+            };
+            kept.push((pool.remove(at), adds));
+        }
+        let precedences =
+            pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
+        kept.extend(precedences.take(MAX_PRECEDENCES).map(|it| (it, "It shows which of two settings wins.".into())));
+
+        let grown = kept.iter().map(|(it, _)| &it.kills).collect_vec();
+        let (wanted, together) =
+            (others.iter().filter(|it| !it.is_empty()).collect_vec(), [&grown[..], &[initial]].concat());
+        let coverage = || {
+            let [initial, grown, together] =
+                [&[initial][..], &grown, &together].map(|given| scenario_coverage(&wanted, given));
+            Some(ScenarioCoverage { others: wanted.len(), initial: initial?, grown: grown?, together: together? })
+        };
+        let result = TemplateResult {
+            template: self.origin.id(),
+            test: self.origin.name(),
+            function: self.origin.function.id.clone(),
+            tried: self.instances.len() - 1,
+            kept: kept.len(),
+            mutants: mutants.unwrap_or(0),
+            noticed_before: initial.len(),
+            noticed_after: together.iter().copied().flatten().unique().count(),
+            coverage: coverage(),
+            exam: None,
+        };
+        Selected { result, kept: kept.into_iter().map(|(it, adds)| (it.instance, it.primary, adds)).collect() }
+    }
+}

@@ -1,0 +1,78 @@
+//! Formats, builds and runs whole test files.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use proviso_domain::TestFile;
+
+use super::bench::CommonBench;
+use super::worker::Reply;
+use super::workshop::NOTES;
+use super::{Placement, Results};
+use crate::{FilesRun, LanguageError, Written};
+
+impl CommonBench {
+    /// As it was, if the repository has no formatter or that fails.
+    pub(super) fn format(&self, mut file: TestFile) -> Result<TestFile, LanguageError> {
+        let named = self
+            .workshop
+            .options
+            .format
+            .as_ref()
+            .map(|script| script.instead_of(self.workshop.shell("").variable("FILE", &file.path)));
+        if let Some(mut job) = named.or_else(|| self.kit.formatter(&self.workshop, &file)) {
+            job.input = file.text.clone().into();
+            let outcome = self.workshop.run(&job)?;
+            if outcome.succeeded() && !outcome.stdout.trim().is_empty() {
+                file.text = outcome.stdout;
+            }
+        }
+        Ok(file)
+    }
+
+    pub(super) fn run_whole(&mut self, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {
+        self.dismiss_workers();
+        self.workshop.write(&TestFile { path: NOTES.into(), text: String::new() })?;
+        files.iter().try_for_each(|it| self.workshop.write(&it.file))?;
+        let usual = std::mem::replace(&mut self.workshop.patience, patience);
+        let mut run = FilesRun::default();
+        let units = files.iter().into_group_map_by(|it| self.kit.place(&it.file.path, "").unit);
+        let ran = units.into_iter().try_for_each(|(unit, own)| self.run_unit(unit, own, &mut run));
+        self.workshop.patience = usual;
+        // Some runners take every file that they find.
+        files.iter().for_each(|it| _ = fs::remove_file(self.workshop.path(&it.file.path)));
+        ran.map(|()| FilesRun { notes: self.workshop.read(NOTES), ..run })
+    }
+
+    fn run_unit(&mut self, unit: String, mut files: Vec<&Written>, run: &mut FilesRun) -> Result<(), LanguageError> {
+        let changed = files.iter().map(|it| &it.file).filter(|it| self.compiled.get(&it.path) != Some(&it.text));
+        run.faults.extend(self.kit.compile(&self.workshop, &unit, &changed.collect_vec())?);
+        files.retain(|it| !run.faults.contains_key(&it.file.path));
+        self.compiled.extend(files.iter().map(|it| (it.file.path.clone(), it.file.text.clone())));
+        if files.is_empty() {
+            return Ok(());
+        }
+        let ran = self.kit.run(&self.workshop, &unit, &files.iter().map(|it| &it.file).collect_vec())?;
+        let (results, output) = ran.map_or_else(|| self.one_by_one(unit, &files), Ok)?;
+        run.results.extend(results.into_iter().map(|(name, failure)| (name, failure.map(|it| self.message(&it)))));
+        run.output += &output;
+        Ok(())
+    }
+
+    fn one_by_one(&self, unit: String, files: &[&Written]) -> Result<(Results, String), LanguageError> {
+        let (mut results, start) = (Results::new(), Instant::now());
+        let placement = Placement { unit, file: files[0].file.path.clone() };
+        let tests = files.iter().flat_map(|it| it.tests.iter().map(|test| (&it.file.path, &test.name)));
+        for (path, name) in tests.take_while(|_| start.elapsed() < self.workshop.patience) {
+            let failure = match self.ask(&placement, path, Some(("test", std::slice::from_ref(name))))? {
+                Reply::Said(texts) if texts[0] == "passed" => None,
+                Reply::Said(texts) => Some(texts.into_iter().nth(1).unwrap_or_default()),
+                Reply::Silence => Some("the test does not end".into()),
+                Reply::Died(words) => Some(words),
+            };
+            results.insert(name.clone(), failure);
+        }
+        Ok((results, String::new()))
+    }
+}
