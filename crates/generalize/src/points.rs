@@ -282,17 +282,10 @@ impl<'a> Finder<'a> {
             Ok(own) if day.contains('-') => self.days(own).into_iter().map(|it| format!("{it}{rest}")).collect(),
             _ if !members.is_empty() => members,
             _ if text.parse::<f64>().is_ok() => self.landmarks.numbers(text),
-            // Any other is a name or an id, unless the code looks for texts or is handed this one.
+            // An id is incidental: another one is only not found.
+            _ if words(place.name).last().is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str())) => Vec::new(),
             _ if place.ty.is_none() && self.landmarks.texts.is_empty() => Vec::new(),
-            _ => self
-                .landmarks
-                .texts
-                .iter()
-                .take(6)
-                .cloned()
-                .chain(self.own_texts().take(2))
-                .chain([String::new()])
-                .collect(),
+            _ => self.landmarks.texts.iter().take(6).cloned().chain(self.own_texts().take(2)).chain([String::new()]).collect(),
         };
         others.into_iter().map(Term::text).collect()
     }

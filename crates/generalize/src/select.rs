@@ -1,12 +1,12 @@
 //! Keeps the few instances that each add something to the initial test and to each other.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use proviso_domain::{Author, ScenarioCoverage, TemplateResult};
+use proviso_domain::{Author, ScenarioCoverage, TemplateResult, counted};
 use proviso_languages::{Body, LanguageError};
-use proviso_plans::expectation::Expectation;
+use proviso_plans::expectation::{Expectation, Refusal};
 use proviso_plans::template::Settings;
 
 use crate::explore::without;
@@ -72,18 +72,19 @@ impl Lab<'_> {
             entries(&candidates).into_iter().filter(|it| ran.passed(&it.sketch.name) == Some(true)).collect_vec();
         let matrix = self.kills(&passing.iter().collect_vec(), &files, &ran, mutants)?;
         let kills_of = |entry: &Entry| matrix.kills.get(&entry.sketch.name).cloned().unwrap_or_default();
+        // What one template's tests notice, another of the same function need not.
+        let mut earlier = HashMap::<_, Vec<(Kills, Expectation)>>::new();
         let select = |(explored, mut own): (&&Explored<'o>, Vec<Candidate<'o>>)| {
             own.iter_mut().for_each(|it| it.kills = kills_of(&it.entry));
             let origin = explored.origin;
             let siblings = existing.iter().filter(|it| it.origin.function.id == origin.function.id);
             let (initial, others): (Vec<_>, Vec<_>) = siblings.partition(|it| std::ptr::eq(it.origin, origin));
             let initial = initial.into_iter().flat_map(kills_of).collect();
-            explored.choose(
-                own,
-                &initial,
-                &others.into_iter().map(kills_of).collect_vec(),
-                matrix.tried.get(&origin.function.id).copied(),
-            )
+            let (others, earlier) = (others.into_iter().map(kills_of).collect_vec(), earlier.entry(&origin.function.id).or_default());
+            let kept = explored.choose(own, &initial, earlier);
+            earlier.extend(kept.iter().map(|(it, _)| (it.kills.clone(), it.primary.clone())));
+            earlier.push((initial.clone(), Expectation::default()));
+            explored.selected(kept, &initial, &others, matrix.tried.get(&origin.function.id).copied().unwrap_or(0))
         };
         Ok(all.iter().zip(candidates).map(select).collect())
     }
@@ -123,7 +124,7 @@ impl Explored<'_> {
             .instances
             .iter()
             .filter(|it| is_asked(it) || is_lean(it) && (!it.settings.is_empty() || !has_assertion));
-        let mut seen = std::collections::HashMap::new();
+        let mut seen = HashMap::new();
         let ranked = worthy.sorted_by_key(|it| it.settings.len()).map(|it| {
             let same_outcome = *seen.entry((Some(&it.observed), None)).and_modify(|count| *count += 1).or_insert(0);
             let same_points = *seen
@@ -156,53 +157,40 @@ impl Explored<'_> {
         [first, second, &self.instances[0].observed].iter().all_unique() && [first, second].contains(&observed)
     }
 
-    fn choose(
-        &self,
-        mut pool: Vec<Candidate<'_>>,
-        initial: &Kills,
-        others: &[Kills],
-        mutants: Option<usize>,
-    ) -> Selected {
-        let mut kept: Vec<(Candidate, String)> = Vec::new();
-        kept.extend(
-            pool.extract_if(.., |it| self.is_pinned(&it.instance.settings))
-                .map(|it| (it, "A person asked for it.".into())),
-        );
-        let room = kept.len() + MAX_KEPT;
-        while kept.len() < room {
-            let given = kept.iter().map(|(it, _)| &it.kills).chain([initial]).collect_vec();
+    /// Each with what it adds: first the changes that nothing else notices, then outcomes, then whole scenarios.
+    fn choose<'o>(&self, mut pool: Vec<Candidate<'o>>, initial: &Kills, earlier: &[(Kills, Expectation)]) -> Vec<(Candidate<'o>, String)> {
+        let pinned = pool.extract_if(.., |it| self.is_pinned(&it.instance.settings));
+        let mut kept = pinned.map(|it| (it, "A person asked for it.".to_owned())).collect_vec();
+        for _ in 0..MAX_KEPT {
+            let before = earlier.iter().map(|(kills, primary)| (kills, primary)).chain(kept.iter().map(|(it, _)| (&it.kills, &it.primary)));
+            let (mut given, outcomes): (Vec<_>, Vec<_>) = before.unzip();
+            given.push(initial);
             let noticed: Kills = given.iter().copied().flatten().copied().collect();
-            let is_new = |it: &Candidate| {
-                it.instance.observed != self.instances[0].observed
-                    && kept.iter().all(|(own, _)| own.primary != it.primary)
+            let is_other = |it: &Candidate| {
+                let is_new = it.instance.observed != self.instances[0].observed && !outcomes.contains(&&it.primary);
+                let is_new_refusal = it.primary.refusal.is_some() && !outcomes.iter().any(|own| cause(own) == cause(&it.primary));
+                // Without mutants, only outcomes tell instances apart.
+                is_new && (is_new_refusal || noticed.is_empty() && kept.len() < 3 || self.is_named(&it.instance.settings))
             };
             let worth = |it: &Candidate| {
                 let uncovered = 1.0 - scenario_coverage(&[&it.kills], &given).unwrap_or(1.0);
-                let is_new_refusal = it.primary.refusal.is_some()
-                    && kept.iter().all(|(own, _)| {
-                        own.primary.refusal.as_ref().map(|it| (&it.kind, it.message.get(..12)))
-                            != it.primary.refusal.as_ref().map(|it| (&it.kind, it.message.get(..12)))
-                    });
-                // Without mutants, only outcomes tell instances apart.
-                let is_other = is_new(it)
-                    && (is_new_refusal || noticed.is_empty() && kept.len() < 3 || self.is_named(&it.instance.settings));
-                (it.kills.difference(&noticed).count(), is_other, (uncovered * 1000.0) as usize)
+                (it.kills.difference(&noticed).count(), is_other(it), (uncovered * 1000.0) as usize)
             };
-            let best =
-                pool.iter().enumerate().map(|(at, it)| (worth(it), Reverse((it.instance.settings.len(), at)))).max();
+            let best = pool.iter().enumerate().map(|(at, it)| (worth(it), Reverse((it.instance.settings.len(), at)))).max();
             let Some((worth, Reverse((_, at)))) = best.filter(|(worth, _)| *worth != (0, false, 0)) else { break };
             let adds = match worth {
-                (1, ..) => "It notices a change to the code that the tests before it do not.".into(),
-                (count @ 2.., ..) => format!("It notices {count} changes to the code that the tests before it do not."),
-                (_, true, _) => "No test before it has this outcome.".into(),
-                _ => "No one test before it notices all that it does.".into(),
+                (0, true, _) => "No test before it has this outcome.".into(),
+                (0, ..) => "No one test before it notices all that it does.".into(),
+                (count, ..) => format!("It notices {} to the code that no test before it does.", counted(count, "change")),
             };
             kept.push((pool.remove(at), adds));
         }
-        let precedences =
-            pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
+        let precedences = pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
         kept.extend(precedences.take(MAX_PRECEDENCES).map(|it| (it, "It shows which of two settings wins.".into())));
+        kept
+    }
 
+    fn selected(&self, kept: Vec<(Candidate<'_>, String)>, initial: &Kills, others: &[Kills], mutants: usize) -> Selected {
         let grown = kept.iter().map(|(it, _)| &it.kills).collect_vec();
         let (wanted, together) =
             (others.iter().filter(|it| !it.is_empty()).collect_vec(), [&grown[..], &[initial]].concat());
@@ -217,7 +205,7 @@ impl Explored<'_> {
             function: self.origin.function.id.clone(),
             tried: self.instances.len() - 1,
             kept: kept.len(),
-            mutants: mutants.unwrap_or(0),
+            mutants,
             noticed_before: initial.len(),
             noticed_after: together.iter().copied().flatten().unique().count(),
             coverage: coverage(),
@@ -225,4 +213,11 @@ impl Explored<'_> {
         };
         Selected { result, kept: kept.into_iter().map(|(it, adds)| (it.instance, it.primary, adds)).collect() }
     }
+}
+
+/// Why a call was refused, without the figures in its message. All failures of collaborators are one cause.
+fn cause(outcome: &Expectation) -> Option<(&str, String)> {
+    let Refusal { kind, message } = outcome.refusal.as_ref()?;
+    let words = message.chars().filter(|it| it.is_alphabetic() && !message.ends_with(" failed\""));
+    Some((kind, words.take(16).collect()))
 }

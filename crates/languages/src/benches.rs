@@ -1,13 +1,13 @@
 //! The benches of all of a project's parts, as one. Each driver goes to the part that has its function.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, Driver, FunctionId, Observation, TestFile, TestName, Verdict};
 
 use crate::text::{after_changing_to, below, in_folder};
-use crate::{Bench, FilesRun, LanguageError, Probe, Suite, TestOutcome, TestRun, Written};
+use crate::{Bench, FilesRun, LanguageError, Opened, Probe, Suite, TestOutcome, TestRun, Written};
 
 pub struct Benches {
     stations: Vec<Station>,
@@ -18,6 +18,7 @@ pub struct Benches {
 pub struct Station {
     pub name: String,
     pub folder: String,
+    pub files: BTreeSet<String>,
     /// The id that its bench knows each function by.
     pub ids: HashMap<FunctionId, FunctionId>,
     /// Or why it could not be prepared.
@@ -141,6 +142,17 @@ impl Bench for Benches {
         };
         let path = below(&self.stations[at].folder, &file.path).into();
         Ok(TestFile { text: bench.formatted(own, TestFile { path, text: file.text })?.text, path: file.path })
+    }
+
+    fn arena(&mut self, _: &str, file: &str, drivers: &[Driver]) -> Opened<'_> {
+        let Some(station) = self.stations.iter_mut().find(|it| it.files.contains(file)) else {
+            return Ok(Err("it is no source file of the repository".into()));
+        };
+        let (_, own) = station.own(drivers.iter());
+        match &mut station.bench {
+            Ok(bench) => bench.arena(&station.folder, below(&station.folder, file), &own),
+            Err(cause) => Ok(Err(cause.clone())),
+        }
     }
 
     fn command(&self, function: &FunctionId, test: &TestName) -> String {

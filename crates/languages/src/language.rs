@@ -9,6 +9,7 @@ use proviso_domain::{
 };
 use proviso_sandbox::{Isolation, SandboxError};
 
+use crate::arena::Arena;
 use crate::layout::Site;
 use crate::scripts::{Idiom, Written};
 
@@ -93,6 +94,11 @@ pub trait Bench {
     /// A new test file of the function's part, as the repository's formatter leaves it.
     fn formatted(&self, function: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError>;
 
+    /// Sets a source file up for search, with these drivers of its functions. `folder` starts every path that it gives.
+    fn arena(&mut self, _folder: &str, _file: &str, _drivers: &[Driver]) -> Opened<'_> {
+        Ok(Err("search is for JavaScript, TypeScript and Python".into()))
+    }
+
     /// A shell command that runs one of a function's tests, from the top of the repository.
     fn command(&self, function: &FunctionId, test: &TestName) -> String;
 
@@ -100,6 +106,9 @@ pub trait Bench {
     /// must be built again.
     fn rewrite(&mut self, function: &FunctionId, sources: &[TestFile]) -> Result<bool, LanguageError>;
 }
+
+/// The inner error says why the file cannot be searched.
+pub type Opened<'b> = Result<Result<Box<dyn Arena + 'b>, String>, LanguageError>;
 
 /// A built driver. It stays valid until its bench is dropped or rewritten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! One adapter for each programming language, behind one trait.
 
+pub mod arena;
 mod benches;
 mod clocks;
 mod codebase;
@@ -25,6 +26,11 @@ pub use mutation::{Mutants, Mutation};
 pub use scripts::{Body, ExistingTest, Scouted, Sketch, Spelling, TestSource, Written, read_notes};
 
 const LANGUAGES: [&dyn Language; 4] = [&go::Go, &java::Java, &python::Python, &node::Node];
+
+/// Whether search can be run on a source file.
+pub fn is_searchable(path: &str) -> bool {
+    python::Python.is_source(path) || node::Node.is_source(path)
+}
 
 fn language_of(path: &str) -> Option<&'static dyn Language> {
     LANGUAGES.into_iter().find(|language| language.is_source(path))

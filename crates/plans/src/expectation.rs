@@ -27,6 +27,15 @@ pub struct Fact {
     pub literal: String,
 }
 
+impl Fact {
+    /// Stands in a subject for a value that has no name.
+    pub const UNNAMED: &str = "\u{0}";
+
+    pub fn about(&self, value: &str) -> Self {
+        Self { subject: self.subject.replace(Self::UNNAMED, value), literal: self.literal.clone() }
+    }
+}
+
 impl Expectation {
     pub fn literal_of(&self, subject: &str) -> Option<&str> {
         self.facts.iter().find(|fact| fact.subject == subject).map(|fact| fact.literal.as_str())

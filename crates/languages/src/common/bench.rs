@@ -9,8 +9,9 @@ use proviso_domain::{Arguments, Driver, Function, FunctionId, Observation, TestF
 
 use super::worker::{Reply, Worker};
 use super::{Catalog, Kit, Placement, Workshop, Writer, messages, wire};
+use crate::arena::{Arena, Session};
 use crate::text::name_of;
-use crate::{Bench, FilesRun, LanguageError, Probe, Suite, TestRun, Written};
+use crate::{Bench, FilesRun, LanguageError, Opened, Probe, Suite, TestRun, Written};
 
 const CALL_TIME: Duration = Duration::from_secs(5);
 /// It may have to start a test runner, and compile all that the probe imports.
@@ -19,19 +20,19 @@ const LOAD_TIME: Duration = Duration::from_secs(180);
 const MAX_DEATHS: usize = 5;
 const MAX_MESSAGE_BYTES: usize = 2000;
 /// Starts the message of a call that took the whole process down.
-pub(super) const DIED: &str = "the process ended";
+pub(crate) const DIED: &str = "the process ended";
 
 pub struct CommonBench {
     // Before the workshop, so that they end before their folder is removed.
     workers: RefCell<HashMap<String, Worker>>,
-    pub(super) workshop: Workshop,
-    pub(super) kit: Box<dyn Kit>,
-    pub(super) catalog: Catalog,
+    pub(crate) workshop: Workshop,
+    pub(crate) kit: Box<dyn Kit>,
+    pub(crate) catalog: Catalog,
     probes: Vec<Built>,
     /// By the driver as JSON.
     known: HashMap<String, Result<Probe, String>>,
     /// The text of each whole test file as it was last compiled.
-    pub(super) compiled: HashMap<String, String>,
+    pub(crate) compiled: HashMap<String, String>,
     summary: String,
 }
 
@@ -47,7 +48,7 @@ impl CommonBench {
         Self { workers, workshop, kit: Box::new(kit), catalog, probes, known, compiled, summary }
     }
 
-    pub(super) fn function(&self, driver: &Driver) -> Result<&Function, String> {
+    pub(crate) fn function(&self, driver: &Driver) -> Result<&Function, String> {
         self.catalog
             .index
             .functions
@@ -55,12 +56,12 @@ impl CommonBench {
             .ok_or_else(|| format!("the repository has no function {}", driver.function))
     }
 
-    pub(super) fn place(&self, function: &Function) -> Placement {
+    pub(crate) fn place(&self, function: &Function) -> Placement {
         self.place_as(&function.listing.file, "prd")
     }
 
     /// Under a name that the repository does not use.
-    pub(super) fn place_as(&self, source: &str, mark: &str) -> Placement {
+    pub(crate) fn place_as(&self, source: &str, mark: &str) -> Placement {
         let marks = [mark.to_owned()].into_iter().chain((2..).map(|copy: u32| format!("{mark}{copy}")));
         let mut places = marks.map(|mark| self.kit.place(source, &mark));
         places
@@ -69,17 +70,26 @@ impl CommonBench {
     }
 
     /// A new worker loads the code anew.
-    pub(super) fn dismiss_workers(&self) {
+    pub(crate) fn dismiss_workers(&self) {
         self.workers.borrow_mut().clear();
     }
 
     /// Sends a request about a file to its unit's worker, which loads the file first.
-    pub(super) fn ask(
+    pub(crate) fn ask(
         &self,
         placement: &Placement,
         path: &str,
         request: Option<(&str, &[String])>,
     ) -> Result<Reply, LanguageError> {
+        self.ask_within(placement, path, request, CALL_TIME)
+    }
+
+    pub(crate) fn has_loaded(&self, placement: &Placement, path: &str) -> bool {
+        let file = self.workshop.path(path).display().to_string();
+        self.workers.borrow().get(&placement.unit).is_some_and(|worker| worker.loaded.contains(&file))
+    }
+
+    pub(crate) fn ask_within(&self, placement: &Placement, path: &str, request: Option<(&str, &[String])>, patience: Duration) -> Result<Reply, LanguageError> {
         let (mut workers, file) = (self.workers.borrow_mut(), self.workshop.path(path).display().to_string());
         let mut worker = match workers.remove(&placement.unit) {
             Some(worker) => worker,
@@ -92,7 +102,7 @@ impl CommonBench {
         if matches!(&reply, Reply::Said(texts) if texts[0] == "ready") {
             worker.loaded.insert(file.clone());
             if let Some((verb, rest)) = request {
-                reply = worker.ask(&self.workshop, &[&[verb.into(), file], rest].concat(), CALL_TIME)?;
+                reply = worker.ask(&self.workshop, &[&[verb.into(), file], rest].concat(), patience)?;
             }
         }
         if let Reply::Said(_) = reply {
@@ -101,7 +111,7 @@ impl CommonBench {
         Ok(reply)
     }
 
-    pub(super) fn message(&self, text: &str) -> String {
+    pub(crate) fn message(&self, text: &str) -> String {
         let text = self.workshop.tidied(text.trim());
         text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)].into()
     }
@@ -240,6 +250,10 @@ impl Bench for CommonBench {
 
     fn formatted(&self, _: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError> {
         self.format(file)
+    }
+
+    fn arena(&mut self, folder: &str, file: &str, drivers: &[Driver]) -> Opened<'_> {
+        Ok(Session::open(self, folder, file, drivers)?.map(|session| Box::new(session) as Box<dyn Arena>))
     }
 
     fn command(&self, function: &FunctionId, test: &TestName) -> String {

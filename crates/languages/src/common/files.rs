@@ -14,7 +14,7 @@ use crate::{FilesRun, LanguageError, Written};
 
 impl CommonBench {
     /// As it was, if the repository has no formatter or that fails.
-    pub(super) fn format(&self, mut file: TestFile) -> Result<TestFile, LanguageError> {
+    pub(crate) fn format(&self, mut file: TestFile) -> Result<TestFile, LanguageError> {
         let named = self
             .workshop
             .options
@@ -31,7 +31,7 @@ impl CommonBench {
         Ok(file)
     }
 
-    pub(super) fn run_whole(&mut self, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {
+    pub(crate) fn run_whole(&mut self, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {
         self.dismiss_workers();
         self.workshop.write(&TestFile { path: NOTES.into(), text: String::new() })?;
         files.iter().try_for_each(|it| self.workshop.write(&it.file))?;

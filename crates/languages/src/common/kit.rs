@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use proviso_domain::{Function, TestFile, TestName};
 use proviso_sandbox::Job;
 
-use super::{Dialect, Workshop};
+use super::{Catalog, Dialect, Workshop};
+use crate::arena::Habitat;
 use crate::{Fault, LanguageError};
 
 /// By a test's name: nothing if it passed, and else its message.
@@ -32,6 +33,11 @@ pub trait Kit {
     /// Runs test files with the repository's runner, and gives what it said too. Without one, the worker runs each test.
     fn run(&self, _: &Workshop, _unit: &str, _: &[&TestFile]) -> Result<Option<(Results, String)>, LanguageError> {
         Ok(None)
+    }
+
+    /// What search needs, for a source file.
+    fn habitat(&self, _: &Workshop, _: &Catalog, _source: &str) -> Option<Box<dyn Habitat>> {
+        None
     }
 
     /// How a developer runs one test.

@@ -25,6 +25,7 @@ mod worker;
 mod workshop;
 mod writer;
 
+pub use bench::CommonBench;
 pub use catalog::{Catalog, Home, Vocabulary};
 pub use checks::Check;
 pub use dialect::{Closure, Dialect, Signature, Spelled};
@@ -34,5 +35,6 @@ pub use guess::{guess_parameters, guess_result, type_of};
 pub use kit::{Faults, Kit, Placement, Results, Test, junit_results, messages};
 pub use outline::*;
 pub use sources::{Sources, files_under, is_aside, is_in_tests};
+pub use worker::Reply;
 pub use workshop::Workshop;
 pub use writer::{Writer, applied, grouped, literal_text, words_in};

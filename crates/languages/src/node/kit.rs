@@ -9,12 +9,14 @@ use proviso_sandbox::Job;
 use serde_json::Value as Json;
 
 use super::dialect::NodeDialect;
+use super::habitat::NodeHabitat;
 use super::outline::IS_MODULE;
 use super::package::{Package, Runner};
 use super::{is_case, is_typed, split};
 use crate::LanguageError;
+use crate::arena::Habitat;
 use crate::common::{
-    Dialect, Kit, Placement, Results, Sources, Workshop, is_aside, is_in_tests, junit_results, literal_text,
+    Catalog, Dialect, Kit, Placement, Results, Sources, Workshop, is_aside, is_in_tests, junit_results, literal_text,
 };
 use crate::syntax::folder_of;
 use crate::text::{below, command_in, in_folder, literally, nearness};
@@ -302,6 +304,12 @@ impl Kit for NodeKit {
         let report = workshop.read(REPORT);
         let results = serde_json::from_str(&report).map_or_else(|_| junit_results(&report), |json| jest_results(&json));
         Ok(Some((results, workshop.complaint(&outcome))))
+    }
+
+    fn habitat(&self, workshop: &Workshop, catalog: &Catalog, source: &str) -> Option<Box<dyn Habitat>> {
+        let (package, files) = (self.package_of(source), catalog.index.files.clone());
+        let entry = package.entry(workshop, &files, source);
+        Some(Box::new(NodeHabitat { dialect: self.dialect_of(source), root: workshop.path(""), folder: folder_of(&self.place(source, "").file).into(), files, entry }))
     }
 
     fn command(&self, _: &Workshop, unit: &str, test: &TestName) -> String {

@@ -2,6 +2,7 @@
 
 mod attached;
 mod dialect;
+mod habitat;
 mod idiom;
 mod kit;
 mod outline;

@@ -1,5 +1,6 @@
 //! What a package.json says of how its tests run.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -95,6 +96,15 @@ impl Package {
 
     pub fn runner(&self) -> Runner {
         self.runner.unwrap_or(Runner::Node)
+    }
+
+    /// The source file that the package's users load, by the usual names for it.
+    pub fn entry(&self, workshop: &Workshop, files: &BTreeSet<String>, source: &str) -> Option<String> {
+        let json: Json = serde_json::from_str(&workshop.read(&in_folder(&self.folder, "package.json"))).ok()?;
+        let name = json["name"].as_str().map_or("index", crate::text::name_of);
+        let top = crate::text::below(&self.folder, source).split_once('/').map_or("", |(top, _)| top);
+        let stems = [top, ""].into_iter().cartesian_product(["index", name]).map(|(top, stem)| in_folder(&self.folder, &in_folder(top, stem)));
+        stems.cartesian_product(super::EXTENSIONS).map(|(stem, end)| format!("{stem}.{end}")).find(|it| files.contains(it))
     }
 
     /// A program that it or a workspace round it has installed.

@@ -24,7 +24,7 @@ async function answer(modules, load, [verb, path, ...given]) {
       modules.set(path, loaded.probe ?? loaded.default.probe);
       return ["ready"];
     }
-    const [kind, value] = await modules.get(path)(given);
+    const [kind, value] = await modules.get(path)(given, load);
     return [kind, spelled(value)];
   } catch (error) {
     return ["crashed", String(error?.stack ?? error).split("\n    at ")[0] || String(error), String(error?.stack)];
@@ -37,6 +37,6 @@ exports.serve = async (load) => {
   Error.stackTraceLimit = 50;
   for (let line = readLine(requests); line; line = readLine(requests)) {
     const reply = await answer(modules, load, line.split(" ").map((text) => Buffer.from(text, "base64").toString()));
-    fs.writeSync(replies, `${reply.map((text) => Buffer.from(text.slice(0, 20000)).toString("base64")).join(" ")}\n`);
+    fs.writeSync(replies, `${reply.map((text) => Buffer.from(text.slice(0, 200000)).toString("base64")).join(" ")}\n`);
   }
 };

@@ -1,5 +1,6 @@
 //! Where Python tests go, and how they run.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -8,9 +9,11 @@ use proviso_sandbox::Job;
 
 use super::dialect::PythonDialect;
 use super::environment;
+use super::habitat::PythonHabitat;
 use super::testing::Runner;
 use crate::LanguageError;
-use crate::common::{Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
+use crate::arena::Habitat;
+use crate::common::{Catalog, Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
 use crate::syntax::folder_of;
 use crate::text::{command_in, in_folder, name_of, nearness};
 
@@ -22,6 +25,8 @@ pub struct PythonKit {
     dialect: PythonDialect,
     /// The repository's test files, or what is known of where they would go.
     tests: Vec<String>,
+    /// Each file's dotted name.
+    modules: BTreeMap<String, String>,
     formatter: Option<&'static [&'static str]>,
 }
 
@@ -68,6 +73,7 @@ impl PythonKit {
             python,
             dialect: PythonDialect { runner, is_aware },
             tests: tests.iter().map(|it| it.file.clone()).collect(),
+            modules: sources.outlines.iter().map(|it| (it.file.clone(), it.package.replace('/', "."))).collect(),
             formatter,
         };
         let baseline = kit.run_one_test(workshop, &tests)?;
@@ -153,6 +159,10 @@ impl Kit for PythonKit {
         let outcome =
             workshop.run(&self.pytest(workshop).arguments(options).arguments(files.iter().map(|file| &file.path)))?;
         Ok(Some((junit_results(&workshop.read(REPORT)), workshop.complaint(&outcome))))
+    }
+
+    fn habitat(&self, _: &Workshop, _: &Catalog, _: &str) -> Option<Box<dyn Habitat>> {
+        Some(Box::new(PythonHabitat { dialect: self.dialect, modules: self.modules.clone() }))
     }
 
     fn command(&self, _: &Workshop, _: &str, TestName { file, name }: &TestName) -> String {

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod environment;
+mod habitat;
 mod idiom;
 mod kit;
 mod outline;

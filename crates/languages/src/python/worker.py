@@ -60,7 +60,7 @@ def serve(mailbox: str) -> None:
         for line in requests:
             reply = answer(modules, [base64.b64decode(text).decode() for text in line.rstrip(b"\n").split(b" ")])
             replies.write(
-                b" ".join(base64.b64encode(text.encode(errors="replace")[:100_000]) for text in reply) + b"\n"
+                b" ".join(base64.b64encode(text.encode(errors="replace")[:600_000]) for text in reply) + b"\n"
             )
             replies.flush()
 

@@ -56,6 +56,13 @@ impl<'f> Reader<'f> {
         reader.steps
     }
 
+    /// A statement by itself.
+    pub fn steps_of(&self, node: Syntax<'f>) -> Script {
+        let mut reader = self.clone();
+        reader.statement(node);
+        reader.steps
+    }
+
     pub(super) fn block(&mut self, body: Option<Syntax<'f>>) {
         body.into_iter().flat_map(statements).for_each(|it| self.statement(it));
     }

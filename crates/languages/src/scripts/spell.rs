@@ -102,7 +102,9 @@ impl Spelling {
     fn group(&self, open: &str, items: &[Term], close: &str, may_wrap: bool) -> String {
         let items = items.iter().map(|item| self.spell(item, may_wrap)).collect_vec();
         let flat = format!("{open}{}{close}", items.join(", "));
-        let width = flat.len() - open.rfind('\n').unwrap_or(0);
+        // A marker often stands for nothing, or for less than its name.
+        let markers: usize = flat.split('«').skip(1).filter_map(|it| it.find('»')).map(|length| length + 2).sum();
+        let width = flat.len() - open.rfind('\n').unwrap_or(0) - markers.min(flat.len() - open.len());
         // A last argument that is an object or a function keeps its own lines.
         let hugs = items.split_last().is_some_and(|(last, rest)| {
             last.contains('\n') && last.ends_with('}') && rest.iter().all(|it| !it.contains('\n')) && close == ")"
