@@ -17,6 +17,7 @@ use proviso_solver::Z3;
 
 use crate::binder::{Binder, Bound, translator};
 use crate::change::{Base, Focus};
+use crate::evolving::{Evolving, Surroundings};
 use crate::findings::Judge;
 use crate::growing::Sources;
 use crate::oracles::{candidates, show_actual, show_assertion};
@@ -85,9 +86,15 @@ impl Check<'_> {
             base.zip(earlier).map(|(base, earlier)| (base, Reach::between(&earlier, &code, &base.changed_files)));
         let focus = change.as_ref().map(|(base, reach)| Focus::on_change(reach, &knowledge, &base.knowledge));
 
+        let mut evolving = Evolving::choose(&code, options.evolve.as_ref())?;
         let sources = Sources::read(&code, &knowledge, options.generalize.as_ref())?;
         let mut growth = sources.grow(aides, &mut knowledge, bench.as_mut(), monitor)?;
-        let mut explore = |expanded: &[Expanded<'_>], bench: &mut dyn Bench| growth.link(expanded, &knowledge, bench);
+        let mut explore = |expanded: &[Expanded<'_>], bench: &mut dyn Bench| {
+            let mut departures = growth.link(expanded, &knowledge, bench)?;
+            let around = Surroundings { aides, code: &code, knowledge: &knowledge, monitor };
+            departures.extend(evolving.run(around, expanded, bench)?);
+            Ok(departures)
+        };
         let testing = Testing { code: &code, meanings: &meanings, options, focus: &focus.unwrap_or_default(), monitor };
         let mut checked =
             match knowledge.rules.is_empty() && (options.needs_no_documents() || !knowledge.templates.is_empty()) {
@@ -101,6 +108,7 @@ impl Check<'_> {
             base.compare(&mut checked, reach, setup, monitor)?;
         }
         growth.finish(&mut checked, bench.as_mut(), monitor)?;
+        evolving.finish(&mut checked);
         retriage(&mut checked.report, &checked.knowledge, crate::today());
         let unranked = meanings
             .failure()

@@ -114,7 +114,9 @@ impl<'l> Lab<'l> {
                                 .or_insert((line.trim().into(), fault.message.trim().into()));
                         }
                         again.push(&origin.source.path);
-                        if std::env::var("DBG").is_ok() { eprintln!("FAULT {} | {}", line.trim(), fault.message.trim()); }
+                        if std::env::var("DBG").is_ok() {
+                            eprintln!("FAULT {} | {}", line.trim(), fault.message.trim());
+                        }
                     }
                 }
                 ran.add(run);

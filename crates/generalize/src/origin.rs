@@ -143,7 +143,8 @@ impl<'c> Origin<'c> {
             }
         });
         let is_whole = holder.term.unawaited() == call
-            && (holder.names.iter().all(|it| it == "_" || it == "err") || focal.names.iter().any(|it| holder.names.contains(it)));
+            && (holder.names.iter().all(|it| it == "_" || it == "err")
+                || focal.names.iter().any(|it| holder.names.contains(it)));
         self.steps.push((Role::Call, focal));
         let later = [rest].into_iter().filter(|_| !is_whole).chain(script[place + 1..].iter().cloned()).collect_vec();
         self.steps.extend(later.iter().filter(|step| !step.is_assertion()).map(|step| (Role::Then, step.clone())));

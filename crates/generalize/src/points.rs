@@ -283,9 +283,22 @@ impl<'a> Finder<'a> {
             _ if !members.is_empty() => members,
             _ if text.parse::<f64>().is_ok() => self.landmarks.numbers(text),
             // An id is incidental: another one is only not found.
-            _ if words(place.name).last().is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str())) => Vec::new(),
+            _ if words(place.name)
+                .last()
+                .is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str())) =>
+            {
+                Vec::new()
+            }
             _ if place.ty.is_none() && self.landmarks.texts.is_empty() => Vec::new(),
-            _ => self.landmarks.texts.iter().take(6).cloned().chain(self.own_texts().take(2)).chain([String::new()]).collect(),
+            _ => self
+                .landmarks
+                .texts
+                .iter()
+                .take(6)
+                .cloned()
+                .chain(self.own_texts().take(2))
+                .chain([String::new()])
+                .collect(),
         };
         others.into_iter().map(Term::text).collect()
     }

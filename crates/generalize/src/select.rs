@@ -80,7 +80,8 @@ impl Lab<'_> {
             let siblings = existing.iter().filter(|it| it.origin.function.id == origin.function.id);
             let (initial, others): (Vec<_>, Vec<_>) = siblings.partition(|it| std::ptr::eq(it.origin, origin));
             let initial = initial.into_iter().flat_map(kills_of).collect();
-            let (others, earlier) = (others.into_iter().map(kills_of).collect_vec(), earlier.entry(&origin.function.id).or_default());
+            let (others, earlier) =
+                (others.into_iter().map(kills_of).collect_vec(), earlier.entry(&origin.function.id).or_default());
             let kept = explored.choose(own, &initial, earlier);
             earlier.extend(kept.iter().map(|(it, _)| (it.kills.clone(), it.primary.clone())));
             earlier.push((initial.clone(), Expectation::default()));
@@ -158,39 +159,59 @@ impl Explored<'_> {
     }
 
     /// Each with what it adds: first the changes that nothing else notices, then outcomes, then whole scenarios.
-    fn choose<'o>(&self, mut pool: Vec<Candidate<'o>>, initial: &Kills, earlier: &[(Kills, Expectation)]) -> Vec<(Candidate<'o>, String)> {
+    fn choose<'o>(
+        &self,
+        mut pool: Vec<Candidate<'o>>,
+        initial: &Kills,
+        earlier: &[(Kills, Expectation)],
+    ) -> Vec<(Candidate<'o>, String)> {
         let pinned = pool.extract_if(.., |it| self.is_pinned(&it.instance.settings));
         let mut kept = pinned.map(|it| (it, "A person asked for it.".to_owned())).collect_vec();
         for _ in 0..MAX_KEPT {
-            let before = earlier.iter().map(|(kills, primary)| (kills, primary)).chain(kept.iter().map(|(it, _)| (&it.kills, &it.primary)));
+            let before = earlier
+                .iter()
+                .map(|(kills, primary)| (kills, primary))
+                .chain(kept.iter().map(|(it, _)| (&it.kills, &it.primary)));
             let (mut given, outcomes): (Vec<_>, Vec<_>) = before.unzip();
             given.push(initial);
             let noticed: Kills = given.iter().copied().flatten().copied().collect();
             let is_other = |it: &Candidate| {
                 let is_new = it.instance.observed != self.instances[0].observed && !outcomes.contains(&&it.primary);
-                let is_new_refusal = it.primary.refusal.is_some() && !outcomes.iter().any(|own| cause(own) == cause(&it.primary));
+                let is_new_refusal =
+                    it.primary.refusal.is_some() && !outcomes.iter().any(|own| cause(own) == cause(&it.primary));
                 // Without mutants, only outcomes tell instances apart.
-                is_new && (is_new_refusal || noticed.is_empty() && kept.len() < 3 || self.is_named(&it.instance.settings))
+                is_new
+                    && (is_new_refusal || noticed.is_empty() && kept.len() < 3 || self.is_named(&it.instance.settings))
             };
             let worth = |it: &Candidate| {
                 let uncovered = 1.0 - scenario_coverage(&[&it.kills], &given).unwrap_or(1.0);
                 (it.kills.difference(&noticed).count(), is_other(it), (uncovered * 1000.0) as usize)
             };
-            let best = pool.iter().enumerate().map(|(at, it)| (worth(it), Reverse((it.instance.settings.len(), at)))).max();
+            let best =
+                pool.iter().enumerate().map(|(at, it)| (worth(it), Reverse((it.instance.settings.len(), at)))).max();
             let Some((worth, Reverse((_, at)))) = best.filter(|(worth, _)| *worth != (0, false, 0)) else { break };
             let adds = match worth {
                 (0, true, _) => "No test before it has this outcome.".into(),
                 (0, ..) => "No one test before it notices all that it does.".into(),
-                (count, ..) => format!("It notices {} to the code that no test before it does.", counted(count, "change")),
+                (count, ..) => {
+                    format!("It notices {} to the code that no test before it does.", counted(count, "change"))
+                }
             };
             kept.push((pool.remove(at), adds));
         }
-        let precedences = pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
+        let precedences =
+            pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
         kept.extend(precedences.take(MAX_PRECEDENCES).map(|it| (it, "It shows which of two settings wins.".into())));
         kept
     }
 
-    fn selected(&self, kept: Vec<(Candidate<'_>, String)>, initial: &Kills, others: &[Kills], mutants: usize) -> Selected {
+    fn selected(
+        &self,
+        kept: Vec<(Candidate<'_>, String)>,
+        initial: &Kills,
+        others: &[Kills],
+        mutants: usize,
+    ) -> Selected {
         let grown = kept.iter().map(|(it, _)| &it.kills).collect_vec();
         let (wanted, together) =
             (others.iter().filter(|it| !it.is_empty()).collect_vec(), [&grown[..], &[initial]].concat());

@@ -135,7 +135,13 @@ impl Codebase {
                 }
                 Ok(bench) => Ok(bench),
             };
-            stations.push(Station { name: index.name.clone(), folder: index.folder.clone(), files: index.files.clone(), ids, bench });
+            stations.push(Station {
+                name: index.name.clone(),
+                folder: index.folder.clone(),
+                files: index.files.clone(),
+                ids,
+                bench,
+            });
             code.parts.push(index);
         }
         if failures.len() == stations.len() {

@@ -2,6 +2,7 @@
 
 mod exam;
 mod lookup;
+mod seeds;
 mod templates;
 mod tuning;
 

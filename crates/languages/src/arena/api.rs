@@ -58,19 +58,37 @@ impl<'c> Api<'c> {
             Some(class) => self.constructor(class),
             None => None,
         };
-        let function = || self.functions.get(&(reflected.owner.as_str(), reflected.name.as_str()))?.iter().min_by_key(|it| self.rank(&it.listing.file)).copied();
+        let function = || {
+            self.functions
+                .get(&(reflected.owner.as_str(), reflected.name.as_str()))?
+                .iter()
+                .min_by_key(|it| self.rank(&it.listing.file))
+                .copied()
+        };
         let declared = declared.or_else(|| {
             let (function, slots) = function().map(|it| (it, self.slots(&it.parameters, 0)))?;
             let first_optional = slots.len() - function.optional;
             let patterns = patterns_in(&function.signature);
-            Some(slots.into_iter().enumerate().map(|(at, it)| Slot { is_optional: at >= first_optional, name: patterns.get(at).cloned().flatten().unwrap_or(it.name), ..it }).collect())
+            Some(
+                slots
+                    .into_iter()
+                    .enumerate()
+                    .map(|(at, it)| Slot {
+                        is_optional: at >= first_optional,
+                        name: patterns.get(at).cloned().flatten().unwrap_or(it.name),
+                        ..it
+                    })
+                    .collect(),
+            )
         });
         let seen = reflected.parameters.iter().map(|(name, is_optional, is_named)| {
             let kind = declared.iter().flatten().find(|it| it.name == *name).map(|it| it.kind.clone());
             Slot { name: name.clone(), kind: kind.unwrap_or_default(), is_optional: *is_optional, is_named: *is_named }
         });
         // A transpiler may have rewritten the parameters, but Python's runtime knows them best.
-        let slots = declared.clone().filter(|own| !self.habitat.spelling().has_named_arguments && own.len() >= reflected.parameters.len());
+        let slots = declared
+            .clone()
+            .filter(|own| !self.habitat.spelling().has_named_arguments && own.len() >= reflected.parameters.len());
         let has = |mark: char| reflected.marks.contains(mark);
         let is_variadic = has('v') || function().is_some_and(|it| it.variadic);
         let mut slots = slots.unwrap_or_else(|| seen.collect());
@@ -79,7 +97,15 @@ impl<'c> Api<'c> {
         {
             *kind = *item;
         }
-        Callable { name, slots, is_variadic, makes: reflected.makes.clone(), is_property: has('p'), is_inside: has('i'), needs_owner: has('o') }
+        Callable {
+            name,
+            slots,
+            is_variadic,
+            makes: reflected.makes.clone(),
+            is_property: has('p'),
+            is_inside: has('i'),
+            needs_owner: has('o'),
+        }
     }
 
     pub fn shape(&self, ReflectedShape { bases, members, methods }: ReflectedShape) -> Shape {
@@ -87,19 +113,41 @@ impl<'c> Api<'c> {
     }
 
     fn constructor(&self, name: &str) -> Option<Vec<Slot>> {
-        let namesakes = self.catalog.classes.iter().filter(|(symbol, it)| symbol.name == name && self.near.contains(&it.extent.file));
+        let namesakes = self
+            .catalog
+            .classes
+            .iter()
+            .filter(|(symbol, it)| symbol.name == name && self.near.contains(&it.extent.file));
         let (symbol, class) = namesakes.min_by_key(|(symbol, it)| (self.rank(&it.extent.file), *symbol))?;
-        let passed = self.members(symbol).into_iter().filter(|it| class.member(&it.name).is_some_and(|it| it.setting == Setting::Constructor));
+        let passed = self
+            .members(symbol)
+            .into_iter()
+            .filter(|it| class.member(&it.name).is_some_and(|it| it.setting == Setting::Constructor));
         Some(passed.collect())
     }
 
     fn members(&self, symbol: &Symbol) -> Vec<Slot> {
-        let has_default = |name: &str| self.catalog.classes.get(symbol).and_then(|it| it.member(name)).is_some_and(|it| it.has_default);
+        let has_default = |name: &str| {
+            self.catalog.classes.get(symbol).and_then(|it| it.member(name)).is_some_and(|it| it.has_default)
+        };
         match self.catalog.index.types.get(symbol).map(|it| &it.shape) {
-            Some(Declared::Struct(fields)) => self.slots(fields, 0).into_iter().map(|it| Slot { is_optional: has_default(&it.name), ..it }).collect(),
+            Some(Declared::Struct(fields)) => {
+                self.slots(fields, 0).into_iter().map(|it| Slot { is_optional: has_default(&it.name), ..it }).collect()
+            }
             Some(Declared::Interface(methods)) => {
-                let result = |results: &[CodeType]| self.kind(&CodeType::Function(proviso_domain::Prototype { results: results.into(), ..Default::default() }), 0);
-                methods.iter().map(|it| Slot { name: it.name.clone(), kind: result(&it.prototype.results), ..Slot::default() }).collect()
+                let result = |results: &[CodeType]| {
+                    self.kind(
+                        &CodeType::Function(proviso_domain::Prototype {
+                            results: results.into(),
+                            ..Default::default()
+                        }),
+                        0,
+                    )
+                };
+                methods
+                    .iter()
+                    .map(|it| Slot { name: it.name.clone(), kind: result(&it.prototype.results), ..Slot::default() })
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -107,13 +155,18 @@ impl<'c> Api<'c> {
 
     /// Classes are here too, for the kinds of their fields. The runtime's shapes say which have a constructor.
     pub fn records(&self) -> BTreeMap<String, Vec<Slot>> {
-        let own = self.catalog.classes.iter().filter(|(_, it)| self.near.contains(&it.extent.file) && matches!(it.kind, ClassKind::Object(_) | ClassKind::Interface));
+        let own = self.catalog.classes.iter().filter(|(_, it)| {
+            self.near.contains(&it.extent.file) && matches!(it.kind, ClassKind::Object(_) | ClassKind::Interface)
+        });
         let nearest_last = own.sorted_by_key(|(symbol, it)| std::cmp::Reverse((self.rank(&it.extent.file), *symbol)));
         nearest_last.map(|(symbol, _)| (symbol.name.clone(), self.members(symbol))).collect()
     }
 
     fn slots(&self, variables: &[Variable], depth: usize) -> Vec<Slot> {
-        variables.iter().map(|it| Slot { name: it.name.clone(), kind: self.kind(&it.ty, depth), ..Slot::default() }).collect()
+        variables
+            .iter()
+            .map(|it| Slot { name: it.name.clone(), kind: self.kind(&it.ty, depth), ..Slot::default() })
+            .collect()
     }
 
     fn kind(&self, ty: &CodeType, depth: usize) -> Kind {
@@ -128,7 +181,9 @@ impl<'c> Api<'c> {
             Form::Instant => self.habitat.special("instant", Kind::Any),
             Form::Duration => self.habitat.special("duration", Kind::Integer),
             Form::Special(name, _) => self.habitat.special(name, Kind::Any),
-            Form::Enum(symbol, members) => Kind::OneOf(members.iter().map(|it| Term::name(&symbol.name).member(it)).collect()),
+            Form::Enum(symbol, members) => {
+                Kind::OneOf(members.iter().map(|it| Term::name(&symbol.name).member(it)).collect())
+            }
             Form::Texts(members) => Kind::OneOf(members.iter().map(Term::text).collect()),
             // The index guessed at it from the members that one function takes, and search can guess better.
             Form::Object(_, class) if class.kind == ClassKind::Object(Making::Loose) => Kind::Any,
@@ -136,9 +191,13 @@ impl<'c> Api<'c> {
             Form::List(item, holder) => held(holder, Kind::List(inner(item))),
             Form::Map(key, item, holder) => held(holder, Kind::Map(inner(key), inner(item))),
             Form::Optional(target) => Kind::Optional(inner(target)),
-            Form::Function(prototype) => {
-                Kind::Function(prototype.results.iter().find(|it| **it != CodeType::Error).map_or(Kind::OneOf(vec![proviso_plans::script::Form::Null.into()]).into(), inner))
-            }
+            Form::Function(prototype) => Kind::Function(
+                prototype
+                    .results
+                    .iter()
+                    .find(|it| **it != CodeType::Error)
+                    .map_or(Kind::OneOf(vec![proviso_plans::script::Form::Null.into()]).into(), inner),
+            ),
             Form::Record(_) | Form::Records(_) | Form::Error | Form::Unknown(_) => Kind::Any,
         }
     }
@@ -147,7 +206,9 @@ impl<'c> Api<'c> {
 /// For each parameter, its text if it is an object that is taken apart.
 fn patterns_in(signature: &str) -> Vec<Option<String>> {
     let inside = signature.split_once('(').and_then(|(_, rest)| rest.rsplit_once(')')).map_or("", |(inside, _)| inside);
-    let pattern = |it: &str| Some(it.trim()).filter(|it| it.starts_with('{')).and_then(|it| Some(it[..=it.find('}')?].to_owned()));
+    let pattern = |it: &str| {
+        Some(it.trim()).filter(|it| it.starts_with('{')).and_then(|it| Some(it[..=it.find('}')?].to_owned()))
+    };
     proviso_plans::expectation::split_outside(inside, ",").into_iter().map(pattern).collect()
 }
 
@@ -165,16 +226,25 @@ pub fn files_of_types(catalog: &Catalog, file: &String, harvest: &Harvest) -> Ve
     }
     let by_file = catalog.index.functions.values().into_group_map_by(|it| &it.listing.file);
     let methods = catalog.methods.keys().map(|(class, name)| (class, name.as_str())).into_group_map();
-    let fitting = harvest.uses.iter().filter(|(name, _)| !["this", "self"].contains(&name.as_str())).filter_map(|(_, uses)| {
-        let called: BTreeSet<_> = uses.iter().filter(|(_, is_called)| *is_called).map(|(name, _)| name.as_str()).collect();
-        let fits = methods.iter().filter(|(_, own)| called.iter().any(|it| it.len() > 7) && called.iter().all(|it| own.contains(it)));
-        fits.map(|(class, own)| (own.len(), *class)).min().map(|(_, class)| class)
-    });
+    let fitting =
+        harvest.uses.iter().filter(|(name, _)| !["this", "self"].contains(&name.as_str())).filter_map(|(_, uses)| {
+            let called: BTreeSet<_> =
+                uses.iter().filter(|(_, is_called)| *is_called).map(|(name, _)| name.as_str()).collect();
+            let fits = methods
+                .iter()
+                .filter(|(_, own)| called.iter().any(|it| it.len() > 7) && called.iter().all(|it| own.contains(it)));
+            fits.map(|(class, own)| (own.len(), *class)).min().map(|(_, class)| class)
+        });
     let (mut files, mut pending, mut seen) = (vec![file.clone()], fitting.collect_vec(), BTreeSet::new());
     let mut next = 0;
     for _ in 0..MAX_TYPE_DEPTH {
         let functions = files[next..].iter().filter_map(|it| by_file.get(it)).flatten();
-        let own_classes = catalog.classes.iter().filter(|(_, it)| next == 0 && it.extent.file == *file).map(|(symbol, _)| symbol).sorted();
+        let own_classes = catalog
+            .classes
+            .iter()
+            .filter(|(_, it)| next == 0 && it.extent.file == *file)
+            .map(|(symbol, _)| symbol)
+            .sorted();
         pending.extend(own_classes);
         functions.flat_map(|it| &it.parameters).for_each(|it| named(catalog, &it.ty, &mut pending, 0));
         next = files.len();

@@ -43,8 +43,8 @@ pub trait Arena {
     /// Where the new tests go, and an empty file of them that shows a model their framework and imports.
     fn sample(&self) -> TestFile;
 
-    /// In the repository's own framework. Those that fail are left out, and nothing is given if all do.
-    fn export(&mut self, tests: &[Evolved]) -> Result<Option<Written>, LanguageError>;
+    /// In the repository's own framework, with the places of the tests that pass there. Nothing if none does.
+    fn export(&mut self, tests: &[Evolved]) -> Result<Option<(Written, Vec<usize>)>, LanguageError>;
 }
 
 /// What a run of some code came to in the file.

@@ -14,13 +14,27 @@ const CHECKERS: [&str; 6] = ["expect", "assert", "should", "pytest", "chai", "t"
 
 /// One for each test, or each row of one. Hooks come first, then the test with only the calls of its assertions.
 pub fn seeds(file: &SourceFile) -> Vec<Script> {
-    let (Some(source), Some(language)) = (TestSource::read_for(Purpose::Seed, file), language_of(&file.path)) else { return Vec::new() };
+    let (Some(source), Some(language)) = (TestSource::read_for(Purpose::Seed, file), language_of(&file.path)) else {
+        return Vec::new();
+    };
     let helpers = Helpers::of(file);
     let reader = Reader::new(language.idiom(), &helpers, Purpose::Seed);
-    let is_import = |it: &Syntax| it.kind().contains("import") || it.text().contains("require(") && !it.text().contains('\n');
-    let declared = file.declarations().filter(|it| !is_import(it)).flat_map(|it| reader.steps_of(it)).filter(|it| !it.names.is_empty()).collect_vec();
+    let is_import =
+        |it: &Syntax| it.kind().contains("import") || it.text().contains("require(") && !it.text().contains('\n');
+    let declared = file
+        .declarations()
+        .filter(|it| !is_import(it))
+        .flat_map(|it| reader.steps_of(it))
+        .filter(|it| !it.names.is_empty())
+        .collect_vec();
     let rows = source.tests.iter().flat_map(|test| {
-        let count = test.script.iter().flat_map(|it| it.term.all()).filter(|it| it.form == Form::Rows).map(|it| it.parts.len()).max();
+        let count = test
+            .script
+            .iter()
+            .flat_map(|it| it.term.all())
+            .filter(|it| it.form == Form::Rows)
+            .map(|it| it.parts.len())
+            .max();
         (0..count.unwrap_or(1).min(MAX_ROWS)).map(move |row| (test, row))
     });
     let seed = |(test, row): (&crate::ExistingTest, usize)| {
@@ -53,11 +67,14 @@ fn plain(step: &Step, row: usize) -> Vec<Step> {
 /// The outermost calls and members in an assertion that are not the library's own.
 fn exercised(term: &Term) -> Vec<Term> {
     let is_checking = |it: &Term| it.last_name().is_some_and(|name| name.starts_with("assert") || name == "should");
-    let is_library = term.root().is_some_and(|it| CHECKERS.contains(&it)) || std::iter::successors(Some(term), |it| it.parts.first()).any(is_checking);
+    let is_library = term.root().is_some_and(|it| CHECKERS.contains(&it))
+        || std::iter::successors(Some(term), |it| it.parts.first()).any(is_checking);
     match term.form {
         Form::Call | Form::New | Form::Member(_) if !is_library => vec![term.clone()],
         // A comprehension's parts mean nothing outside it.
-        Form::Verbatim(ref pieces) if pieces.iter().any(|it| it.contains(" for ")) => Vec::from_iter(term.parts.iter().rfind(|it| it.is_call() || matches!(it.form, Form::Member(_))).cloned()),
+        Form::Verbatim(ref pieces) if pieces.iter().any(|it| it.contains(" for ")) => {
+            Vec::from_iter(term.parts.iter().rfind(|it| it.is_call() || matches!(it.form, Form::Member(_))).cloned())
+        }
         _ => term.parts.iter().flat_map(exercised).collect(),
     }
 }
@@ -66,7 +83,10 @@ fn exercised(term: &Term) -> Vec<Term> {
 fn with_helpers(mut script: Script, declared: &[Step]) -> Script {
     for helper in declared.iter().rev().cycle().take(declared.len() * 2) {
         let is_missing = |name: &String| script.iter().all(|it| !it.names.contains(name));
-        let is_used = helper.names.iter().any(|name| script.iter().any(|it| it.term.names().contains(&name.as_str())) && is_missing(name));
+        let is_used = helper
+            .names
+            .iter()
+            .any(|name| script.iter().any(|it| it.term.names().contains(&name.as_str())) && is_missing(name));
         if is_used {
             script.insert(0, helper.clone());
         }
@@ -82,8 +102,13 @@ fn with_helpers(mut script: Script, declared: &[Step]) -> Script {
 fn split(script: Script) -> Script {
     let (mut steps, mut names) = (Script::new(), HashMap::new());
     for Step { names: own, head, mut term, is_statement, .. } in script {
-        let is_function = is_statement && own.len() == 1 && matches!(&term.form, Form::Verbatim(pieces) if ["function", "async function", "class"].iter().any(|it| pieces[0].starts_with(it)) && pieces.iter().any(|it| it.contains('{')) && pieces.last().is_some_and(|it| it.ends_with('}')));
-        let is_bare = is_statement && !own.is_empty() && term.parts.iter().all(|it| matches!(it.form, Form::Name(_))) && matches!(&term.form, Form::Verbatim(pieces) if ["let ", "var "].iter().any(|it| pieces[0].starts_with(it)));
+        let is_function = is_statement
+            && own.len() == 1
+            && matches!(&term.form, Form::Verbatim(pieces) if ["function", "async function", "class"].iter().any(|it| pieces[0].starts_with(it)) && pieces.iter().any(|it| it.contains('{')) && pieces.last().is_some_and(|it| it.ends_with('}')));
+        let is_bare = is_statement
+            && !own.is_empty()
+            && term.parts.iter().all(|it| matches!(it.form, Form::Name(_)))
+            && matches!(&term.form, Form::Verbatim(pieces) if ["let ", "var "].iter().any(|it| pieces[0].starts_with(it)));
         if is_bare {
             continue;
         } else if is_statement && !is_function {
@@ -99,7 +124,10 @@ fn split(script: Script) -> Script {
         let whole = push(&mut steps, own.first().filter(|_| is_whole).map_or("", String::as_str), term);
         for (at, name) in own.iter().enumerate() {
             // In `{ key: name }` the member is the word before.
-            let key = head.split(',').find(|it| words_of(it).contains(&name.as_str())).and_then(|it| words_of(it.split_once(':')?.0).next_back());
+            let key = head
+                .split(',')
+                .find(|it| words_of(it).contains(&name.as_str()))
+                .and_then(|it| words_of(it.split_once(':')?.0).next_back());
             let member = if head.contains('{') { key.unwrap_or(name).to_owned() } else { at.to_string() };
             let value = if is_whole { whole.clone() } else { push(&mut steps, name, whole.clone().member(member)) };
             names.insert(name.clone(), value);
@@ -118,7 +146,12 @@ fn hoist(term: &mut Term, steps: &mut Script) {
     term.parts.iter_mut().for_each(|part| hoist(part, steps));
     // `Decimal("5")` and `date(2025, 1, 2)` read as literals.
     let is_literal = |it: &Term| matches!(it.form, Form::Text(_) | Form::Number(_));
-    if term.is_call() && !(term.form == Form::Call && matches!(term.parts[0].form, Form::Name(_)) && term.parts.len() > 1 && term.parts[1..].iter().all(is_literal)) {
+    if term.is_call()
+        && !(term.form == Form::Call
+            && matches!(term.parts[0].form, Form::Name(_))
+            && term.parts.len() > 1
+            && term.parts[1..].iter().all(is_literal))
+    {
         *term = push(steps, "", term.clone());
     }
 }

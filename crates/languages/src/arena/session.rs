@@ -64,7 +64,12 @@ type RawSighting = (Vec<(bool, Option<(String, String)>, RawFacts)>, RawFacts);
 
 impl<'b> Session<'b> {
     /// The inner error says why this file cannot be searched.
-    pub fn open(bench: &'b mut CommonBench, folder: &str, path: &str, drivers: &[Driver]) -> Result<Result<Self, String>, LanguageError> {
+    pub fn open(
+        bench: &'b mut CommonBench,
+        folder: &str,
+        path: &str,
+        drivers: &[Driver],
+    ) -> Result<Result<Self, String>, LanguageError> {
         let habitat = bench.kit.habitat(&bench.workshop, &bench.catalog, path);
         let (Some(habitat), Some(file)) = (habitat, parse(path, &bench.workshop.read(path))) else {
             return Ok(Err("search is for JavaScript, TypeScript and Python".into()));
@@ -93,9 +98,16 @@ impl<'b> Session<'b> {
     /// Loads the file and those round it, and names all that they export.
     fn survey(&mut self, file: SourceFile) -> Result<Result<(), String>, LanguageError> {
         let (catalog, path) = (&self.bench.catalog, file.path.clone());
-        let imported = self.habitat.imports(&file).into_iter().map(|it| it.from).filter(|it| catalog.index.files.contains(it));
+        let imported =
+            self.habitat.imports(&file).into_iter().map(|it| it.from).filter(|it| catalog.index.files.contains(it));
         let (entry, own) = (self.habitat.entry().filter(|it| *it != path), harvest(std::slice::from_ref(&file)));
-        self.near = files_of_types(catalog, &path, &own).into_iter().chain(entry.clone()).chain(imported).unique().take(MAX_FILES).collect();
+        self.near = files_of_types(catalog, &path, &own)
+            .into_iter()
+            .chain(entry.clone())
+            .chain(imported)
+            .unique()
+            .take(MAX_FILES)
+            .collect();
         let others = self.near[1..].iter().filter_map(|it| parse(it, &self.bench.workshop.read(it)));
         self.target.harvest = harvest(&[file].into_iter().chain(others).collect_vec());
         self.target.records = Api::new(catalog, &*self.habitat, &self.near).records();
@@ -112,14 +124,23 @@ impl<'b> Session<'b> {
     }
 
     fn exports_of(&mut self, from: &str) -> Result<Result<(), String>, LanguageError> {
-        let exports = self.ask::<Vec<(Option<String>, String)>>(json!(["exports", self.habitat.address(from)]), LOAD_TIME)?;
+        let exports =
+            self.ask::<Vec<(Option<String>, String)>>(json!(["exports", self.habitat.address(from)]), LOAD_TIME)?;
         let exports = match exports {
             Ok(exports) => exports,
             Err(cause) => return Ok(Err(cause)),
         };
         let stem = crate::text::camel_case(crate::text::name_of(from).split('.').next().unwrap_or(from));
-        let import = |(member, local): (Option<String>, String)| Import { local: if local.is_empty() { stem.clone() } else { local }, from: from.into(), member };
-        let free = exports.into_iter().map(import).filter(|it| !self.imports.contains_key(&it.local)).unique_by(|it| it.local.clone());
+        let import = |(member, local): (Option<String>, String)| Import {
+            local: if local.is_empty() { stem.clone() } else { local },
+            from: from.into(),
+            member,
+        };
+        let free = exports
+            .into_iter()
+            .map(import)
+            .filter(|it| !self.imports.contains_key(&it.local))
+            .unique_by(|it| it.local.clone());
         self.bind(free.collect(), true).map(Ok)
     }
 
@@ -127,10 +148,16 @@ impl<'b> Session<'b> {
     fn bind(&mut self, imports: Vec<Import>, are_offered: bool) -> Result<(), LanguageError> {
         let bound = self.ask::<Vec<Binding>>(self.binding(imports.iter()), LOAD_TIME)?.unwrap_or_default();
         let api = Api::new(&self.bench.catalog, &*self.habitat, &self.near);
-        for (import, (functions, shape)) in imports.into_iter().zip(bound).filter_map(|(import, it)| Some((import, it?))) {
-            let name = |at: usize, it: &Reflected| if at == 0 { import.local.clone() } else { format!("{}.{}", import.local, it.name) };
+        for (import, (functions, shape)) in
+            imports.into_iter().zip(bound).filter_map(|(import, it)| Some((import, it?)))
+        {
+            let name = |at: usize, it: &Reflected| {
+                if at == 0 { import.local.clone() } else { format!("{}.{}", import.local, it.name) }
+            };
             if are_offered {
-                self.target.functions.extend(functions.iter().enumerate().map(|(at, it)| api.callable(name(at, it), it)));
+                self.target
+                    .functions
+                    .extend(functions.iter().enumerate().map(|(at, it)| api.callable(name(at, it), it)));
                 self.target.values.extend(functions.is_empty().then(|| (Term::name(&import.local), shape)));
             }
             self.imports.insert(import.local.clone(), import);
@@ -143,11 +170,20 @@ impl<'b> Session<'b> {
     }
 
     /// A worker that has died is replaced first. The inner error is what the runtime said, or why it said nothing.
-    fn ask<T: DeserializeOwned>(&mut self, request: Json, patience: Duration) -> Result<Result<T, String>, LanguageError> {
-        let send = |request: &Json, patience| self.bench.ask_within(&self.placement, &self.runtime, Some(("call", &[request.to_string()])), patience);
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: Json,
+        patience: Duration,
+    ) -> Result<Result<T, String>, LanguageError> {
+        let send = |request: &Json, patience| {
+            self.bench.ask_within(&self.placement, &self.runtime, Some(("call", &[request.to_string()])), patience)
+        };
         if !self.bench.has_loaded(&self.placement, &self.runtime) {
             let root = self.bench.workshop.path("");
-            send(&json!(["open", self.target.goals.len(), root, self.bench.workshop.path(&self.originals[0].path)]), LOAD_TIME)?;
+            send(
+                &json!(["open", self.target.goals.len(), root, self.bench.workshop.path(&self.originals[0].path)]),
+                LOAD_TIME,
+            )?;
             for imports in &self.imports.values().chunks(100) {
                 send(&self.binding(imports), LOAD_TIME)?;
             }
@@ -158,7 +194,9 @@ impl<'b> Session<'b> {
             Reply::Died(words) => return Ok(Err(words)),
             Reply::Silence => return Ok(Err("it takes too long".into())),
         };
-        let Ok(Answer { answer, shapes }) = serde_json::from_str(&text) else { return Ok(Err("the answer was too long".into())) };
+        let Ok(Answer { answer, shapes }) = serde_json::from_str(&text) else {
+            return Ok(Err("the answer was too long".into()));
+        };
         if !shapes.is_empty() {
             let api = Api::new(&self.bench.catalog, &*self.habitat, &self.near);
             self.target.shapes.extend(shapes.into_iter().map(|(name, shape)| (name, api.shape(shape))));
@@ -171,26 +209,40 @@ impl<'b> Session<'b> {
         let (mut places, mut used) = (HashMap::new(), Vec::new());
         let steps = script.iter().enumerate().map(|(at, step)| {
             let needs = step.term.names().filter_map(|name| places.get(name).copied()).unique().collect::<Vec<usize>>();
-            used.extend(step.term.names().filter_map(|it| self.imports.get_key_value(it.split('.').next()?)).map(|(name, _)| name));
+            used.extend(
+                step.term
+                    .names()
+                    .filter_map(|it| self.imports.get_key_value(it.split('.').next()?))
+                    .map(|(name, _)| name),
+            );
             places.extend(step.names.iter().map(|name| (name.as_str(), at)));
             let text = self.habitat.spelling().flat(&step.term);
             let text = is_later.then(|| with_clocks_moved(&self.originals[0].path, &text)).flatten().unwrap_or(text);
             json!([step.names, text, step.is_statement, needs])
         });
         let steps = steps.collect_vec();
-        json!([used.into_iter().unique().filter(|it| !places.contains_key(it.as_str())).collect_vec(), steps]).to_string()
+        json!([used.into_iter().unique().filter(|it| !places.contains_key(it.as_str())).collect_vec(), steps])
+            .to_string()
     }
 
     /// In batches. One that kills the worker is tried again a script at a time.
-    fn each<T: DeserializeOwned>(&mut self, verb: &str, scripts: &[&[Step]], is_later: bool) -> Result<Vec<Option<T>>, LanguageError> {
+    fn each<T: DeserializeOwned>(
+        &mut self,
+        verb: &str,
+        scripts: &[&[Step]],
+        is_later: bool,
+    ) -> Result<Vec<Option<T>>, LanguageError> {
         let programs = scripts.iter().map(|it| self.program(it, is_later)).collect_vec();
         let (mut answers, mut singly) = (Vec::new(), 0);
         while answers.len() < programs.len() {
             let (rest, mut size) = (&programs[answers.len()..], 0);
-            let fitting = rest.iter().take(if answers.len() < singly || verb == "observe" { 1 } else { MAX_BATCH }).take_while(|it| {
-                size += it.len() + it.matches(['"', '\\']).count();
-                size < MAX_BATCH_BYTES
-            });
+            let fitting = rest
+                .iter()
+                .take(if answers.len() < singly || verb == "observe" { 1 } else { MAX_BATCH })
+                .take_while(|it| {
+                    size += it.len() + it.matches(['"', '\\']).count();
+                    size < MAX_BATCH_BYTES
+                });
             let batch = &rest[..fitting.count().max(1)];
             match self.ask::<Vec<Option<T>>>(json!([verb, batch]), BATCH_TIME)? {
                 Ok(own) if own.len() == batch.len() => answers.extend(own),
@@ -206,12 +258,16 @@ impl<'b> Session<'b> {
         let used: HashSet<_> = scripts.iter().flatten().flat_map(|it| it.term.names()).map(String::from).collect();
         let mut names = Names(self.imports.keys().cloned().collect());
         for import in self.habitat.imports(file).into_iter().filter(|it| used.contains(&it.local)) {
-            let known = self.imports.values().find(|it| (&it.from, &it.member) == (&import.from, &import.member) && !it.local.is_empty());
+            let known = self
+                .imports
+                .values()
+                .find(|it| (&it.from, &it.member) == (&import.from, &import.member) && !it.local.is_empty());
             let local = known.map_or_else(|| names.claim(&import.local), |it| it.local.clone());
             renames.insert(import.local.clone(), Term::name(&local));
             fresh.extend(known.is_none().then(|| Import { local, ..import }));
         }
-        let (own, foreign): (Vec<_>, Vec<_>) = fresh.into_iter().partition(|it| self.bench.catalog.index.files.contains(&it.from));
+        let (own, foreign): (Vec<_>, Vec<_>) =
+            fresh.into_iter().partition(|it| self.bench.catalog.index.files.contains(&it.from));
         self.bind(foreign, false)?;
         self.bind(own.clone(), true)?;
         // What else the tests' helpers offer is as useful as what this one takes.
@@ -232,8 +288,13 @@ impl<'b> Session<'b> {
         let about = format!("Tests of {source}, found by Proviso's search. They expect what the code did.");
         let bare = self.habitat.file(path, &about, &[], tests);
         let words: HashSet<_> = words_of(&bare).collect();
-        let is_used = |it: &&Import| it.local.is_empty() || words.contains(it.local.as_str()) && !tests.is_empty() || tests.is_empty() && it.from == *source;
-        let text = self.habitat.file(path, &about, &self.imports.values().filter(is_used).cloned().collect_vec(), tests);
+        let is_used = |it: &&Import| {
+            it.local.is_empty()
+                || words.contains(it.local.as_str()) && !tests.is_empty()
+                || tests.is_empty() && it.from == *source
+        };
+        let text =
+            self.habitat.file(path, &about, &self.imports.values().filter(is_used).cloned().collect_vec(), tests);
         let tests = tests.iter().map(|(name, _)| TestName { file: path.clone(), name: name.clone() }).collect();
         Written { file: TestFile { path: path.clone(), text }, tests }
     }
@@ -253,7 +314,9 @@ impl Arena for Session<'_> {
         let ranked = tests.filter_map(|path| {
             let text = self.bench.workshop.read(path);
             let shared = names.iter().filter(|name| text.contains(&format!("{name}("))).count();
-            let file = parse(path, &text).filter(|_| shared > 0 || text.contains(crate::text::name_of(target).split('.').next().unwrap_or_default()))?;
+            let file = parse(path, &text).filter(|_| {
+                shared > 0 || text.contains(crate::text::name_of(target).split('.').next().unwrap_or_default())
+            })?;
             let imports = self.habitat.imports(&file).iter().any(|it| it.from == *target);
             (imports || shared > 0).then(|| (std::cmp::Reverse((imports, shared)), file))
         });
@@ -272,8 +335,16 @@ impl Arena for Session<'_> {
             let mut w = Writer::new(&bench.catalog, &*dialect, function, &self.placement.file);
             let name = w.top.claim("drive");
             let closure = w.driver(&name, driver).ok()?;
-            let (source, body) = (dialect.driver(&mut w, closure), w.test_body(&name, driver, arguments, &proviso_domain::Assertion::Accepted).ok()?);
-            let test = crate::common::Test { comments: Vec::new(), name: dialect.test_name("seed", "case", 1), body, skipped: None };
+            let (source, body) = (
+                dialect.driver(&mut w, closure),
+                w.test_body(&name, driver, arguments, &proviso_domain::Assertion::Accepted).ok()?,
+            );
+            let test = crate::common::Test {
+                comments: Vec::new(),
+                name: dialect.test_name("seed", "case", 1),
+                body,
+                skipped: None,
+            };
             Some(dialect.file(&mut w, "", &[("seed".into(), source, vec![test])]))
         });
         Ok(written.map(|text| self.seeds_in(&text)).transpose()?.and_then(|mut all| all.pop()))
@@ -285,7 +356,10 @@ impl Arena for Session<'_> {
             's' => Ending::Skipped,
             _ => Ending::Threw { is_meant: letter == 'r', is_inside, member: Some(word).filter(|it| !it.is_empty()) },
         };
-        let execution = |(raw, steps): (RawTrace, RawSteps)| Execution { trace: trace(raw), steps: steps.into_iter().map(ending).collect() };
+        let execution = |(raw, steps): (RawTrace, RawSteps)| Execution {
+            trace: trace(raw),
+            steps: steps.into_iter().map(ending).collect(),
+        };
         Ok(self.each("run", scripts, false)?.into_iter().map(|it| it.map(execution).unwrap_or_default()).collect())
     }
 
@@ -295,7 +369,11 @@ impl Arena for Session<'_> {
         };
         let seen = self.bench.observe(probe, std::slice::from_ref(arguments))?.remove(0);
         // Nothing if it was stopped for taking too many steps, which is no fault of the code's.
-        Ok(self.ask(json!(["end"]), BATCH_TIME)?.ok().flatten().map_or((Observation::NotRun, Trace::default()), |raw| (seen, trace(raw))))
+        Ok(self
+            .ask(json!(["end"]), BATCH_TIME)?
+            .ok()
+            .flatten()
+            .map_or((Observation::NotRun, Trace::default()), |raw| (seen, trace(raw))))
     }
 
     fn observe(&mut self, scripts: &[&[Step]]) -> Result<Vec<Option<Sighting>>, LanguageError> {
@@ -326,11 +404,16 @@ impl Arena for Session<'_> {
         self.write(&[]).file
     }
 
-    fn export(&mut self, tests: &[Evolved]) -> Result<Option<Written>, LanguageError> {
+    fn export(&mut self, all: &[Evolved]) -> Result<Option<(Written, Vec<usize>)>, LanguageError> {
         self.restore()?;
         let mut names = HashSet::new();
-        let mut name = |it: &Evolved| (1..).map(|copy| self.habitat.test_name(&it.function, &it.label, copy)).find(|name| names.insert(name.clone()));
-        let mut tests = tests.iter().filter_map(|it| Some((name(it)?, it))).collect_vec();
+        let mut name = |it: &Evolved| {
+            (1..)
+                .map(|copy| self.habitat.test_name(&it.function, &it.label, copy))
+                .find(|name| names.insert(name.clone()))
+        };
+        let mut tests = all.iter().filter_map(|it| Some((name(it)?, it))).collect_vec();
+        let places: HashMap<_, _> = tests.iter().map(|(name, _)| name.clone()).zip(0..).collect();
         // Without one test, another may start from a different state.
         for _ in 0..if tests.is_empty() { 0 } else { EXPORT_ROUNDS } {
             let mut written = self.write(&tests);
@@ -338,11 +421,18 @@ impl Arena for Session<'_> {
             let run = self.bench.run_whole(std::slice::from_ref(&written), LOAD_TIME)?;
             let before = tests.len();
             tests.retain(|(name, _)| run.results.get(name) == Some(&None));
-            if std::env::var("DBG").is_ok() { eprintln!("DROPPED {} {:?}", before - tests.len(), run.results.iter().filter(|it| it.1.is_some()).collect_vec()); std::fs::write("/tmp/last_export", &written.file.text).ok(); }
+            if std::env::var("DBG").is_ok() {
+                eprintln!(
+                    "DROPPED {} {:?}",
+                    before - tests.len(),
+                    run.results.iter().filter(|it| it.1.is_some()).collect_vec()
+                );
+                std::fs::write("/tmp/last_export", &written.file.text).ok();
+            }
             if tests.len() == before {
                 written.file.path = in_folder(&self.folder, &written.file.path);
                 written.tests.iter_mut().for_each(|test| test.file.clone_from(&written.file.path));
-                return Ok(Some(written));
+                return Ok(Some((written, tests.iter().map(|(name, _)| places[name]).collect())));
             } else if tests.is_empty() {
                 run.output.lines().for_each(|line| self.bench.workshop.monitor.log(line));
                 break;
@@ -365,15 +455,31 @@ fn trace((mut hits, misses): RawTrace) -> Trace {
         Json::String(text) => Some(Term::text(text)),
         _ => None,
     };
-    let miss = |(goal, distance, a, b): (GoalId, f64, Json, Json)| Miss { goal, distance, operands: term(a).zip(term(b)).map(Into::into) };
+    let miss = |(goal, distance, a, b): (GoalId, f64, Json, Json)| Miss {
+        goal,
+        distance,
+        operands: term(a).zip(term(b)).map(Into::into),
+    };
     hits.sort_unstable();
     Trace { hits, misses: misses.into_iter().map(miss).collect() }
 }
 
 fn sighting((steps, changes): RawSighting) -> Sighting {
-    let facts = |raw: RawFacts| raw.into_iter().filter(|(_, literal)| !is_incidental(literal)).map(|(subject, literal)| Fact { subject, literal }).collect();
-    let refusal = |(kind, message): (String, String)| Refusal { kind, message: if is_incidental(&message) { String::new() } else { message } };
-    let steps = steps.into_iter().map(|(is_awaited, refused, raw)| Seen { is_awaited, refusal: refused.map(refusal), facts: facts(raw) });
+    let facts = |raw: RawFacts| {
+        raw.into_iter()
+            .filter(|(_, literal)| !is_incidental(literal))
+            .map(|(subject, literal)| Fact { subject, literal })
+            .collect()
+    };
+    let refusal = |(kind, message): (String, String)| Refusal {
+        kind,
+        message: if is_incidental(&message) { String::new() } else { message },
+    };
+    let steps = steps.into_iter().map(|(is_awaited, refused, raw)| Seen {
+        is_awaited,
+        refusal: refused.map(refusal),
+        facts: facts(raw),
+    });
     Sighting { steps: steps.collect(), changes: facts(changes) }
 }
 
@@ -383,7 +489,9 @@ fn shared(mut one: Sighting, other: &Sighting) -> Option<Sighting> {
     for (own, theirs) in one.steps.iter_mut().zip(&other.steps) {
         own.facts.retain(|fact| theirs.facts.contains(fact));
         match (&mut own.refusal, &theirs.refusal) {
-            (Some(own), Some(theirs)) if own.kind == theirs.kind && own.message != theirs.message => own.message.clear(),
+            (Some(own), Some(theirs)) if own.kind == theirs.kind && own.message != theirs.message => {
+                own.message.clear()
+            }
             (own, theirs) if own != theirs => return None,
             _ => {}
         }

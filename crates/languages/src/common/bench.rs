@@ -89,7 +89,13 @@ impl CommonBench {
         self.workers.borrow().get(&placement.unit).is_some_and(|worker| worker.loaded.contains(&file))
     }
 
-    pub(crate) fn ask_within(&self, placement: &Placement, path: &str, request: Option<(&str, &[String])>, patience: Duration) -> Result<Reply, LanguageError> {
+    pub(crate) fn ask_within(
+        &self,
+        placement: &Placement,
+        path: &str,
+        request: Option<(&str, &[String])>,
+        patience: Duration,
+    ) -> Result<Reply, LanguageError> {
         let (mut workers, file) = (self.workers.borrow_mut(), self.workshop.path(path).display().to_string());
         let mut worker = match workers.remove(&placement.unit) {
             Some(worker) => worker,

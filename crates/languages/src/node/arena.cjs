@@ -215,7 +215,8 @@ async function observe(program) {
   const sightings = [];
   const factsOf = (name, value) => {
     try {
-      return name && typeof value !== "function" ? provisoFacts(name, value) : [];
+      const facts = name ? provisoFacts(name, value) : [];
+      return facts.length || !name ? facts : [[`typeof ${name}`, JSON.stringify(typeof value)]];
     } catch (error) {
       return [];
     }

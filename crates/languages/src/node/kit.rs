@@ -309,7 +309,13 @@ impl Kit for NodeKit {
     fn habitat(&self, workshop: &Workshop, catalog: &Catalog, source: &str) -> Option<Box<dyn Habitat>> {
         let (package, files) = (self.package_of(source), catalog.index.files.clone());
         let entry = package.entry(workshop, &files, source);
-        Some(Box::new(NodeHabitat { dialect: self.dialect_of(source), root: workshop.path(""), folder: folder_of(&self.place(source, "").file).into(), files, entry }))
+        Some(Box::new(NodeHabitat {
+            dialect: self.dialect_of(source),
+            root: workshop.path(""),
+            folder: folder_of(&self.place(source, "").file).into(),
+            files,
+            entry,
+        }))
     }
 
     fn command(&self, _: &Workshop, unit: &str, test: &TestName) -> String {

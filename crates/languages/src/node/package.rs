@@ -103,8 +103,14 @@ impl Package {
         let json: Json = serde_json::from_str(&workshop.read(&in_folder(&self.folder, "package.json"))).ok()?;
         let name = json["name"].as_str().map_or("index", crate::text::name_of);
         let top = crate::text::below(&self.folder, source).split_once('/').map_or("", |(top, _)| top);
-        let stems = [top, ""].into_iter().cartesian_product(["index", name]).map(|(top, stem)| in_folder(&self.folder, &in_folder(top, stem)));
-        stems.cartesian_product(super::EXTENSIONS).map(|(stem, end)| format!("{stem}.{end}")).find(|it| files.contains(it))
+        let stems = [top, ""]
+            .into_iter()
+            .cartesian_product(["index", name])
+            .map(|(top, stem)| in_folder(&self.folder, &in_folder(top, stem)));
+        stems
+            .cartesian_product(super::EXTENSIONS)
+            .map(|(stem, end)| format!("{stem}.{end}"))
+            .find(|it| files.contains(it))
     }
 
     /// A program that it or a workspace round it has installed.

@@ -169,11 +169,23 @@ impl Idiom for Python {
                 "import_from_statement" | "import_statement" => {
                     // Those from one module become one, in the place of the first.
                     let module = inner.field_text("module_name");
-                    let is_alike = |it: &Syntax| it.bytes() == node.bytes() || !module.is_empty() && it.field_text("module_name") == module;
+                    let is_alike = |it: &Syntax| {
+                        it.bytes() == node.bytes() || !module.is_empty() && it.field_text("module_name") == module
+                    };
                     let alike = file.declarations().filter(is_alike).collect_vec();
-                    let is_used = |it: &Syntax| words_of(it.field("alias").unwrap_or(*it).text()).next().is_some_and(|it| uses.has(it, &imports));
-                    let all = alike.iter().flat_map(|it| it.list_of("name")).filter(|_| alike[0].bytes() == node.bytes());
-                    let used = all.filter(|it| is_used(it) || module == "__future__").map(Syntax::text).sorted().dedup().collect_vec();
+                    let is_used = |it: &Syntax| {
+                        words_of(it.field("alias").unwrap_or(*it).text())
+                            .next()
+                            .is_some_and(|it| uses.has(it, &imports))
+                    };
+                    let all =
+                        alike.iter().flat_map(|it| it.list_of("name")).filter(|_| alike[0].bytes() == node.bytes());
+                    let used = all
+                        .filter(|it| is_used(it) || module == "__future__")
+                        .map(Syntax::text)
+                        .sorted()
+                        .dedup()
+                        .collect_vec();
                     let is_same = inner.list_of("name").into_iter().map(Syntax::text).sorted().eq(used.iter().copied());
                     let line = if used.is_empty() { String::new() } else { import(&used.join(", "), module) };
                     (!is_same && !node.text().contains('*')).then(|| (node.bytes(), line))

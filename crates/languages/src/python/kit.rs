@@ -13,7 +13,9 @@ use super::habitat::PythonHabitat;
 use super::testing::Runner;
 use crate::LanguageError;
 use crate::arena::Habitat;
-use crate::common::{Catalog, Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results};
+use crate::common::{
+    Catalog, Dialect, Kit, Outline, Placement, Results, Sources, Workshop, is_in_tests, junit_results,
+};
 use crate::syntax::folder_of;
 use crate::text::{command_in, in_folder, name_of, nearness};
 

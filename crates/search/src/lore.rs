@@ -1,0 +1,139 @@
+//! What running scripts has taught: how objects are made, which calls lead into the file, and what is compared.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use proviso_languages::arena::{Callable, Kind, Slot, Target, Trace};
+use proviso_plans::script::{Form, Term};
+
+use crate::genome::{Genome, Line, shape_of, slice};
+
+/// For each shape, one for each way to make it.
+const MAX_MAKERS: usize = 10;
+const MAX_MAKER_LINES: usize = 10;
+const MAX_UNNAMED_SHAPES: usize = 40;
+const MAX_CONSTANTS: usize = 150;
+const PRIMITIVES: [&str; 7] = ["", "boolean", "number", "string", "nothing", "function", "bigint"];
+
+/// A function's name, after the shape whose method it is.
+pub type Way = (Option<String>, String);
+
+#[derive(Default)]
+pub struct Lore {
+    pub makers: BTreeMap<String, Vec<Genome>>,
+    /// Calls of the file's own code.
+    pub entrances: Vec<Way>,
+    /// Calls of other code that ran the file's.
+    pub leads: Vec<Way>,
+    pub texts: Vec<String>,
+    pub numbers: Vec<f64>,
+    /// The kind that a name has wherever it is declared with one.
+    pub kinds: BTreeMap<String, Kind>,
+    pub enumerations: Vec<Vec<Term>>,
+}
+
+pub fn is_object(shape: &str) -> bool {
+    !PRIMITIVES.contains(&shape)
+}
+
+pub fn callable<'t>(target: &'t Target, (owner, name): &Way) -> Option<&'t Callable> {
+    let all = match owner {
+        Some(shape) => &target.shapes.get(shape)?.methods,
+        None => &target.functions,
+    };
+    all.iter().find(|it| it.name == *name)
+}
+
+/// What a call calls.
+pub fn way_of(lines: &[Line], call: &Term) -> Option<Way> {
+    let callee = if call.is_call() { &call.parts[0] } else { call };
+    match (&callee.form, callee.parts.first().map(|it| &it.form)) {
+        (Form::Name(name), _) => Some((None, name.clone())),
+        (Form::Member(name), Some(Form::Name(owner))) => Some(match shape_of(lines, owner) {
+            Some(shape) => (Some(shape.into()), name.clone()),
+            None => (None, format!("{owner}.{name}")),
+        }),
+        _ => None,
+    }
+}
+
+impl Lore {
+    pub fn new(target: &Target) -> Self {
+        let mut lore = Self::default();
+        target.records.values().flatten().for_each(|slot| lore.note_slot(slot));
+        for function in &target.functions {
+            function.slots.iter().for_each(|slot| lore.note_slot(slot));
+            lore.entrances.extend(function.is_inside.then(|| (None, function.name.clone())));
+            function.makes.iter().for_each(|shape| lore.note_shape(target, shape));
+        }
+        target.values.iter().for_each(|(_, shape)| lore.note_shape(target, shape));
+        lore
+    }
+
+    fn note_slot(&mut self, Slot { name, kind, .. }: &Slot) {
+        if *kind != Kind::Any {
+            self.kinds.entry(name.clone()).or_insert_with(|| kind.clone());
+        }
+        let inner = std::iter::successors(Some(kind), |it| match it {
+            Kind::Optional(inner) | Kind::List(inner) | Kind::Within(_, inner) => Some(inner),
+            _ => None,
+        });
+        if let Some(Kind::OneOf(members)) = inner.last()
+            && !self.enumerations.contains(members)
+        {
+            self.enumerations.push(members.clone());
+        }
+    }
+
+    fn note_shape(&mut self, target: &Target, shape: &str) {
+        if is_object(shape) && !self.makers.contains_key(shape) {
+            self.makers.insert(shape.into(), Vec::new());
+            for method in target.shapes.get(shape).iter().flat_map(|it| &it.methods) {
+                method.slots.iter().for_each(|slot| self.note_slot(slot));
+                self.entrances.extend(method.is_inside.then(|| (Some(shape.into()), method.name.clone())));
+            }
+        }
+    }
+
+    pub fn learn(&mut self, target: &Target, lines: &[Line], trace: &Trace, is_seed: bool) {
+        for (at, line) in lines.iter().enumerate() {
+            let way = line.is_inside().then(|| way_of(lines, &line.step.term)).flatten();
+            let is_lead =
+                |way: &Way| callable(target, way).is_some_and(|it| !it.is_inside) && !self.leads.contains(way);
+            self.leads.extend(way.filter(is_lead));
+            if let Some((_, shape)) = line.variable().filter(|(_, shape)| is_object(shape)) {
+                self.learn_maker(target, shape, &lines[..=at], is_seed);
+            }
+        }
+        let compared = trace.misses.iter().filter_map(|it| it.operands.as_ref()).map(|[_, constant]| constant);
+        let written = lines.iter().filter(|_| is_seed).flat_map(|it| it.step.term.all());
+        for term in compared.chain(written) {
+            match (&term.form, term.as_number()) {
+                (Form::Text(text), _) => remember(&mut self.texts, text),
+                (_, Some(number)) if number.abs() < 1e9 => remember(&mut self.numbers, &number),
+                _ => {}
+            }
+        }
+    }
+
+    fn learn_maker(&mut self, target: &Target, shape: &str, lines: &[Line], is_seed: bool) {
+        let is_unnamed = |it: &&str| it.contains('{');
+        let unnamed = || self.makers.keys().map(String::as_str).filter(is_unnamed).count();
+        if !is_seed && is_unnamed(&shape) && !self.makers.contains_key(shape) && unnamed() >= MAX_UNNAMED_SHAPES {
+            return;
+        }
+        self.note_shape(target, shape);
+        let (makers, term) = (self.makers.entry(shape.into()).or_default(), &lines[lines.len() - 1].step.term);
+        let known = makers.iter().filter_map(|it| it.last()).map(|it| &it.step.term).collect_vec();
+        let is_known = |it: &&Term| if is_seed { *it == term } else { it.last_name() == term.last_name() };
+        if known.len() < MAX_MAKERS && !known.iter().any(is_known) {
+            makers.extend(Some(slice(lines, is_seed)).filter(|it| it.len() <= MAX_MAKER_LINES));
+        }
+    }
+}
+
+fn remember<T: Clone + PartialEq>(all: &mut Vec<T>, one: &T) {
+    if all.len() < MAX_CONSTANTS && !all.contains(one) {
+        all.push(one.clone());
+    }
+}
