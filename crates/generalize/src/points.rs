@@ -62,7 +62,7 @@ struct Finder<'a> {
 struct Place<'a> {
     name: &'a str,
     ty: Option<&'a CodeType>,
-    /// A dot follows it.
+    /// A dot follows it, or its address is taken.
     is_owner: bool,
 }
 
@@ -148,12 +148,14 @@ impl<'a> Finder<'a> {
                     .for_each(|item| *item = self.mark(item, Place { ty, is_owner: false, ..place }));
             }
             Form::Entry => marked.parts[1] = self.mark(&term.parts[1], Place { name: place.name, ..Place::default() }),
-            Form::Verbatim(_) => {
+            Form::Verbatim(pieces) => {
                 // In `a.b = value`, the value is named by what stands before it.
                 for (at, part) in marked.parts.iter_mut().enumerate() {
                     let name = term.parts[..at].last().and_then(Term::last_name).unwrap_or(place.name);
-                    *part = self
-                        .mark(part, Place { name, ty: place.ty.filter(|_| term.parts.len() == 1), is_owner: false });
+                    *part = self.mark(
+                        part,
+                        Place { name, ty: place.ty.filter(|_| term.parts.len() == 1), is_owner: pieces[0] == "&" },
+                    );
                 }
             }
             _ => {}
@@ -382,7 +384,7 @@ impl<'a> Finder<'a> {
     /// For each method that the code calls on a collaborator, one in which that fails.
     fn failures(&self, own: &str, place: Place) -> Vec<String> {
         let Some((symbol, Shape::Interface(methods))) =
-            place.ty.and_then(|ty| self.symbol(ty).zip(self.index.shape(ty)))
+            place.ty.filter(|_| !place.is_owner).and_then(|ty| self.symbol(ty).zip(self.index.shape(ty)))
         else {
             return Vec::new();
         };

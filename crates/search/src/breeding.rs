@@ -20,7 +20,7 @@ pub struct Scripts<'a> {
 
 impl<'a> Scripts<'a> {
     pub fn new(arena: &'a mut dyn Arena) -> Self {
-        Self { lore: Lore::new(arena.target()), arena, is_seeding: false }
+        Self { lore: Lore::new(arena), arena, is_seeding: false }
     }
 
     pub fn seeded(&mut self, seeds: Vec<Script>, seed: u32) -> Result<Search<Genome>, LanguageError> {
@@ -43,7 +43,7 @@ impl<'a> Scripts<'a> {
         let tried = all.into_iter().zip(executions).map(|(mut lines, execution)| {
             let endings = execution.steps.into_iter().chain(std::iter::repeat(Ending::Skipped));
             lines.iter_mut().zip(endings).for_each(|(line, ending)| line.ending = ending);
-            Tried { cost: cost(&lines), candidate: lines, trace: execution.trace }
+            Tried { cost: cost(&lines, self.arena.target()), candidate: lines, trace: execution.trace }
         });
         Ok(tried.collect())
     }

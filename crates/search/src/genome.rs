@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use proviso_languages::arena::Ending;
+use proviso_languages::arena::{Ending, Target};
 use proviso_plans::script::{Form, Script, Step, Term};
+
+use crate::lore::{callable, way_of};
 
 pub type Genome = Vec<Line>;
 
@@ -103,10 +105,14 @@ pub fn flaws(lines: &[Line]) -> usize {
     lines.iter().map(flaw).sum()
 }
 
-pub fn cost(lines: &[Line]) -> usize {
+pub fn cost(lines: &[Line], target: &Target) -> usize {
+    let left_out = lines.iter().map(|it| &it.step.term).filter(|it| it.is_call()).filter_map(|call| {
+        let required = callable(target, &way_of(lines, call)?)?.slots.iter().filter(|it| !it.is_optional);
+        required.count().checked_sub(call.parts.len() - 1)
+    });
     let size = lines.iter().flat_map(|it| it.step.term.all()).map(|it| 1 + crate::literals::oddity(it));
     let reaching_in = lines.iter().filter(|it| it.step.is_statement).count();
-    100 * flaws(lines) + 30 * reaching_in + 4 * lines.len() + size.sum::<usize>()
+    100 * flaws(lines) + 30 * reaching_in + 10 * left_out.sum::<usize>() + 4 * lines.len() + size.sum::<usize>()
 }
 
 #[cfg(test)]

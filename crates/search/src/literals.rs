@@ -22,6 +22,11 @@ pub fn amount(term: &Term) -> Option<f64> {
     }
 }
 
+/// Likely to be a part of a date, where only a near one makes sense.
+pub fn is_year(term: &Term) -> bool {
+    term.as_number().is_some_and(|it| it.fract() == 0.0 && (1901.0..2099.0).contains(&it) && it != 2000.0)
+}
+
 /// In the same form as `like`, and with few digits.
 pub fn with_amount(like: &Term, amount: f64) -> Term {
     let scale = if amount.abs() < 10.0 { 1e4 } else { 1e2 };
@@ -52,6 +57,8 @@ pub fn oddity(term: &Term) -> usize {
         (Form::Text(text), _) if text.is_empty() => 4,
         (Form::Text(text), _) => text.chars().filter(|it| !it.is_alphanumeric() && !" -:_".contains(*it)).count(),
         (Form::Null, _) => 4,
+        (Form::Name(name), _) if name == "undefined" => 6,
+        (Form::Bool(_), _) => 1,
         _ => 0,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use proviso_languages::arena::{Callable, Kind, Slot, Target, Trace};
+use proviso_languages::arena::{Arena, Callable, Kind, Slot, Target, Trace};
 use proviso_plans::script::{Form, Term};
 
 use crate::genome::{Genome, Line, shape_of, slice};
@@ -30,6 +30,8 @@ pub struct Lore {
     /// The kind that a name has wherever it is declared with one.
     pub kinds: BTreeMap<String, Kind>,
     pub enumerations: Vec<Vec<Term>>,
+    /// Functions that throw: the standard error, and each of the project's own.
+    pub failures: Vec<Term>,
 }
 
 pub fn is_object(shape: &str) -> bool {
@@ -58,8 +60,13 @@ pub fn way_of(lines: &[Line], call: &Term) -> Option<Way> {
 }
 
 impl Lore {
-    pub fn new(target: &Target) -> Self {
-        let mut lore = Self::default();
+    pub fn new(arena: &dyn Arena) -> Self {
+        let (mut lore, target) = (Self::default(), arena.target());
+        let is_error = |shape: &&String| {
+            target.shapes.get(*shape).is_some_and(|it| it.bases.iter().any(|it| it == "Error" || it == "Exception"))
+        };
+        let errors = target.functions.iter().filter(|it| it.makes.as_ref().filter(is_error).is_some());
+        lore.failures = errors.map(|it| Some(it.name.as_str())).chain([None]).map(|it| arena.failing(it)).collect();
         target.records.values().flatten().for_each(|slot| lore.note_slot(slot));
         for function in &target.functions {
             function.slots.iter().for_each(|slot| lore.note_slot(slot));

@@ -5,14 +5,23 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use proviso_languages::LanguageError;
 use proviso_languages::arena::{Ending, GoalId};
-use proviso_plans::script::{Form, Term};
+use proviso_plans::script::{Form, Route, Term};
 
 use crate::genome::{Genome, Line, flaws, slice, without};
-use crate::literals::{amount, with_amount};
+use crate::literals::{amount, is_year, with_amount};
+use crate::values::key_of;
 use crate::{Scripts, Search, Tried};
 
-const MAX_ROUNDS: usize = 10;
-const MAX_SIMPLIFICATIONS: usize = 24;
+const MAX_ROUNDS: usize = 4;
+const MAX_SIMPLIFICATIONS: usize = 32;
+
+/// Of the line at a place.
+enum Edit {
+    Drop(usize),
+    /// An item, a named argument or a field that no type declares.
+    Cut(usize, Route),
+    Put(usize, Route, Term),
+}
 
 impl Scripts<'_> {
     /// One for each goal that no other test covers as well. The deepest come first, as they cover the way to them.
@@ -36,19 +45,25 @@ impl Scripts<'_> {
         let ends = lines.iter().positions(Line::is_inside).map(|at| &lines[..=at]);
         let cuts = ends.flat_map(|it| [slice(it, false), slice(it, true), it.to_vec()]).chain([lines.clone()]);
         let Some(mut best) = self.cheapest(goal, cuts.collect(), usize::MAX)? else { return Ok(None) };
+        let declared: BTreeSet<_> = self.arena.target().records.values().flatten().map(|it| it.name.clone()).collect();
         for _ in 0..MAX_ROUNDS {
-            let lines = &best.candidate;
-            let singly = self.run((0..lines.len()).map(|at| without(lines, |it| it == at)).collect())?;
-            let needless = singly.iter().positions(|it| it.hits(goal)).collect_vec();
-            // Lines that are needless alone are mostly needless together.
-            let together = (0..needless.len()).map(|at| without(lines, |it| needless[at..].contains(&it)));
-            let all = if needless.is_empty() { simpler(lines, self) } else { together.collect() };
-            match self.cheapest(goal, all, best.cost)? {
-                Some(better) => best = better,
-                None => break,
+            let before = best.cost;
+            best = self.edited(goal, (0..best.candidate.len()).map(Edit::Drop).collect(), best)?;
+            best = self.edited(goal, simplifications(&best.candidate, &declared), best)?;
+            if best.cost == before {
+                break;
             }
         }
         Ok(Some(best))
+    }
+
+    /// Edits that do no harm alone mostly do none together, which saves trying them one after another.
+    fn edited(&mut self, goal: GoalId, edits: Vec<Edit>, best: Tried<Genome>) -> Result<Tried<Genome>, LanguageError> {
+        let singly = self.run(edits.iter().map(|it| applied(&best.candidate, &[it])).collect())?;
+        let harmless = edits.iter().zip(&singly).filter(|(_, it)| it.hits(goal) && it.cost < best.cost);
+        let harmless = harmless.map(|(edit, _)| edit).collect_vec();
+        let together = (0..harmless.len()).map(|at| applied(&best.candidate, &harmless[at..])).collect();
+        Ok(self.cheapest(goal, together, best.cost)?.unwrap_or(best))
     }
 
     fn cheapest(
@@ -67,29 +82,39 @@ impl Scripts<'_> {
     }
 }
 
-/// Each with one item or undeclared field less, or with one rounder number.
-fn simpler(lines: &[Line], scripts: &Scripts<'_>) -> Vec<Genome> {
-    let declared: BTreeSet<_> = scripts.arena.target().records.values().flatten().map(|it| it.name.as_str()).collect();
-    let plainer = |term: &Term| match (&term.form, amount(term)) {
-        (Form::List(..) | Form::Record(_), _) => {
-            let spare =
-                term.parts.iter().positions(|it| crate::values::key_of(it).is_none_or(|key| !declared.contains(key)));
-            spare.map(|at| term.form.clone().of([&term.parts[..at], &term.parts[at + 1..]].concat())).collect()
-        }
-        (_, Some(own)) => {
-            let size = 10f64.powf(own.abs().max(1.0).log10().floor() - 1.0).max(1.0);
-            vec![with_amount(term, if own <= 0.0 { own.abs().max(2.0) } else { (own / size).round() * size })]
-        }
-        _ => Vec::new(),
-    };
+/// In the order of their places, so that applying them from the last moves none.
+fn simplifications(lines: &[Line], declared: &BTreeSet<String>) -> Vec<Edit> {
     let places =
         lines.iter().enumerate().flat_map(|(at, line)| line.step.term.routes().into_iter().map(move |it| (at, it)));
-    let changes = places.flat_map(|(at, (route, term))| {
-        plainer(term).into_iter().filter(move |it| it != term).map(move |plain| {
-            let mut lines = lines.to_vec();
-            *lines[at].step.term.at_mut(&route) = plain;
-            lines
-        })
+    let edits = places.filter_map(|(at, (route, term))| {
+        let holder = lines[at].step.term.at(route.split_last()?.1);
+        let is_spare = match holder.form {
+            Form::List(..) => true,
+            Form::Record(_) => key_of(term).is_none_or(|key| !declared.contains(key)),
+            _ => holder.is_call() && matches!(term.form, Form::Named(_)),
+        };
+        let rounder = amount(term).map(|own| {
+            let size = 10f64.powf(own.abs().max(1.0).log10().floor() - 1.0).max(1.0);
+            with_amount(term, if own <= 0.0 { own.abs().max(2.0) } else { (own / size).round() * size })
+        });
+        let put = rounder
+            .filter(|it| amount(it) != amount(term) && !is_year(term))
+            .map(|it| Edit::Put(at, route.clone(), it));
+        Some(is_spare.then_some(Edit::Cut(at, route)).into_iter().chain(put))
     });
-    changes.take(MAX_SIMPLIFICATIONS).collect()
+    edits.flatten().take(MAX_SIMPLIFICATIONS).collect()
+}
+
+fn applied(lines: &[Line], edits: &[&Edit]) -> Genome {
+    let mut lines = lines.to_vec();
+    for edit in edits.iter().rev() {
+        match edit {
+            Edit::Drop(gone) => lines = without(&lines, |at| at == *gone),
+            Edit::Cut(at, route) => {
+                drop(lines[*at].step.term.at_mut(&route[..route.len() - 1]).parts.remove(route[route.len() - 1]))
+            }
+            Edit::Put(at, route, term) => *lines[*at].step.term.at_mut(route) = term.clone(),
+        }
+    }
+    lines
 }

@@ -6,7 +6,7 @@ use proviso_plans::script::{Form, Step, Term};
 
 use crate::builder::{Builder, MAX_DEPTH, MAX_LINES};
 use crate::genome::{Line, shape_of, slice, without};
-use crate::literals::{amount, is_literal, later, with_amount};
+use crate::literals::{amount, is_literal, is_year, later, with_amount};
 use crate::lore::{callable, is_object, way_of};
 use crate::values::key_of;
 
@@ -56,8 +56,8 @@ impl Builder<'_> {
             return;
         };
         let public = shapes[&shape].members.iter().filter(|(name, _)| name.starts_with(char::is_alphabetic));
-        if let Some((member, shape)) = self.pick(public) {
-            let kind = self.lore.kinds.get(member).cloned().unwrap_or_else(|| kind_of_shape(shape));
+        if let Some((member, own)) = self.pick(public) {
+            let kind = self.kind_of_member(&shape, member, own);
             let parts = [owner.member(member), self.value(member, &kind)];
             let statement = Form::Verbatim(["", " = ", ""].map(String::from).into()).of(parts);
             self.insert(Line::new(Step::statement(statement), ""));
@@ -91,10 +91,22 @@ impl Builder<'_> {
         }
         let holder = if has_names { Some(call) } else { call.parts.last_mut().filter(|it| it.form == Form::record()) };
         let Some(holder) = holder.filter(|it| it.field(name).is_none()) else { return false };
-        let declared = self.fields(shape).into_iter().find(|it| it.name == *name).map(|it| it.kind);
-        let kind = declared.or(self.lore.kinds.get(name).cloned()).unwrap_or_else(|| kind_of_shape(own));
+        let kind = self.kind_of_member(shape, name, own);
         holder.parts.push(self.value(name, &kind).named(name));
         true
+    }
+
+    /// `own` is the shape that the member was seen to have.
+    fn kind_of_member(&self, shape: &str, member: &str, own: &str) -> Kind {
+        let records = self.target.records.iter().filter(|(name, _)| self.fits(shape, name));
+        let declared = records.flat_map(|(_, fields)| fields).find(|it| it.name == member).map(|it| &it.kind);
+        declared.or(self.lore.kinds.get(member)).cloned().unwrap_or_else(|| match own {
+            "boolean" => Kind::Bool,
+            "number" => Kind::Real,
+            "string" => Kind::Text,
+            _ if self.lore.makers.contains_key(own) => Kind::Object(own.into()),
+            _ => Kind::Any,
+        })
     }
 
     fn vary(&mut self, term: &mut Term, slot: &Slot) {
@@ -209,6 +221,7 @@ impl Builder<'_> {
         let days = if self.chance(10) { 1.0 / 24.0 } else { self.number().round().max(1.0) };
         match (&literal.form, amount(literal)) {
             (Form::Bool(value), _) => Form::Bool(!value).into(),
+            (_, Some(own)) if is_year(literal) && self.chance(90) => Term::number(own + sign),
             (_, Some(own)) => {
                 let moved = match self.rng.u8(..100) {
                     ..45 => self.number(),
@@ -232,17 +245,5 @@ impl Builder<'_> {
             }
             _ => Term::text(self.text()),
         }
-    }
-}
-
-fn kind_of_shape(shape: &str) -> Kind {
-    match shape {
-        "boolean" => Kind::Bool,
-        "number" => Kind::Real,
-        "string" => Kind::Text,
-        _ if is_object(shape) && shape.starts_with(char::is_uppercase) && shape != "Array" => {
-            Kind::Object(shape.into())
-        }
-        _ => Kind::Any,
     }
 }

@@ -5,6 +5,7 @@ use proviso_languages::arena::{Harvest, Kind, Shape, Slot, Target};
 use proviso_plans::script::{Form, Term};
 
 use crate::builder::{Builder, MAX_DEPTH, MAX_LINES};
+use crate::genome::Line;
 use crate::literals::{amount, later, sample, with_amount};
 
 const WORDS: [&str; 12] = ["a", "b", "c", "abc", "abcd", "key", "Name", "two words", "/a", "/a/:b", "a.txt", "12"];
@@ -20,9 +21,22 @@ impl Builder<'_> {
         // Types that only comments declare are no promise.
         let is_doubted = !self.spelling.has_named_arguments && self.chance(2);
         let kind = if is_doubted { self.any_kind(name) } else { self.settled(name, kind) };
-        let value = self.of_kind(name, &kind);
+        let value = self.reference(name, &kind).unwrap_or_else(|| self.of_kind(name, &kind));
         self.depth -= 1;
         value
+    }
+
+    /// For `order_id`, the `id` of an order that is here: chance would not guess what a helper has put there.
+    fn reference(&mut self, name: &str, kind: &Kind) -> Option<Term> {
+        let wanted = Some(proviso_words::words(name).concat()).filter(|it| !it.is_empty() && *kind == Kind::Text)?;
+        let members = self.lines[..self.cursor].iter().filter_map(Line::variable).flat_map(|(variable, shape)| {
+            let members = self.target.shapes.get(shape).into_iter().flat_map(|it| &it.members);
+            members.filter(|it| it.1 == "string").map(move |(member, _)| (variable, member))
+        });
+        let fitting = members.filter(|(_, member)| wanted.ends_with(&member.replace('_', "").to_lowercase()));
+        let found =
+            self.rng.choice(fitting.collect_vec()).map(|(variable, member)| Term::name(variable).member(member));
+        found.filter(|_| self.chance(75))
     }
 
     fn of_kind(&mut self, name: &str, kind: &Kind) -> Term {
@@ -51,6 +65,9 @@ impl Builder<'_> {
                     self.entry(key, value)
                 };
                 Form::record().of((0..count).map(&mut entry).unique_by(|it| it.form.clone()).collect_vec())
+            }
+            Kind::Function(_) if self.chance(8) => {
+                self.lore.failures[self.rng.usize(..self.lore.failures.len())].clone()
             }
             Kind::Function(result) => Form::Callback(0).of([self.value("result", result)]),
             Kind::Object(shape) => self.object(shape, 55),

@@ -40,6 +40,9 @@ pub trait Arena {
 
     fn spelling(&self) -> &'static Spelling;
 
+    /// A function that throws an error of this class, or else the standard one.
+    fn failing(&self, class: Option<&str>) -> Term;
+
     /// Where the new tests go, and an empty file of them that shows a model their framework and imports.
     fn sample(&self) -> TestFile;
 
@@ -138,6 +141,8 @@ pub(crate) trait Habitat {
 
     /// How a value of a built-in type other than a plain literal is made.
     fn special(&self, name: &str, within: Kind) -> Kind;
+
+    fn failing(&self, class: Option<&str>) -> Term;
 
     fn test_name(&self, function: &str, label: &str, copy: usize) -> String;
 

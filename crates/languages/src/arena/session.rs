@@ -400,6 +400,10 @@ impl Arena for Session<'_> {
         self.habitat.spelling()
     }
 
+    fn failing(&self, class: Option<&str>) -> Term {
+        self.habitat.failing(class)
+    }
+
     fn sample(&self) -> TestFile {
         self.write(&[]).file
     }

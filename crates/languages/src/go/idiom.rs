@@ -266,23 +266,20 @@ fn failing_type(draft: &Draft, name: &str, interface: &str, method: &str) -> Opt
     let is_inside = |it: &Syntax| (definition.extent.first..=definition.extent.last).contains(&it.line());
     let mut methods = file.declarations().flat_map(Syntax::descendants).filter(|it| it.kind() == "method_elem");
     let declared = methods.find(|it| is_inside(it) && it.field_text("name") == method)?;
-    let results = declared.field("result").filter(|it| it.kind() == "parameter_list").map(Syntax::children);
-    let zeros =
-        results.into_iter().flatten().dropping_back(1).map(|it| format!("*new({}), ", it.field_text("type"))).join("");
-    let qualified = |it: Syntax| {
-        let own = Symbol { name: it.text().into(), ..symbol.clone() };
-        let is_bare = it.kind() == "type_identifier"
-            && it.parent()?.kind() != "qualified_type"
-            && draft.index.types.contains_key(&own);
-        let start = declared.bytes().start;
-        is_bare.then(|| {
-            (
-                it.bytes().start - start..it.bytes().end - start,
-                SPELLING.flat(&Go.reference(draft.index, draft.path, &own, None)),
-            )
-        })
+    let spelled = |node: Syntax| {
+        let qualified = |it: Syntax| {
+            let own = Symbol { name: it.text().into(), ..symbol.clone() };
+            let is_bare = it.kind() == "type_identifier"
+                && it.parent()?.kind() != "qualified_type"
+                && draft.index.types.contains_key(&own);
+            let place = it.bytes().start - node.bytes().start..it.bytes().end - node.bytes().start;
+            is_bare.then(|| (place, SPELLING.flat(&Go.reference(draft.index, draft.path, &own, None))))
+        };
+        replaced(node.text(), node.descendants().filter_map(qualified).collect())
     };
-    let signature = replaced(declared.text(), declared.descendants().filter_map(qualified).collect());
+    let results = declared.field("result").filter(|it| it.kind() == "parameter_list").map(Syntax::children);
+    let types = results.into_iter().flatten().dropping_back(1).filter_map(|it| it.field("type"));
+    let (zeros, signature) = (types.map(|it| format!("*new({}), ", spelled(it))).join(""), spelled(declared));
     let embedded = SPELLING.flat(&Go.reference(draft.index, draft.path, symbol, None));
     Some(format!(
         "\n\ntype {name} struct{{ {embedded} }}\n\nfunc ({name}) {signature} {{\n\treturn {zeros}errors.New(\"{method} failed\")\n}}"

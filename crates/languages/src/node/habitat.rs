@@ -143,6 +143,10 @@ impl Habitat for NodeHabitat {
         }
     }
 
+    fn failing(&self, class: Option<&str>) -> Term {
+        Term::name(class.unwrap_or("Error")).between("() => { throw new ", "(\"failed\"); }")
+    }
+
     fn test_name(&self, function: &str, label: &str, copy: usize) -> String {
         testing::name(function, label, copy)
     }

@@ -238,14 +238,14 @@ class Arena:
             return f"[{item}]"
         return PLAIN.get(type(value)) or self.describe(type(value), value, depth)
 
-    def execute(self, program: str, seed: int, watch: "Callable[[int, bool, Any, bool], None]") -> object:
+    def execute(self, steps: list[Any], seed: int, watch: "Callable[[int, bool, Any, bool], None]") -> object:
         """Calls `watch` after each step that ran, with whether it was awaited, its value, and whether it threw that."""
         scope, done = dict(self.scope), set()
         self.begin(seed)
         try:
             signal.setitimer(signal.ITIMER_REAL, SECONDS)
             self.probes.is_running = True
-            for at, (names, text, is_statement, needs) in enumerate(json.loads(program)[1]):
+            for at, (names, text, is_statement, needs) in enumerate(steps):
                 is_awaited = False
                 if not done.issuperset(needs):
                     continue
@@ -269,7 +269,8 @@ class Arena:
         return self.end()
 
     def run(self, program: str) -> object:
-        endings: list[object] = [["s", False, ""]] * len(json.loads(program)[1])
+        steps = json.loads(program)[1]
+        endings: list[object] = [["s", False, ""]] * len(steps)
         fuels = [float(FUEL)]
 
         def watch(at: int, _: bool, value: Any, threw: bool) -> None:
@@ -281,7 +282,7 @@ class Arena:
             else:
                 endings[at] = ["g", fuels[-1] < fuels[-2], self.shape_of(value)]
 
-        trace = self.execute(program, 1, watch)
+        trace = self.execute(steps, 1, watch)
         return trace and [trace, endings]
 
     def facts(self, name: str, value: object) -> list[tuple[str, str]]:
@@ -304,7 +305,7 @@ class Arena:
             values.append(("" if threw or steps[at][2] else "".join(steps[at][0]), value))
             seen.append((is_awaited, refusal, self.facts(*values[-1])))
 
-        if not self.execute(program, int.from_bytes(os.urandom(4), "big"), watch) or len(seen) < len(steps):
+        if not self.execute(steps, int.from_bytes(os.urandom(4), "big"), watch) or len(seen) < len(steps):
             return None
         return [seen, [fact for value, step in zip(values, seen) for fact in self.facts(*value) if fact not in step[2]]]
 

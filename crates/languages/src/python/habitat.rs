@@ -127,6 +127,10 @@ impl Habitat for PythonHabitat {
         }
     }
 
+    fn failing(&self, class: Option<&str>) -> Term {
+        Term::name(class.unwrap_or("RuntimeError")).between("Mock(side_effect=", ")")
+    }
+
     fn test_name(&self, function: &str, label: &str, copy: usize) -> String {
         format!("test_{}", case_words(&snake_case(function), label, copy).join("_"))
     }
