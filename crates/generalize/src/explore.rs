@@ -7,14 +7,15 @@ use fastrand::Rng;
 use itertools::Itertools;
 use proviso_domain::{Author, Stage};
 use proviso_languages::{Body, LanguageError};
-use proviso_plans::expectation::Expectation;
+use proviso_plans::expectation::{Expectation, Fact};
 use proviso_plans::script::words_of;
-use proviso_plans::template::{Filled, Settings, Template};
+use proviso_plans::template::{Filled, Point, Settings, Template};
 
 use crate::{Lab, Origin};
 
 /// How many instances of each template run in each wave. A wave is one build.
-const WAVES: [usize; 4] = [160, 110, 110, 80];
+const WAVES: [usize; 5] = [200, 100, 100, 80, 60];
+const MAX_SETTINGS: usize = 5;
 
 pub struct Explored<'o> {
     pub origin: &'o Origin<'o>,
@@ -68,6 +69,7 @@ impl<'o> Explored<'o> {
                     || changed.any(|fact| !is_echo(&fact.literal) || observed.facts.len() == 1)
                 {
                     telling.insert(point.as_str());
+                    telling.extend(self.needs(point).map(|(other, _)| other.as_str()));
                 }
             }
         }
@@ -82,11 +84,39 @@ impl<'o> Explored<'o> {
     /// Each point's first setting, then each one's second, and so on.
     fn singles(&self) -> Vec<Settings> {
         let all = self.template.points.iter().flat_map(|point| {
-            let single =
-                |setting: &String| point.needs.iter().cloned().chain([(point.name.clone(), setting.clone())]).collect();
+            let single = |setting: &String| self.with(Settings::new(), point, setting);
             point.settings.iter().map(single).enumerate()
         });
         all.sorted_by_key(|(place, _)| *place).map(|(_, settings)| self.without_own(settings)).collect()
+    }
+
+    /// Also with the settings that the point needs.
+    fn with(&self, mut settings: Settings, point: &Point, setting: &str) -> Settings {
+        settings.insert(point.name.clone(), setting.into());
+        settings.extend(self.needs(&point.name).cloned());
+        settings
+    }
+
+    pub(crate) fn needs(&self, point: &str) -> impl Iterator<Item = &(String, String)> {
+        let of = |point: &str| self.template.point(point)?.needs.as_ref();
+        std::iter::successors(of(point), move |(other, _)| of(other)).take(self.template.points.len())
+    }
+
+    /// The accepted instances with the least and the greatest first number, which is where floors and caps act.
+    pub(crate) fn extremes(&self) -> Vec<&Instance> {
+        let number =
+            |fact: &Fact| fact.literal.trim_matches(|it: char| !it.is_ascii_digit() && it != '-').parse::<f64>().ok();
+        let subject = self.instances[0].observed.facts.iter().find(|it| number(it).is_some()).map(|it| &it.subject);
+        let sized = self.instances.iter().filter_map(|it| {
+            let own = number(it.observed.facts.iter().find(|it| Some(&it.subject) == subject)?)?;
+            (own > 0.0 && it.observed.refusal.is_none()).then_some((own, it))
+        });
+        let [least, most] = [1.0, -1.0].map(|sign| {
+            sized.clone().min_by(|(a, one), (b, other)| {
+                (sign * a).total_cmp(&(sign * b)).then(one.settings.len().cmp(&other.settings.len()))
+            })
+        });
+        least.into_iter().chain(most).map(|(_, it)| it).collect()
     }
 
     fn without_own(&self, mut settings: Settings) -> Settings {
@@ -118,14 +148,16 @@ impl<'o> Explored<'o> {
             .iter()
             .flat_map(|it| std::iter::repeat_n(it, weight(&it.name, it.settings.len())))
             .collect_vec();
+        let extremes = self.extremes();
         let mut draw = || {
             let from =
                 if accepted.is_empty() || !refused.is_empty() && random.u8(..4) == 0 { &refused } else { &accepted };
             let group = random.choice(from)?;
-            let mut settings = random.choice(group.iter())?.settings.clone();
-            let point = random.choice(&points).filter(|it| settings.len() < 4 || settings.contains_key(&it.name))?;
-            settings.insert(point.name.clone(), random.choice(&point.settings)?.clone());
-            Some(settings)
+            let is_climbing = random.u8(..4) == 0;
+            let start = random.choice(if is_climbing && !extremes.is_empty() { &extremes } else { &**group })?;
+            let is_full = start.settings.len() >= MAX_SETTINGS;
+            let point = random.choice(&points).filter(|it| !is_full || start.settings.contains_key(&it.name))?;
+            Some(self.with(start.settings.clone(), point, random.choice(&point.settings)?))
         };
         let drawn = (0..count * 3).filter_map(|_| draw()).collect();
         self.random = random;

@@ -13,6 +13,7 @@ mod origin;
 mod points;
 mod select;
 mod values;
+mod variety;
 
 pub use coverage::{Kills, scenario_coverage};
 pub use explore::{Explored, Instance};

@@ -13,9 +13,10 @@ use crate::explore::without;
 use crate::{Entry, Explored, Instance, Kills, Lab, Origin, scenario_coverage};
 
 /// Of one template: how many instances are tried on changed code, and how many are kept.
-const MAX_CANDIDATES: usize = 80;
+const MAX_CANDIDATES: usize = 90;
 const MAX_KEPT: usize = 10;
-const MAX_PRECEDENCES: usize = 3;
+/// And how many more are kept for their variety.
+const MAX_VARIETY: usize = 24;
 
 pub struct Selected {
     pub result: TemplateResult,
@@ -74,6 +75,7 @@ impl Lab<'_> {
         let kills_of = |entry: &Entry| matrix.kills.get(&entry.sketch.name).cloned().unwrap_or_default();
         // What one template's tests notice, another of the same function need not.
         let mut earlier = HashMap::<_, Vec<(Kills, Expectation)>>::new();
+        let mut shown = HashMap::new();
         let select = |(explored, mut own): (&&Explored<'o>, Vec<Candidate<'o>>)| {
             own.iter_mut().for_each(|it| it.kills = kills_of(&it.entry));
             let origin = explored.origin;
@@ -82,7 +84,7 @@ impl Lab<'_> {
             let initial = initial.into_iter().flat_map(kills_of).collect();
             let (others, earlier) =
                 (others.into_iter().map(kills_of).collect_vec(), earlier.entry(&origin.function.id).or_default());
-            let kept = explored.choose(own, &initial, earlier);
+            let kept = explored.choose(own, &initial, earlier, shown.entry(&origin.function.id).or_default());
             earlier.extend(kept.iter().map(|(it, _)| (it.kills.clone(), it.primary.clone())));
             earlier.push((initial.clone(), Expectation::default()));
             explored.selected(kept, &initial, &others, matrix.tried.get(&origin.function.id).copied().unwrap_or(0))
@@ -110,21 +112,29 @@ impl Explored<'_> {
         self.pinned.contains(settings) || self.author == Author::Person && self.is_named(settings)
     }
 
-    /// One of each outcome, then a second of each, and so on, the simplest first.
-    fn shortlist(&self) -> Vec<Instance> {
+    /// Those in which every setting counts, the simplest first.
+    fn lean(&self) -> Vec<&Instance> {
         let (telling, outcomes) = (self.telling_points(), self.outcomes());
-        let is_asked = |it: &Instance| self.is_named(&it.settings) || self.is_pinned(&it.settings);
         // A test with no assertion gains something from being run as it is.
         let has_assertion = self.origin.test().script.iter().any(|it| it.is_assertion());
-        let is_lean = |it: &Instance| {
+        let is_lean = |it: &&Instance| {
             let is_idle = |point: &String| outcomes.get(&without(&it.settings, point)) == Some(&&it.observed);
             it.settings.keys().all(|point| telling.contains(point.as_str()))
                 && (it.settings.len() == 1 || !it.settings.keys().any(is_idle) || self.is_precedence(it))
+                && (!it.settings.is_empty() || !has_assertion)
         };
-        let worthy = self
-            .instances
-            .iter()
-            .filter(|it| is_asked(it) || is_lean(it) && (!it.settings.is_empty() || !has_assertion));
+        self.instances.iter().filter(is_lean).sorted_by_key(|it| it.settings.len()).collect()
+    }
+
+    /// One of each outcome, then a second of each, and so on, the simplest first.
+    fn shortlist(&self) -> Vec<Instance> {
+        let lean = self.lean();
+        let varied: HashSet<_> =
+            self.variety(&lean).into_iter().take(2 * MAX_VARIETY).map(|(it, _)| &it.settings).collect();
+        let is_asked = |it: &Instance| {
+            self.is_named(&it.settings) || self.is_pinned(&it.settings) || varied.contains(&it.settings)
+        };
+        let worthy = self.instances.iter().filter(|it| is_asked(it)).chain(lean.into_iter().filter(|it| !is_asked(it)));
         let mut seen = HashMap::new();
         let ranked = worthy.sorted_by_key(|it| it.settings.len()).map(|it| {
             let same_outcome = *seen.entry((Some(&it.observed), None)).and_modify(|count| *count += 1).or_insert(0);
@@ -137,34 +147,26 @@ impl Explored<'_> {
             } else {
                 same_outcome + same_points + it.settings.len() - 1
             };
-            ((!is_asked(it), if self.is_precedence(it) { same_points } else { crowding }), it)
+            ((!is_asked(it), crowding), it)
         });
-        ranked.sorted_by_key(|(rank, _)| *rank).take(MAX_CANDIDATES).map(|(_, it)| it.clone()).collect()
+        ranked
+            .sorted_by_key(|(rank, _)| *rank)
+            .take(if std::env::var("KEEPALL").is_ok() { 500 } else { MAX_CANDIDATES })
+            .map(|(_, it)| it.clone())
+            .collect()
     }
 
-    /// Whether each of its two settings changes the outcome in its own way, and one of them wins. Swapping two rules is
-    /// a common slip that no small change to the code stands for.
-    fn is_precedence(&self, Instance { settings, observed, .. }: &Instance) -> bool {
-        let is_switch = |(point, setting): (&String, &String)| {
-            self.template.point(point).is_some() && !setting.contains(char::is_numeric)
-        };
-        if settings.len() != 2 || !settings.iter().all(is_switch) {
-            return false;
-        }
-        let alone = |point: &String| {
-            self.instances.iter().find(|it| it.settings == without(settings, point)).map(|it| &it.observed)
-        };
-        let Some((Some(first), Some(second))) = settings.keys().map(alone).collect_tuple() else { return false };
-        [first, second, &self.instances[0].observed].iter().all_unique() && [first, second].contains(&observed)
-    }
-
-    /// Each with what it adds: first the changes that nothing else notices, then outcomes, then whole scenarios.
+    /// Each with what it adds: first the changes that nothing else notices, then outcomes, whole scenarios and variety.
     fn choose<'o>(
         &self,
         mut pool: Vec<Candidate<'o>>,
         initial: &Kills,
         earlier: &[(Kills, Expectation)],
+        shown: &mut HashSet<(Settings, Option<String>)>,
     ) -> Vec<(Candidate<'o>, String)> {
+        if std::env::var("KEEPALL").is_ok() {
+            return pool.into_iter().enumerate().map(|(at, it)| (it, format!("RANK {at}"))).collect();
+        }
         let pinned = pool.extract_if(.., |it| self.is_pinned(&it.instance.settings));
         let mut kept = pinned.map(|it| (it, "A person asked for it.".to_owned())).collect_vec();
         for _ in 0..MAX_KEPT {
@@ -199,9 +201,16 @@ impl Explored<'_> {
             };
             kept.push((pool.remove(at), adds));
         }
-        let precedences =
-            pool.into_iter().filter(|it| self.is_precedence(&it.instance)).unique_by(|it| it.primary.clone());
-        kept.extend(precedences.take(MAX_PRECEDENCES).map(|it| (it, "It shows which of two settings wins.".into())));
+        let most = kept.len() + MAX_VARIETY;
+        for (instance, shows) in self.variety(&self.lean()) {
+            // Another test of the same function may have shown the same setting at work.
+            let is_new =
+                |it: &Candidate| shown.insert((it.instance.settings.clone(), cause(&it.primary).map(|it| it.1)));
+            let at = pool.iter().position(|it| it.instance.settings == instance.settings);
+            if let Some(candidate) = at.filter(|_| kept.len() < most).map(|at| pool.remove(at)).filter(is_new) {
+                kept.push((candidate, shows));
+            }
+        }
         kept
     }
 
@@ -237,7 +246,7 @@ impl Explored<'_> {
 }
 
 /// Why a call was refused, without the figures in its message. All failures of collaborators are one cause.
-fn cause(outcome: &Expectation) -> Option<(&str, String)> {
+pub(crate) fn cause(outcome: &Expectation) -> Option<(&str, String)> {
     let Refusal { kind, message } = outcome.refusal.as_ref()?;
     let words = message.chars().filter(|it| it.is_alphabetic() && !message.ends_with(" failed\""));
     Some((kind, words.take(16).collect()))

@@ -83,7 +83,7 @@ impl Landmarks {
         let edges = starts
             .cartesian_product(counts)
             .flat_map(|(start, days)| [days, days + 1, -days, -days - 1].map(|it| (start, it)));
-        let near = [1, -1, 2, 3, 4, 5, 6, 45, -45, 100, 365, -365].map(|days| (own, days));
+        let near = [1, -1, 45, -45, 365, -365, -1200, -2500, 2, 3, 4, 5, 6, 100].map(|days| (own, days));
         let moved = near.into_iter().chain(edges).filter_map(|(start, days)| start.checked_add(days.days()).ok());
         [own.last_of_month(), own.first_of_month()]
             .into_iter()

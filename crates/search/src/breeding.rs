@@ -9,18 +9,20 @@ use proviso_plans::script::Script;
 use crate::builder::Builder;
 use crate::genome::{Genome, Line, cost, script, without};
 use crate::lore::Lore;
+use crate::paths::Paths;
 use crate::{Problem, Search, Tried};
 
 pub struct Scripts<'a> {
     pub(crate) arena: &'a mut dyn Arena,
     lore: Lore,
+    pub(crate) paths: Paths,
     /// People and models write more realistic values than chance, so more is learnt from seeds.
     is_seeding: bool,
 }
 
 impl<'a> Scripts<'a> {
     pub fn new(arena: &'a mut dyn Arena) -> Self {
-        Self { lore: Lore::new(arena), arena, is_seeding: false }
+        Self { lore: Lore::new(arena), arena, paths: Paths::default(), is_seeding: false }
     }
 
     pub fn seeded(&mut self, seeds: Vec<Script>, seed: u32) -> Result<Search<Genome>, LanguageError> {
@@ -77,7 +79,10 @@ impl Problem for Scripts<'_> {
 
     fn evaluate(&mut self, all: Vec<Genome>) -> Result<Vec<Tried<Genome>>, LanguageError> {
         let tried = self.run(all)?;
-        tried.iter().for_each(|it| self.lore.learn(self.arena.target(), &it.candidate, &it.trace, self.is_seeding));
+        for one in &tried {
+            self.lore.learn(self.arena.target(), &one.candidate, &one.trace, self.is_seeding);
+            self.paths.note(&self.arena.target().goals, one);
+        }
         Ok(tried)
     }
 }

@@ -167,7 +167,7 @@ impl<'b> Builder<'b> {
         for slot in &function.slots {
             let leaving = match slot {
                 Slot { is_optional: true, .. } => 45,
-                _ if has_names => 0,
+                _ if !self.target.is_loosely_typed => 0,
                 Slot { kind: Kind::Any, .. } => 10,
                 _ => 2,
             };

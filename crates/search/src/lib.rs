@@ -9,6 +9,7 @@ mod literals;
 mod lore;
 mod minimising;
 mod mutation;
+mod paths;
 mod presenting;
 mod ranking;
 mod steering;

@@ -52,8 +52,12 @@ pub fn later(term: &Term, days: f64) -> Option<Term> {
 pub fn oddity(term: &Term) -> usize {
     match (&term.form, amount(term)) {
         (Form::Number(text) | Form::Text(text), Some(number)) => {
-            text.trim_end_matches('0').len() / 3 + if number > 0.0 { 0 } else { 6 }
+            // Nothing and one hide a wrong sum or factor.
+            let blandness =
+                [(0.0, 8), (1.0, 3), (9.0, 1)].iter().find(|(most, _)| number <= *most).map_or(0, |it| it.1);
+            text.trim_end_matches('0').len() / 4 + blandness
         }
+        (Form::List(..), _) if term.parts.is_empty() => 2,
         (Form::Text(text), _) if text.is_empty() => 4,
         (Form::Text(text), _) => text.chars().filter(|it| !it.is_alphanumeric() && !" -:_".contains(*it)).count(),
         (Form::Null, _) => 4,

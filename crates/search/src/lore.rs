@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use proviso_languages::arena::{Arena, Callable, Kind, Slot, Target, Trace};
-use proviso_plans::script::{Form, Term};
+use proviso_plans::script::{Form, Step, Term};
 
 use crate::genome::{Genome, Line, shape_of, slice};
 
@@ -110,6 +110,9 @@ impl Lore {
             self.leads.extend(way.filter(is_lead));
             if let Some((_, shape)) = line.variable().filter(|(_, shape)| is_object(shape)) {
                 self.learn_maker(target, shape, &lines[..=at], is_seed);
+                if is_seed {
+                    self.learn_parts(target, &lines[..=at]);
+                }
             }
         }
         let compared = trace.misses.iter().filter_map(|it| it.operands.as_ref()).map(|[_, constant]| constant);
@@ -123,6 +126,21 @@ impl Lore {
         }
     }
 
+    /// A test's harness holds the services and fakes that it has wired up, also those that this test does not use.
+    fn learn_parts(&mut self, target: &Target, lines: &[Line]) {
+        let Some((whole, shape)) = lines.last().and_then(Line::variable) else { return };
+        let members = target.shapes.get(shape).into_iter().flat_map(|it| &it.members);
+        for (member, own) in members.filter(|(name, own)| !name.starts_with('_') && target.shapes.contains_key(own)) {
+            let step = Step {
+                head: member.clone(),
+                ..Step::value(Some(format!("{whole}_")), Term::name(whole).member(member))
+            };
+            if target.shapes[own].methods.iter().any(|it| !it.is_property) {
+                self.learn_maker(target, own, &[lines, &[Line::new(step, own)]].concat(), true);
+            }
+        }
+    }
+
     fn learn_maker(&mut self, target: &Target, shape: &str, lines: &[Line], is_seed: bool) {
         let is_unnamed = |it: &&str| it.contains('{');
         let unnamed = || self.makers.keys().map(String::as_str).filter(is_unnamed).count();
@@ -132,9 +150,15 @@ impl Lore {
         self.note_shape(target, shape);
         let (makers, term) = (self.makers.entry(shape.into()).or_default(), &lines[lines.len() - 1].step.term);
         let known = makers.iter().filter_map(|it| it.last()).map(|it| &it.step.term).collect_vec();
-        let is_known = |it: &&Term| if is_seed { *it == term } else { it.last_name() == term.last_name() };
+        // Seeds make their objects in many useful ways, but chance mostly in one.
+        let is_known = |it: &&Term| {
+            it.last_name() == term.last_name()
+                && (!is_seed || *it == term && !term.names().any(|it| it.starts_with('_')))
+        };
         if known.len() < MAX_MAKERS && !known.iter().any(is_known) {
-            makers.extend(Some(slice(lines, is_seed)).filter(|it| it.len() <= MAX_MAKER_LINES));
+            let maker = slice(lines, is_seed);
+            let is_new = makers.iter().all(|it| !it.iter().map(|it| &it.step).eq(maker.iter().map(|it| &it.step)));
+            makers.extend((is_new && maker.len() <= MAX_MAKER_LINES).then_some(maker));
         }
     }
 }

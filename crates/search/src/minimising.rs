@@ -9,6 +9,7 @@ use proviso_plans::script::{Form, Route, Term};
 
 use crate::genome::{Genome, Line, flaws, slice, without};
 use crate::literals::{amount, is_year, with_amount};
+use crate::paths::Path;
 use crate::values::key_of;
 use crate::{Scripts, Search, Tried};
 
@@ -25,31 +26,36 @@ enum Edit {
 
 impl Scripts<'_> {
     /// One for each goal that no other test covers as well. The deepest come first, as they cover the way to them.
-    pub(crate) fn minimised(&mut self, search: &Search<Genome>) -> Result<Vec<(GoalId, Tried<Genome>)>, LanguageError> {
+    /// Then come those for paths.
+    pub(crate) fn minimised(&mut self, search: &Search<Genome>) -> Result<Vec<(Path, Tried<Genome>)>, LanguageError> {
         let archive = (0..self.arena.target().goals.len()).rev().filter_map(|goal| Some((goal, search.best(goal)?)));
         let (mut tests, mut done) = (Vec::new(), BTreeSet::new());
         for (goal, best) in archive.sorted_by_key(|(_, it)| flaws(&it.candidate) > 0) {
             if !done.contains(&goal)
-                && let Some(test) = self.smallest(goal, &best.candidate)?
+                && let Some(test) = self.smallest(&[goal], &best.candidate)?
             {
                 done.extend(test.trace.hits.iter().copied());
-                tests.push((goal, test));
+                tests.push((vec![goal], test));
             }
         }
-        tests.sort_by_key(|(goal, _)| *goal);
+        let passing = tests.iter().filter(|(_, it)| flaws(&it.candidate) == 0).map(|(_, it)| &it.trace.hits[..]);
+        for (path, lines) in self.paths.beyond(&self.arena.target().goals, passing) {
+            tests.extend(self.smallest(&path, &lines)?.map(|it| (path, it)));
+        }
+        tests.sort_by_key(|(path, _)| path.last().copied());
         Ok(tests)
     }
 
-    fn smallest(&mut self, goal: GoalId, lines: &[Line]) -> Result<Option<Tried<Genome>>, LanguageError> {
+    fn smallest(&mut self, path: &[GoalId], lines: &[Line]) -> Result<Option<Tried<Genome>>, LanguageError> {
         let lines = without(lines, |at| lines[at].ending == Ending::Skipped);
         let ends = lines.iter().positions(Line::is_inside).map(|at| &lines[..=at]);
         let cuts = ends.flat_map(|it| [slice(it, false), slice(it, true), it.to_vec()]).chain([lines.clone()]);
-        let Some(mut best) = self.cheapest(goal, cuts.collect(), usize::MAX)? else { return Ok(None) };
+        let Some(mut best) = self.cheapest(path, cuts.collect(), usize::MAX)? else { return Ok(None) };
         let declared: BTreeSet<_> = self.arena.target().records.values().flatten().map(|it| it.name.clone()).collect();
         for _ in 0..MAX_ROUNDS {
             let before = best.cost;
-            best = self.edited(goal, (0..best.candidate.len()).map(Edit::Drop).collect(), best)?;
-            best = self.edited(goal, simplifications(&best.candidate, &declared), best)?;
+            best = self.edited(path, (0..best.candidate.len()).map(Edit::Drop).collect(), best)?;
+            best = self.edited(path, simplifications(&best.candidate, &declared), best)?;
             if best.cost == before {
                 break;
             }
@@ -58,17 +64,23 @@ impl Scripts<'_> {
     }
 
     /// Edits that do no harm alone mostly do none together, which saves trying them one after another.
-    fn edited(&mut self, goal: GoalId, edits: Vec<Edit>, best: Tried<Genome>) -> Result<Tried<Genome>, LanguageError> {
+    fn edited(
+        &mut self,
+        path: &[GoalId],
+        edits: Vec<Edit>,
+        best: Tried<Genome>,
+    ) -> Result<Tried<Genome>, LanguageError> {
         let singly = self.run(edits.iter().map(|it| applied(&best.candidate, &[it])).collect())?;
-        let harmless = edits.iter().zip(&singly).filter(|(_, it)| it.hits(goal) && it.cost < best.cost);
+        let harmless =
+            edits.iter().zip(&singly).filter(|(_, it)| path.iter().all(|goal| it.hits(*goal)) && it.cost < best.cost);
         let harmless = harmless.map(|(edit, _)| edit).collect_vec();
         let together = (0..harmless.len()).map(|at| applied(&best.candidate, &harmless[at..])).collect();
-        Ok(self.cheapest(goal, together, best.cost)?.unwrap_or(best))
+        Ok(self.cheapest(path, together, best.cost)?.unwrap_or(best))
     }
 
     fn cheapest(
         &mut self,
-        goal: GoalId,
+        path: &[GoalId],
         all: Vec<Genome>,
         to_beat: usize,
     ) -> Result<Option<Tried<Genome>>, LanguageError> {
@@ -77,7 +89,7 @@ impl Scripts<'_> {
         Ok(self
             .run(all)?
             .into_iter()
-            .filter(|it| it.hits(goal) && it.cost < to_beat && is_whole(it))
+            .filter(|it| path.iter().all(|goal| it.hits(*goal)) && it.cost < to_beat && is_whole(it))
             .min_by_key(|it| it.cost))
     }
 }

@@ -14,8 +14,9 @@ use crate::lore::is_object;
 use crate::{Scripts, Search};
 
 /// Of the last call's result, of an earlier one's, and of what the calls changed.
-const MAX_FACTS: [usize; 3] = [12, 2, 6];
+const MAX_FACTS: [usize; 3] = [12, 2, 10];
 const MAX_QUERIES: usize = 2;
+const MAKING_WORDS: [&str; 7] = ["a", "an", "make", "create", "new", "build", "get"];
 const QUERY_VERBS: [&str; 6] = ["get", "is", "has", "to", "size", "count"];
 /// Keywords and built-in names of the languages that are searched, which no variable may hide.
 const RESERVED: &str = "arguments assert async await case class continue date default def del delete describe dict else error expect export \
@@ -38,9 +39,9 @@ impl Scripts<'_> {
         }
         let scripts = all.iter().map(|it| script(it)).collect_vec();
         let sightings = self.arena.observe(&scripts.iter().map(Vec::as_slice).collect_vec())?;
-        let found = minimised.into_iter().zip(all).zip(sightings).filter_map(|(((goal, tried), lines), sighting)| {
-            let test =
-                asserted(&self.arena.target().goals[goal], lines, tried.candidate.len().checked_sub(1)?, sighting?)?;
+        let found = minimised.into_iter().zip(all).zip(sightings).filter_map(|(((path, tried), lines), sighting)| {
+            let goals = path.iter().map(|it| &self.arena.target().goals[*it]).collect_vec();
+            let test = asserted(&goals, lines, tried.candidate.len().checked_sub(1)?, sighting?)?;
             Some(Found { test, hits: tried.trace.hits })
         });
         Ok(found.collect())
@@ -93,7 +94,16 @@ impl Scripts<'_> {
             let class =
                 line.variable().map(|it| it.1).filter(|it| is_object(it) && it.starts_with(char::is_alphabetic));
             let is_standard = class.is_some_and(|it| !target.shapes.contains_key(it));
-            let own = match words(class.filter(|_| !is_standard).unwrap_or("result")) {
+            // `aBasket()` and `makeBasket()` give a basket.
+            let callee = words(line.step.term.last_name().unwrap_or_default());
+            let made =
+                callee.split_first().filter(|(verb, rest)| MAKING_WORDS.contains(&verb.as_str()) && !rest.is_empty());
+            let own = match class
+                .filter(|_| !is_standard)
+                .map(words)
+                .or(made.map(|(_, rest)| rest.to_vec()))
+                .unwrap_or(vec!["result".into()])
+            {
                 _ if !line.step.head.is_empty() => line.step.head.clone(),
                 all if is_snake => all.join("_"),
                 all => {
@@ -107,7 +117,12 @@ impl Scripts<'_> {
 }
 
 /// Nothing if there is nothing steady to assert. `focal` is the place of the call that the test is about.
-fn asserted(goal: &Goal, lines: Genome, focal: usize, Sighting { steps, mut changes }: Sighting) -> Option<Evolved> {
+fn asserted(
+    goals: &[&Goal],
+    lines: Genome,
+    focal: usize,
+    Sighting { steps, mut changes }: Sighting,
+) -> Option<Evolved> {
     let [of_focal, of_others, of_changes] = MAX_FACTS;
     let depth = |it: &Fact| words_of(&it.subject).count();
     let shallowest = |facts: &mut Vec<Fact>, most: usize| {
@@ -122,7 +137,7 @@ fn asserted(goal: &Goal, lines: Genome, focal: usize, Sighting { steps, mut chan
         let most = match () {
             () if at == focal && !(is_void && (!changes.is_empty() || lines.len() > focal + 1)) => of_focal,
             () if at > focal => of_changes,
-            () if line.is_inside() && !is_void && line.step.term.form != Form::New => of_others,
+            () if line.is_inside() && !is_void && (line.receiver().is_some() || !is_used) => of_others,
             () => 0,
         };
         shallowest(&mut seen.facts, most);
@@ -136,7 +151,10 @@ fn asserted(goal: &Goal, lines: Genome, focal: usize, Sighting { steps, mut chan
         all.push((step, seen));
     }
     let asserts = !changes.is_empty() || all.iter().any(|(_, it)| it.refusal.is_some() || !it.facts.is_empty());
-    asserts.then(|| Evolved { function: goal.function.1.clone(), label: label(goal), steps: all, changes })
+    // A path is named by its last conditions that held.
+    let held = goals.iter().filter(|it| it.outcome == Outcome::True).tail(2).map(|it| label(it)).join(" and ");
+    let label = if held.is_empty() { label(goals.last()?) } else { held.replace(" and when ", " and ") };
+    asserts.then(|| Evolved { function: goals[0].function.1.clone(), label, steps: all, changes })
 }
 
 /// The goal in words, since a test's name may hold no sign.

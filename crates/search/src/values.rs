@@ -18,8 +18,7 @@ impl Builder<'_> {
             return Form::Null.into();
         }
         self.depth += 1;
-        // Types that only comments declare are no promise.
-        let is_doubted = !self.spelling.has_named_arguments && self.chance(2);
+        let is_doubted = self.target.is_loosely_typed && self.chance(2);
         let kind = if is_doubted { self.any_kind(name) } else { self.settled(name, kind) };
         let value = self.reference(name, &kind).unwrap_or_else(|| self.of_kind(name, &kind));
         self.depth -= 1;
@@ -152,7 +151,9 @@ impl Builder<'_> {
         let constructor = target.functions.iter().find(|it| it.makes.as_ref() == Some(shape));
         let value = self.pick(target.values.iter().filter(|it| it.1 == *shape));
         let made = match (constructor, self.rng.choice(makers), value) {
-            (Some(constructor), maker, _) if maker.is_none() || self.chance(45) => {
+            (Some(constructor), maker, _)
+                if maker.is_none() || self.chance(if constructor.slots.len() > 3 { 25 } else { 45 }) =>
+            {
                 Some(self.call_function(constructor))
             }
             (_, maker, Some((value, _))) if maker.is_none() || self.chance(40) => return value.clone(),

@@ -22,8 +22,8 @@ use crate::{Aides, EngineError};
 
 /// Once all branches are covered, a search ends after this many candidates that cover no limit either.
 const PATIENCE: usize = 4_000;
-/// Once all goals are covered, it goes on for this many, which find plainer tests.
-const POLISH: usize = 600;
+/// Once all goals are covered, it goes on for this many, which find plainer tests and more paths.
+const POLISH: usize = 2_000;
 const CURVE_STEP: Duration = Duration::from_millis(250);
 
 #[derive(Default)]

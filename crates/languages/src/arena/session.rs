@@ -82,7 +82,11 @@ impl<'b> Session<'b> {
         let mut session = Self {
             placement: bench.place_as(path, "evolved"),
             drivers: drivers.iter().cloned().zip(probes).collect(),
-            target: Target { goals, ..Target::default() },
+            target: Target {
+                goals,
+                is_loosely_typed: path.ends_with("js") || path.ends_with("jsx"),
+                ..Target::default()
+            },
             runtime: runtime.path,
             folder: folder.into(),
             near: Vec::new(),
@@ -310,15 +314,18 @@ impl Arena for Session<'_> {
         let holders: HashSet<_> = index.functions.values().map(|it| &it.listing.file).collect();
         let names = index.functions.values().filter(|it| it.listing.file == *target).map(|it| it.name()).collect_vec();
         let tests = index.files.iter().filter(|it| !holders.contains(it) && !it.contains("evolved"));
-        // One that imports the file comes before one that only calls its names, through a helper perhaps.
-        let ranked = tests.filter_map(|path| {
-            let text = self.bench.workshop.read(path);
-            let shared = names.iter().filter(|name| text.contains(&format!("{name}("))).count();
-            let file = parse(path, &text).filter(|_| {
-                shared > 0 || text.contains(crate::text::name_of(target).split('.').next().unwrap_or_default())
-            })?;
-            let imports = self.habitat.imports(&file).iter().any(|it| it.from == *target);
-            (imports || shared > 0).then(|| (std::cmp::Reverse((imports, shared)), file))
+        // First those that import the file, then those that call its names. The rest may show how its objects are made.
+        let stem = crate::text::name_of(target).split('.').next().unwrap_or_default();
+        let shared = |text: &str| names.iter().filter(|name| text.contains(&format!("{name}("))).count();
+        let read = tests.map(|path| (path, self.bench.workshop.read(path)));
+        let near = read.k_largest_by_key(4 * MAX_SEED_FILES, |(path, text)| (text.contains(stem), shared(text), *path));
+        let ranked = near.filter_map(|(path, text)| {
+            let file = parse(path, &text)?;
+            let imports = self.habitat.imports(&file);
+            let is_related =
+                imports.iter().any(|it| self.near.contains(&it.from) || crate::common::is_in_tests(&it.from));
+            let rank = (imports.iter().any(|it| it.from == *target), shared(&text));
+            (is_related || rank.1 > 0).then_some((std::cmp::Reverse(rank), file))
         });
         let files = ranked.sorted_by_key(|(rank, _)| *rank).take(MAX_SEED_FILES).map(|(_, file)| file).collect_vec();
         files.iter().map(|file| self.read_seeds(file)).flatten_ok().collect()

@@ -18,6 +18,8 @@ pub struct Target {
     /// The fields of each type that is written as a record, and the methods of each interface.
     pub records: BTreeMap<String, Vec<Slot>>,
     pub harvest: Harvest,
+    /// Its types stand only in comments, and so are no promise.
+    pub is_loosely_typed: bool,
 }
 
 #[derive(Clone, Debug)]

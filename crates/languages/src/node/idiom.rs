@@ -242,6 +242,9 @@ pub fn throwing(call: &str, Refusal { message, .. }: &Refusal, has_expect: bool)
     let check =
         if message.is_empty() { String::new() } else { format!(", (error) => error.message.includes({message})") };
     match (has_expect, is_async) {
+        (true, true) if let Some(promise) = call.strip_prefix("await ").filter(|it| !it.contains("await ")) => {
+            format!("await expect({promise}).rejects.toThrow({message});")
+        }
         (true, true) => format!("await expect((async () => {call})()).rejects.toThrow({message});"),
         (true, false) => format!("expect(() => {call}).toThrow({message});"),
         (false, true) => format!("await assert.rejects(async () => {call}{check});"),

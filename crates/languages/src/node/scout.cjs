@@ -8,13 +8,15 @@ function provisoLiteral(value) {
 
 function provisoFacts(subject, value, facts = [], path = []) {
   const [literal, tag] = [provisoLiteral(value), Object.prototype.toString.call(value).slice(8, -1)];
-  if (facts.length >= 48) return facts;
+  if (facts.length >= 96) return facts;
   if (literal !== null) {
     facts.push([subject, literal]);
   } else if (tag === "Date") {
     if (!Number.isNaN(+value)) facts.push([`${subject}.toISOString()`, JSON.stringify(value.toISOString())]);
   } else if (tag === "Map" || tag === "Set") {
     facts.push([`${subject}.size`, String(value.size)]);
+    const keys = tag === "Map" && path.length <= 3 ? [...value.keys()].filter((it) => typeof it === "string" && provisoLiteral(it)) : [];
+    keys.slice(0, 3).forEach((key) => provisoFacts(`${subject}.get(${provisoLiteral(key)})`, value.get(key), facts, [...path, value]));
   } else if (typeof value === "object" && path.length <= 3 && !path.includes(value)) {
     const isList = Array.isArray(value) || ArrayBuffer.isView(value);
     if (isList) facts.push([`${subject}.length`, String(value.length)]);

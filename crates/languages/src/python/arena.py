@@ -288,7 +288,7 @@ class Arena:
     def facts(self, name: str, value: object) -> list[tuple[str, str]]:
         """Without those that name a class which the test could not import."""
         try:
-            facts = list(islice(proviso_facts(name, value), 48)) if name else []
+            facts = list(islice(proviso_facts(name, value), 96)) if name else []
         except Exception:  # noqa: BLE001 - what cannot be looked at is not asserted
             return []
         return [it for it in facts if not re.match(r"[A-Za-z_]\w*\.", it[1]) or it[1].split(".")[0] in self.scope]

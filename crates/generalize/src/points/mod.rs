@@ -1,21 +1,23 @@
 //! Variation points without a model: every place in a test that the code's types and constants offer other settings for.
 
+mod examples;
+mod settings;
+
 use std::collections::HashSet;
 
 use itertools::Itertools;
 use jiff::civil::Date;
-use proviso_domain::{CodeIndex, CodeType, Function, Shape, Symbol, Variable};
+use proviso_domain::{CodeIndex, CodeType, Shape, Symbol, Variable};
 use proviso_languages::Spelling;
 use proviso_plans::script::{Form, Step, Term, words_of};
 use proviso_plans::template::{Point, Role, Template, marker};
 use proviso_words::words;
 
 use crate::Origin;
-use crate::origin::{ByName, DEPTH, by_name, resolve};
+use crate::origin::{ByName, DEPTH, by_name};
 use crate::values::Landmarks;
 
 const MAX_POINTS: usize = 100;
-const MAX_MEMBERS: usize = 14;
 /// A test that mocks a collaborator says that its details do not matter.
 const MOCKING: &str =
     "mock Mock MagicMock AsyncMock patch spy spyOn when given doReturn doThrow stub fn create_autospec EXPECT On";
@@ -33,6 +35,7 @@ pub fn propose_points(origin: &Origin<'_>) -> Template {
         mentioned: reach.iter().flat_map(|it| words_of(&it.listing.source)).collect(),
         terms: terms.iter().flat_map(Term::all).cloned().collect(),
         points: Vec::new(),
+        depth: 0,
     };
     // The call comes first, so that its arguments get the plain names and are not crowded out.
     let order = origin.steps.iter().enumerate().filter(|(_, (role, _))| *role != Role::Then).rev();
@@ -55,6 +58,8 @@ struct Finder<'a> {
     /// Everything in the test.
     terms: Vec<Term>,
     points: Vec<Point>,
+    /// How many examples it is inside.
+    depth: usize,
 }
 
 /// What is known of where a term stands.
@@ -85,8 +90,10 @@ impl<'a> Finder<'a> {
             .map(|it| self.spelling.term(&it))
             .collect_vec();
         let plain = self.spelling.term(term);
-        let settings =
-            others.into_iter().chain(self.failures(&own, place)).filter(|it| *it != plain).unique().collect_vec();
+        let is_opaque = opens.is_none() && self.is_opaque(term);
+        let example = place.ty.filter(|_| is_opaque).and_then(|ty| self.marked_example(place.name, ty, |it| it));
+        let all = example.into_iter().chain(others).chain(self.failures(&own, place));
+        let settings = all.filter(|it| *it != plain).unique().collect_vec();
         if settings.is_empty() && opens.is_none() {
             return marked;
         }
@@ -100,6 +107,13 @@ impl<'a> Finder<'a> {
         let name = Some(words(name).join(" ")).filter(|it| !it.is_empty()).unwrap_or("value".into());
         let mut names = [name.clone()].into_iter().chain((2..).map(|copy| format!("{name} {copy}")));
         let name = names.find(|name| self.points.iter().all(|it| it.name != *name)).expect("the names never end");
+        // The points inside an example exist only while it is the setting.
+        for setting in &point.settings {
+            let inner = self.points.iter_mut().filter(|it| it.needs.is_none() && setting.contains(&marker(&it.name)));
+            inner
+                .filter(|it| !point.own.contains(&marker(&it.name)))
+                .for_each(|it| it.needs = Some((name.clone(), setting.clone())));
+        }
         self.points.push(Point { name: name.clone(), ..point });
         Term::source(marker(&name))
     }
@@ -238,192 +252,17 @@ impl<'a> Finder<'a> {
             .filter(|it| may_add && is_read(it) && !variables.iter().flatten().any(|own| own.name == it.name))
             .collect_vec();
         for Variable { name, ty, .. } in absent {
-            let values = self.values_of(ty).into_iter().map(|it| if is_by_name { it.named(name) } else { it });
-            let settings = values.map(|it| self.spelling.flat(&it)).collect_vec();
-            if !settings.is_empty() && self.points.len() < MAX_POINTS {
+            let given = |it: Term| if is_by_name { it.named(name) } else { it };
+            if self.points.len() >= MAX_POINTS {
+                break;
+            }
+            let mut settings = self.values_of(ty).into_iter().map(|it| self.spelling.flat(&given(it))).collect_vec();
+            settings.extend(self.marked_example(name, ty, given));
+            if !settings.is_empty() {
                 parts.push(self.add(name, Point { settings, ..Point::default() }));
             }
         }
         parts
-    }
-
-    /// What could stand in its place. `marked` has the points inside it.
-    fn others(&self, term: &Term, marked: &Term, place: Place) -> Vec<Term> {
-        let with = |form: Form| Term { form, parts: marked.parts.clone() };
-        let mut others = match &term.form {
-            Form::Bool(value) => vec![Form::Bool(!value).into()],
-            Form::Number(written) => self.landmarks.numbers(written).into_iter().map(Term::number).collect(),
-            Form::Text(text) => self.texts(text, place),
-            Form::Null => place.ty.map(|ty| self.values_of(ty)).unwrap_or_default(),
-            Form::Name(name) => self.fellows(name, None, place).map(Term::name).collect(),
-            Form::Member(name) => {
-                self.fellows(name, term.parts[0].last_name(), place).map(|it| with(Form::Member(it.into()))).collect()
-            }
-            Form::List(..) => {
-                let (items, sized) = (&marked.parts, |parts: Vec<Term>| Term { parts, ..marked.clone() });
-                let repeated = |times: usize| {
-                    sized(items.iter().chain(items.iter().take(1).cycle().take(times)).cloned().collect())
-                };
-                let shorter =
-                    [Vec::new(), items.iter().skip(1).cloned().collect(), items.iter().rev().cloned().collect()]
-                        .map(sized);
-                shorter.into_iter().chain([repeated(1), repeated(2)]).filter(|it| it != marked).collect()
-            }
-            Form::Call | Form::New => self.other_calls(term, marked),
-            _ => Vec::new(),
-        };
-        let is_optional = matches!(place.ty, Some(CodeType::Pointer(_))) && self.index.has_classes;
-        others.extend(is_optional.then(|| Form::Null.into()));
-        others
-    }
-
-    fn texts(&self, text: &str, place: Place) -> Vec<Term> {
-        let (day, rest) = text.split_at_checked(10).unwrap_or((text, ""));
-        let members = self.fellows(text, None, place).map(String::from).collect_vec();
-        let others = match day.parse::<Date>() {
-            Ok(own) if day.contains('-') => self.days(own).into_iter().map(|it| format!("{it}{rest}")).collect(),
-            _ if !members.is_empty() => members,
-            _ if text.parse::<f64>().is_ok() => self.landmarks.numbers(text),
-            // An id is incidental: another one is only not found.
-            _ if words(place.name)
-                .last()
-                .is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str())) =>
-            {
-                Vec::new()
-            }
-            _ if place.ty.is_none() && self.landmarks.texts.is_empty() => Vec::new(),
-            _ => self
-                .landmarks
-                .texts
-                .iter()
-                .take(6)
-                .cloned()
-                .chain(self.own_texts().take(2))
-                .chain([String::new()])
-                .collect(),
-        };
-        others.into_iter().map(Term::text).collect()
-    }
-
-    fn own_texts(&self) -> impl Iterator<Item = String> {
-        self.terms
-            .iter()
-            .filter_map(|it| if let Form::Text(text) = &it.form { Some(text.clone()) } else { None })
-            .unique()
-    }
-
-    fn days(&self, own: Date) -> Vec<Date> {
-        let written = self.own_texts().filter_map(|it| it.get(..10)?.parse().ok());
-        self.landmarks.days(own, &self.terms.iter().filter_map(date_in).chain(written).collect_vec())
-    }
-
-    /// Another day, another subtype, or a sibling that takes the same.
-    fn other_calls(&self, term: &Term, marked: &Term) -> Vec<Term> {
-        let changed = |from: usize, new: Vec<Term>| {
-            let mut other = marked.clone();
-            other.parts.splice(from..from + new.len(), new);
-            other
-        };
-        if let Some(own) = date_in(term) {
-            let numbers = |day: Date| [day.year(), day.month().into(), day.day().into()].map(Term::number).into();
-            return self.days(own).into_iter().map(|day| changed(1, numbers(day))).collect();
-        }
-        let renamed = |name: &str| match &marked.parts[0].form {
-            Form::Member(_) => marked.parts[0].parts[0].clone().member(name),
-            _ => Term::name(name),
-        };
-        let class = term
-            .last_name()
-            .and_then(|name| self.type_named(name))
-            .and_then(|it| Some((it, self.index.types.get(it)?)));
-        if let Some((own, definition)) = class {
-            let is_fellow = |bases: &[CodeType]| {
-                bases.iter().any(|it| matches!(it, CodeType::Named(_)) && definition.embeds.contains(it))
-            };
-            let fellows =
-                self.index.types.iter().filter(|(symbol, it)| *symbol != own && is_fellow(&it.embeds)).take(6);
-            let callees = fellows.map(|(symbol, _)| self.origin.source.reference(self.index, symbol, None));
-            return callees
-                .flat_map(|callee| [changed(0, vec![callee.clone()]), term.form.clone().of([callee])])
-                .collect();
-        }
-        let Some(own) = self.function(term).filter(|it| it.id != self.origin.function.id) else { return Vec::new() };
-        let is_sibling = |it: &&Function| {
-            it.id.owner_and_name().0 == own.id.owner_and_name().0
-                && it.id != own.id
-                && it.public
-                && it.prototype() == own.prototype()
-        };
-        self.index
-            .functions
-            .values()
-            .filter(is_sibling)
-            .take(8)
-            .map(|it| changed(0, vec![renamed(it.name())]))
-            .collect()
-    }
-
-    /// The other members of the enumeration that has this one.
-    fn fellows(&self, member: &str, owner: Option<&str>, place: Place) -> impl Iterator<Item = &'a str> {
-        let wanted = place.ty.and_then(|ty| self.symbol(ty));
-        let all = self.index.types.iter().filter_map(|(symbol, it)| {
-            if let Shape::Enum(members) = &it.shape { Some((symbol, members)) } else { None }
-        });
-        let is_owner = |symbol: &Symbol| {
-            owner.is_none_or(|it| {
-                it == symbol.name || self.index.packages.get(&symbol.package).is_some_and(|own| own == it)
-            })
-        };
-        let holding = all.filter(|(symbol, members)| members.iter().any(|it| it == member) && is_owner(symbol));
-        let best =
-            holding.max_by_key(|(symbol, _)| (Some(*symbol) == wanted, self.mentioned.contains(symbol.name.as_str())));
-        let members = best.into_iter().flat_map(|(_, members)| members).map(String::as_str).filter(|it| *it != member);
-        members.sorted_by_key(|it| !self.mentioned.contains(it)).take(MAX_MEMBERS).collect_vec().into_iter()
-    }
-
-    /// For each method that the code calls on a collaborator, one in which that fails.
-    fn failures(&self, own: &str, place: Place) -> Vec<String> {
-        let Some((symbol, Shape::Interface(methods))) =
-            place.ty.filter(|_| !place.is_owner).and_then(|ty| self.symbol(ty).zip(self.index.shape(ty)))
-        else {
-            return Vec::new();
-        };
-        let fallible = methods
-            .iter()
-            .filter(|it| it.prototype.results.contains(&CodeType::Error) && self.mentioned.contains(it.name.as_str()));
-        fallible.take(4).map(|it| self.origin.source.failing(self.index, own, symbol, &it.name)).collect()
-    }
-
-    fn values_of(&self, ty: &CodeType) -> Vec<Term> {
-        let special = self.symbol(ty).filter(|it| it.package.is_empty()).map(|it| it.name.as_str());
-        let wrapped = |amount: String| match special {
-            Some(class) => if self.spelling.has_named_arguments { Form::Call } else { Form::New }
-                .of([Term::name(class), Term::text(amount)]),
-            None => Term::number(amount),
-        };
-        match (self.index.underlying(ty), self.index.shape(self.index.underlying(ty))) {
-            (CodeType::Pointer(inner), _) if self.index.has_classes => self.values_of(inner),
-            (CodeType::Named(symbol), Some(Shape::Enum(members))) => members
-                .iter()
-                .take(MAX_MEMBERS)
-                .map(|it| self.origin.source.reference(self.index, symbol, Some(it)))
-                .collect(),
-            (CodeType::Bool, _) => vec![Form::Bool(true).into(), Form::Bool(false).into()],
-            (CodeType::Integer(_) | CodeType::Float(_), _) => {
-                self.landmarks.amounts().into_iter().map(wrapped).collect()
-            }
-            (CodeType::Text, _) => {
-                self.own_texts().take(3).chain(self.landmarks.texts.iter().take(3).cloned()).map(Term::text).collect()
-            }
-            (CodeType::Instant, _) => {
-                self.terms.iter().filter(|it| date_in(it).is_some()).unique().take(2).cloned().collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn function(&self, call: &Term) -> Option<&'a Function> {
-        resolve(&self.functions, &self.origin.source, &self.origin.test().script, call)
     }
 
     fn symbol<'t>(&self, ty: &'t CodeType) -> Option<&'t Symbol> {
