@@ -119,6 +119,10 @@ impl<'l> Lab<'l> {
                         }
                     }
                 }
+                if std::env::var("DBG").is_ok() && run.results.len() < 3 {
+                    eprintln!("OUT {} {:?}", run.output, run.results);
+                    std::fs::write("/tmp/lastfile", &files[0].1.file.text).ok();
+                }
                 ran.add(run);
             }
             ran.took = ran.took.max(start.elapsed());

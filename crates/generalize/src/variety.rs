@@ -26,6 +26,9 @@ impl Explored<'_> {
             let is_needed = |point: &String| settings.keys().any(|it| self.needs(it).any(|(other, _)| other == point));
             let own = settings.iter().filter(|(point, _)| !is_needed(point)).collect_vec();
             let ending = observed.refusal.as_ref().map_or(Ok(&observed.facts), |_| Err(crate::select::cause(observed)));
+            let is_refused_alone = |(other, _): &(&String, &String)| {
+                outcomes.get(&without(settings, other)).is_some_and(|it| it.refusal.is_some())
+            };
             let is_news = own.iter().find(|(point, setting)| {
                 let matters = outcomes.get(&without(settings, point)) != Some(&observed);
                 // With others, a point is shown only if it never got to matter alone.
@@ -40,7 +43,10 @@ impl Explored<'_> {
             });
             if let Some((point, _)) = is_news {
                 shown.push((instance, format!("No test before it has this outcome of “{point}”.")));
-            } else if own.len() == 2 && own.iter().all(|(_, setting)| is_choice(setting)) {
+            } else if own.len() == 2
+                && own.iter().all(|(_, setting)| is_choice(setting))
+                && !own.iter().all(is_refused_alone)
+            {
                 pairs.push((own.iter().map(|(point, _)| *point).collect_vec(), ending, instance));
             }
         }

@@ -11,7 +11,7 @@ use proviso_generalize::{Entry, Explored, Instance, Lab, Origin, Ran};
 use proviso_languages::{Bench, Body, LanguageError, Sketch};
 use proviso_plans::expectation::{Expectation, Refusal, split_outside};
 use proviso_plans::script::words_of;
-use proviso_plans::template::{Settings, Template};
+use proviso_plans::template::{Settings, Template, marker};
 use proviso_review::carry_scenarios;
 
 use super::Growth;
@@ -49,6 +49,13 @@ pub fn label(template: &Template, settings: &Settings) -> String {
             value.contains(", ") && words_of(value).any(|it| it.len() == 4 && it.parse::<u16>().is_ok()),
         );
         let shown = match changed.clone().collect_vec()[..] {
+            _ if template.points.iter().any(|it| {
+                it.needs.as_ref().is_some_and(|it| (&it.0, &it.1) == (point, setting))
+                    && setting.contains(&marker(&it.name))
+            }) =>
+            {
+                "given".into()
+            }
             [first, ..] if first.starts_with("failing") => {
                 format!("failing {}", changed.next_back().unwrap_or(first).rsplit('_').next().unwrap_or(first))
             }

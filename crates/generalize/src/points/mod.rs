@@ -76,7 +76,8 @@ impl<'a> Finder<'a> {
     fn mark(&mut self, term: &Term, place: Place) -> Term {
         let is_mocking =
             |it: &Term| it.is_call() && it.last_name().is_some_and(|name| MOCKING.split(' ').contains(&name));
-        if self.points.len() >= MAX_POINTS || std::iter::successors(Some(term), |it| it.parts.first()).any(is_mocking) {
+        let is_done = self.points.len() >= MAX_POINTS || self.point_at(term).is_some();
+        if is_done || std::iter::successors(Some(term), |it| it.parts.first()).any(is_mocking) {
             return term.clone();
         }
         let (rows, term) = if term.form == Form::Rows { (&term.parts[1..], &term.parts[0]) } else { (&[][..], term) };
@@ -101,6 +102,11 @@ impl<'a> Finder<'a> {
             Some(place.name).filter(|it| !it.is_empty()).or(term.last_name()).unwrap_or("value"),
             Point { own, opens, settings, ..Point::default() },
         )
+    }
+
+    /// A helper's arguments are marked before the helper is opened, and are met again inside it.
+    fn point_at(&self, term: &Term) -> Option<&Point> {
+        self.points.iter().find(|it| matches!(&term.form, Form::Verbatim(pieces) if pieces[..] == [marker(&it.name)]))
     }
 
     fn add(&mut self, name: &str, point: Point) -> Term {
@@ -246,7 +252,8 @@ impl<'a> Finder<'a> {
             .collect_vec();
         let is_by_name = self.spelling.has_named_arguments
             || given.iter().all(|it| matches!(it.form, Form::Named(_) | Form::Verbatim(_)));
-        let is_read = |it: &Variable| it.public && self.mentioned.contains(it.name.as_str());
+        let may_add = may_add && given.iter().all(|it| self.point_at(it).is_none_or(|it| !it.own.is_empty()));
+        let is_read = |it: &Variable| it.public && !is_id(&it.name) && self.mentioned.contains(it.name.as_str());
         let absent = all
             .iter()
             .filter(|it| may_add && is_read(it) && !variables.iter().flatten().any(|own| own.name == it.name))
@@ -302,4 +309,9 @@ fn date_in(call: &Term) -> Option<Date> {
     let month = month.as_number().or_else(|| Some(named()? as f64 + 1.0))?;
     let year = year.as_number().filter(|it| call.is_call() && (1900.0..2200.0).contains(it))?;
     Date::new(year as i16, month as i8, day.as_number()? as i8).ok()
+}
+
+/// An id is incidental: another one is only not found.
+fn is_id(name: &str) -> bool {
+    words(name).last().is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str()))
 }

@@ -4,9 +4,8 @@ use itertools::Itertools;
 use jiff::civil::Date;
 use proviso_domain::{CodeType, Function, Shape, Symbol};
 use proviso_plans::script::{Form, Term};
-use proviso_words::words;
 
-use super::{Finder, Place, date_in};
+use super::{Finder, Place, date_in, is_id};
 use crate::origin::resolve;
 
 const MAX_MEMBERS: usize = 14;
@@ -49,13 +48,7 @@ impl<'a> Finder<'a> {
             Ok(own) if day.contains('-') => self.days(own).into_iter().map(|it| format!("{it}{rest}")).collect(),
             _ if !members.is_empty() => members,
             _ if text.parse::<f64>().is_ok() => self.landmarks.numbers(text),
-            // An id is incidental: another one is only not found.
-            _ if words(place.name)
-                .last()
-                .is_some_and(|it| ["id", "key", "ref", "reference"].contains(&it.as_str())) =>
-            {
-                Vec::new()
-            }
+            _ if is_id(place.name) => Vec::new(),
             _ if place.ty.is_none() && self.landmarks.texts.is_empty() => Vec::new(),
             _ => self
                 .landmarks

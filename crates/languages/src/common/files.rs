@@ -10,7 +10,7 @@ use super::bench::CommonBench;
 use super::worker::Reply;
 use super::workshop::NOTES;
 use super::{Placement, Results};
-use crate::{FilesRun, LanguageError, Written};
+use crate::{Fault, FilesRun, LanguageError, Written};
 
 impl CommonBench {
     /// As it was, if the repository has no formatter or that fails.
@@ -55,6 +55,13 @@ impl CommonBench {
         }
         let ran = self.kit.run(&self.workshop, &unit, &files.iter().map(|it| &it.file).collect_vec())?;
         let (results, output) = ran.map_or_else(|| self.one_by_one(unit, &files), Ok)?;
+        // Where nothing is compiled first, a file that does not load has its fault in what the runner said.
+        let unloaded = files
+            .iter()
+            .filter(|it| !results.keys().any(|name| it.tests.iter().any(|test| name.starts_with(&test.name))));
+        run.faults.extend(
+            unloaded.filter_map(|it| Some((it.file.path.clone(), vec![syntax_error(&it.file.path, &output)?]))),
+        );
         run.results.extend(results.into_iter().map(|(name, failure)| (name, failure.map(|it| self.message(&it)))));
         run.output += &output;
         Ok(())
@@ -75,4 +82,12 @@ impl CommonBench {
         }
         Ok((results, String::new()))
     }
+}
+
+fn syntax_error(path: &str, output: &str) -> Option<Fault> {
+    let message = output.lines().find_map(|line| Some(&line[line.find("SyntaxError")?..]))?;
+    let after = output.rsplit_once(path).into_iter().chain(output.split_once(path)).map(|(_, after)| after);
+    let mut numbers = after.map(|it| it.trim_start_matches(':').trim_start_matches("\", line "));
+    let line = numbers.find_map(|it| it.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok())?;
+    Some(Fault { line, message: message.into() })
 }
