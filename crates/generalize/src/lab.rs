@@ -114,14 +114,7 @@ impl<'l> Lab<'l> {
                                 .or_insert((line.trim().into(), fault.message.trim().into()));
                         }
                         again.push(&origin.source.path);
-                        if std::env::var("DBG").is_ok() {
-                            eprintln!("FAULT {} | {}", line.trim(), fault.message.trim());
-                        }
                     }
-                }
-                if std::env::var("DBG").is_ok() && run.results.len() < 3 {
-                    eprintln!("OUT {} {:?}", run.output, run.results);
-                    std::fs::write("/tmp/lastfile", &files[0].1.file.text).ok();
                 }
                 ran.add(run);
             }

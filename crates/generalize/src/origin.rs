@@ -135,7 +135,12 @@ impl<'c> Origin<'c> {
         if !holder.is_assertion() && holder.is_statement && is_nested(&holder.term) {
             return Err("its focal call stands inside a statement that cannot be taken apart");
         }
-        let (focal, results) = self.focal_step(holder, call);
+        // In `Maker.standard().work(input)` nothing could vary, and nothing be seen, without the rest of the chain.
+        let leads_to = |outer: &&Term| std::iter::successors(Some(*outer), |it| it.parts.first()).any(|it| it == call);
+        let is_maker = call.parts.len() == 1 && self.function.receiver.is_none();
+        let chain = holder.term.all().filter(leads_to).find_map(|it| Some((it, resolve(it)?))).filter(|_| is_maker);
+        let (call, last) = chain.unwrap_or((call, self.function));
+        let (focal, results) = self.focal_step(holder, call, last);
         let mut rest = holder.clone();
         rest.term.rewrite(&mut |it| {
             if let (true, Some(result)) = (it == call, results.first()) {
@@ -158,10 +163,10 @@ impl<'c> Origin<'c> {
     }
 
     /// With the names of its results. Those that the test gives them are kept where it gives them all.
-    fn focal_step(&self, holder: &Step, call: &Term) -> (Step, Vec<String>) {
+    fn focal_step(&self, holder: &Step, call: &Term, function: &Function) -> (Step, Vec<String>) {
         let text = self.source.spelling().flat(&holder.term);
         let is_awaited = ["await ", ".rejects", ".resolves"].iter().any(|it| text.contains(it))
-            || self.function.signature.contains("async ");
+            || function.signature.contains("async ");
         let term = if is_awaited { call.clone().between("await ", "") } else { call.clone() };
         let taken: HashSet<_> = words_of(&self.test().source)
             .chain(self.steps.iter().flat_map(|(_, it)| &it.names).map(String::as_str))
@@ -175,7 +180,7 @@ impl<'c> Origin<'c> {
             .into_iter()
             .find(|name| !taken.contains(name))
             .unwrap_or("grown");
-        let (head, names) = self.source.holding(own.map_or(free, String::as_str), self.function);
+        let (head, names) = self.source.holding(own.map_or(free, String::as_str), function);
         match holder.names.len() {
             1 if own.is_some() && !head.contains(',') => (Step { term, ..holder.clone() }, holder.names.clone()),
             count if own.is_some() && count > 1 && !holder.names.contains(&"_".into()) => {
@@ -219,7 +224,12 @@ impl<'c> Origin<'c> {
         match &term.form {
             _ if is_chain(term) => {
                 let is_own = term.root().is_some_and(|it| self.declares(it) && *term != Term::name("self"));
-                Vec::from_iter(is_own.then(|| self.source.spelling().flat(term)))
+                let is_constant = self.steps.iter().any(|(_, it)| {
+                    it.term.parts.is_empty()
+                        && matches!(it.term.form, Form::Number(_) | Form::Text(_))
+                        && it.names.iter().any(|it| *term == Term::name(it))
+                }) && !self.steps.iter().any(|(_, it)| it.is_statement);
+                Vec::from_iter((is_own && !is_constant).then(|| self.source.spelling().flat(term)))
             }
             Form::Call if matches!(term.parts[0].form, Form::Member(_)) => {
                 term.parts[0].parts.iter().chain(&term.parts[1..]).flat_map(|it| self.subjects(it)).collect()
@@ -256,7 +266,7 @@ pub(crate) fn resolve<'c>(
         let is_member = matches!(callee.form, Form::Member(_));
         // `Other.name(…)` is no call of it, whatever the name.
         let is_foreign = is_member
-            && callee.parts[0].form == Form::Name(root?.into())
+            && matches!(callee.parts[0].form, Form::Name(_))
             && maker.is_none()
             && !is_named
             && function.receiver.is_none();

@@ -93,8 +93,13 @@ impl Lab<'_> {
     }
 
     fn candidates<'o>(&mut self, explored: &Explored<'o>, instances: Vec<Instance>) -> Vec<Candidate<'o>> {
-        let asserted =
-            instances.into_iter().map(|it| (explored.primary(&it), it)).filter(|(primary, _)| !primary.is_empty());
+        // Of a function that only checks, that it accepts is all there is to say.
+        let is_check = explored.instances.iter().any(|it| it.observed.refusal.is_some())
+            && explored.instances.iter().all(|it| it.observed.facts.is_empty());
+        let is_accepted =
+            |own: &Instance| explored.instances.iter().any(|it| it.settings == own.settings && it.observed.is_empty());
+        let asserted = instances.into_iter().map(|it| (explored.primary(&it), it));
+        let asserted = asserted.filter(|(primary, it)| !primary.is_empty() || is_check && is_accepted(it));
         let candidate = |(primary, instance): (Expectation, Instance)| {
             let entry = self.entry(explored.origin, Body::Test(instance.filled.clone(), primary.clone()));
             Candidate { instance, primary, entry, kills: Kills::new() }
@@ -145,15 +150,11 @@ impl Explored<'_> {
             let crowding = if it.settings.len() == 1 {
                 same_outcome / 2 + same_points / 3
             } else {
-                same_outcome + same_points + it.settings.len() - 1
+                same_outcome + same_points + it.settings.len().saturating_sub(1)
             };
             ((!is_asked(it), crowding), it)
         });
-        ranked
-            .sorted_by_key(|(rank, _)| *rank)
-            .take(if std::env::var("KEEPALL").is_ok() { 500 } else { MAX_CANDIDATES })
-            .map(|(_, it)| it.clone())
-            .collect()
+        ranked.sorted_by_key(|(rank, _)| *rank).take(MAX_CANDIDATES).map(|(_, it)| it.clone()).collect()
     }
 
     /// Each with what it adds: first the changes that nothing else notices, then outcomes, whole scenarios and variety.
@@ -164,9 +165,6 @@ impl Explored<'_> {
         earlier: &[(Kills, Expectation)],
         shown: &mut HashSet<(Settings, Option<String>)>,
     ) -> Vec<(Candidate<'o>, String)> {
-        if std::env::var("KEEPALL").is_ok() {
-            return pool.into_iter().enumerate().map(|(at, it)| (it, format!("RANK {at}"))).collect();
-        }
         let pinned = pool.extract_if(.., |it| self.is_pinned(&it.instance.settings));
         let mut kept = pinned.map(|it| (it, "A person asked for it.".to_owned())).collect_vec();
         for _ in 0..MAX_KEPT {

@@ -92,11 +92,22 @@ fn mutations(path: &str, text: &str, lines: &[RangeInclusive<u32>]) -> Vec<Mutat
                 bytes: node.byte_range(),
                 replacement,
             }));
+            found.extend(negation(node, path, text).filter(|it| lines.iter().any(|wanted| wanted.contains(&it.line))));
             pending.extend(node.children(&mut node.walk()).map(|child| (child, node.kind())));
         }
     }
     found.sort_by_key(|mutation| mutation.bytes.start);
     found
+}
+
+/// Of a condition that has no operator to swap, such as a call or a test of a type.
+fn negation(node: Node<'_>, path: &str, text: &str) -> Option<Mutation> {
+    let condition = node.child_by_field_name("condition").filter(|_| node.kind() == "if_statement")?;
+    let own = &text[condition.byte_range()];
+    let has_operator = own.contains(['<', '>', '=', '&', '|']) || own.split(' ').any(|it| it == "and" || it == "or");
+    let replacement = if path.ends_with(".py") { format!("not ({own})") } else { format!("(!({own}))") };
+    let line = condition.start_position().row as u32 + 1;
+    (!has_operator).then(|| Mutation { file: path.into(), line, bytes: condition.byte_range(), replacement })
 }
 
 fn replacement(node: Node<'_>, parent: &str, token: &str) -> Option<String> {
@@ -137,6 +148,7 @@ mod tests {
             ["return False and 'a<1'", "return True or 'a<1'"]
         );
         assert_eq!(changed("A.java", "class A {\nList<T> a = of(9L);\n}"), ["List<T> a = of(10L);"]);
+        assert_eq!(changed("a.js", "let a;\nif (a.isOpen()) b();"), ["if (!((a.isOpen()))) b();"]);
         assert_eq!(changed("a.ts", "let n = 1;\nconst a: Array<1> = b === c;"), ["const a: Array<1> = b !== c;"]);
     }
 }

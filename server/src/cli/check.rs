@@ -18,7 +18,7 @@ use super::{Running, cancel_on_stop, complain, environment, print, progress};
 pub const EXIT_CODES: &str = "Exit codes: 0 nothing found, 1 findings, 2 error, 3 nothing could be checked.";
 
 #[derive(Args)]
-#[command(after_help = EXIT_CODES)]
+#[command(after_help = EXIT_CODES, mut_arg("docs", |docs| docs.required(false).required_unless_present("knowledge")))]
 pub struct Check {
     #[command(flatten)]
     run: Run,

@@ -351,3 +351,48 @@ pub fn commit_all(folder: &Path) {
     git(folder, &["add", "."]);
     git(folder, &["commit", "--message", "Work on the lockers"]);
 }
+
+/// A repository of these files, in a folder that also takes a command's output.
+pub struct Scratch(pub TempDir);
+
+impl Scratch {
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let scratch = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(path, text)| scratch.write(path, text));
+        scratch
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let path = self.repo().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn repo(&self) -> PathBuf {
+        self.0.path().join("repo")
+    }
+
+    pub fn out(&self, path: &str) -> PathBuf {
+        self.0.path().join("out").join(path)
+    }
+
+    /// `proviso`, with these words and with the repository and the output folder.
+    pub fn command(&self, words: &str) -> Command {
+        self.command_on(&self.repo(), words)
+    }
+
+    pub fn command_on(&self, repository: &Path, words: &str) -> Command {
+        let mut command = proviso();
+        command.args(words.split(' ')).arg("--repo").arg(repository).arg("--out").arg(self.out(""));
+        command
+    }
+
+    pub fn report(&self) -> Value {
+        read_json(self.out("report.json"))
+    }
+
+    /// The new files, as a patch.
+    pub fn tests(&self) -> String {
+        fs::read_to_string(self.out("tests.patch")).unwrap()
+    }
+}

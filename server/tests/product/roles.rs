@@ -109,7 +109,7 @@ fn every_form_and_page() {
         &[
             (
                 "D",
-                "connect, disconnect, diagnose, link, edit-binding, write-fixture, choose-oracle, custom-oracle, accept-documented",
+                "connect, disconnect, diagnose, link, edit-binding, write-fixture, edit-template, choose-oracle, custom-oracle, accept-documented",
             ),
             ("DP", "undo-oracle"),
             ("P", "mark-requirement, confirm-drift"),
@@ -117,7 +117,7 @@ fn every_form_and_page() {
                 "Q",
                 "import, add-requirement, edit-functionality, merge, split, write-term, remove-term, import-glossary, write-conventions, set-roles, delete-project",
             ),
-            ("QD", "write-rule, edit-scenario, triage"),
+            ("QD", "write-rule, edit-scenario, write-variation-rules, triage"),
             ("QDP", "start-run, cancel-run, comment, remove-comment"),
             ("QDPV", "preview-change, decide, bulk, dismiss, restore"),
             (

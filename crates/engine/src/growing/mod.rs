@@ -56,11 +56,6 @@ impl<'c> Sources<'c> {
         let (all, skipped): (Vec<_>, Vec<_>) = code.parts.iter().filter(|it| !it.is_unbuilt).map(origins).unzip();
         let (all, mut skipped) = (all.into_iter().flatten().collect_vec(), skipped.concat());
         let names = all.iter().map(Origin::name).chain(skipped.iter().map(|it| it.test.clone())).collect_vec();
-        if std::env::var("DBG").is_ok() {
-            for it in &all {
-                eprintln!("ORIGIN\t{}\t{}\t{}", it.function.id, it.name().file, it.name().name);
-            }
-        }
         let mut asked = options.iter().flat_map(|it| &it.tests);
         if let Some(wanted) = asked.find(|wanted| !names.iter().any(|test| Origin::is_called(test, wanted))) {
             let examples = names.iter().take(3).map(|it| format!("“{}”", it.name)).join(", ");

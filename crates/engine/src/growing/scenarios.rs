@@ -59,6 +59,7 @@ pub fn label(template: &Template, settings: &Settings) -> String {
             [first, ..] if first.starts_with("failing") => {
                 format!("failing {}", changed.next_back().unwrap_or(first).rsplit('_').next().unwrap_or(first))
             }
+            [] if value.starts_with('"') && value.len() > 2 => value.chars().take(MAX_SETTING_CHARS).collect(),
             [] if new.len() > own.len() => "longer".into(),
             [] if new.len() == own.len() => "reordered".into(),
             [] if ["[]", "()", "{}", "\"\""].iter().any(|it| new.ends_with(it)) => "empty".into(),

@@ -14,11 +14,7 @@ impl Finder<'_> {
         match &term.form {
             Form::Null | Form::List(..) => term.parts.is_empty(),
             // Where fields can be given by name, the helper takes them itself.
-            Form::Call if self.is_positional() => {
-                self.function(term).is_none()
-                    && term.parts[0].parts.len() == 1
-                    && (term.parts.len() == 1 || term.last_name() != Some("of"))
-            }
+            Form::Call if self.is_positional() => self.function(term).is_none(),
             _ => false,
         }
     }
@@ -88,7 +84,7 @@ impl Finder<'_> {
 
     fn list(&self, item: &CodeType, items: Vec<Term>) -> Option<Term> {
         Some(match item {
-            _ if self.is_positional() => Term::name("List").member("of").call(items),
+            _ if self.is_positional() => Form::List("List.of(".into(), ")".into()).of(items),
             _ if self.index.has_classes => Form::list().of(items),
             CodeType::Named(symbol) if !items.is_empty() => {
                 let written = self.spelling.flat(&self.origin.source.reference(self.index, symbol, None));

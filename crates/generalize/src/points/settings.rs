@@ -110,6 +110,7 @@ impl<'a> Finder<'a> {
             it.id.owner_and_name().0 == own.id.owner_and_name().0
                 && it.id != own.id
                 && it.public
+                && it.receiver == own.receiver
                 && it.prototype() == own.prototype()
         };
         self.index

@@ -432,14 +432,6 @@ impl Arena for Session<'_> {
             let run = self.bench.run_whole(std::slice::from_ref(&written), LOAD_TIME)?;
             let before = tests.len();
             tests.retain(|(name, _)| run.results.get(name) == Some(&None));
-            if std::env::var("DBG").is_ok() {
-                eprintln!(
-                    "DROPPED {} {:?}",
-                    before - tests.len(),
-                    run.results.iter().filter(|it| it.1.is_some()).collect_vec()
-                );
-                std::fs::write("/tmp/last_export", &written.file.text).ok();
-            }
             if tests.len() == before {
                 written.file.path = in_folder(&self.folder, &written.file.path);
                 written.tests.iter_mut().for_each(|test| test.file.clone_from(&written.file.path));

@@ -31,7 +31,11 @@ const SPELLING: Spelling = Spelling {
     has_records: false,
 };
 const STANDARD: [(&str, &str); 3] = [
-    ("java.util", "ArrayList Arrays Collection Collections HashMap HashSet List Locale Map Optional Set UUID"),
+    (
+        "java.util",
+        "ArrayList Arrays Collection Collections Comparator Deque HashMap \
+         HashSet Iterator List Locale Map Optional Queue Set UUID",
+    ),
     (
         "java.time",
         "Clock DayOfWeek Duration Instant LocalDate LocalDateTime LocalTime Month ZoneId ZoneOffset ZonedDateTime",

@@ -58,7 +58,10 @@ def proviso_refusal(error: BaseException) -> "tuple[bool, str, str]":
     innermost = error.__traceback__
     while innermost and innermost.tb_next:
         innermost = innermost.tb_next
-    is_raised = innermost is not None and innermost.tb_frame.f_code.co_code[innermost.tb_lasti] == _RAISE
+    code = innermost.tb_frame.f_code if innermost else None
+    # The standard library raises these on purpose too, but for a caller's mistake.
+    is_own = code is not None and not code.co_filename.startswith(_os.path.dirname(_os.__file__))
+    is_raised = is_own and code is not None and innermost is not None and code.co_code[innermost.tb_lasti] == _RAISE
     is_meant = not isinstance(error, _CRASHES) or is_raised and not isinstance(error, AssertionError)
     return is_meant, type(error).__name__, _literal(str(error)[:100].split("\n")[0]) or ""
 

@@ -250,7 +250,7 @@ impl<'f> Reader<'f> {
         if list.bytes().end != node.bytes().end || node.has_token("?.") {
             return None;
         }
-        let arguments = list.children().map(|it| self.term(it)).collect_vec();
+        let mut arguments = list.children().map(|it| self.term(it)).collect_vec();
         let callee = match (node.kind(), node.field("object")) {
             ("new_expression", _) => self.term(node.field("constructor")?),
             ("object_creation_expression", _) => Term::name(node.field_text("type")),
@@ -261,6 +261,13 @@ impl<'f> Reader<'f> {
         let written = node.text_before(list);
         if JAVA_LISTS.contains(&written) {
             return Some(Form::List(format!("{written}("), ")".into()).of(arguments));
+        }
+        // Python's `assertRaises(Error, function, argument)` makes the call itself.
+        if ["self.assertRaises", "pytest.raises"].contains(&written)
+            && arguments.get(1).is_some_and(|it| it.last_name().is_some())
+        {
+            let deferred = Form::Call.of(arguments.split_off(1));
+            arguments.push(Form::Callback(0).of([deferred]));
         }
         let form = if node.kind().starts_with(['n', 'o']) { Form::New } else { Form::Call };
         let call = form.of([callee].into_iter().chain(arguments));

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use crate::expectation::split_outside;
+use crate::script::words_of;
 
 /// A setting for each point that departs from the initial test.
 pub type Settings = BTreeMap<String, String>;
@@ -32,7 +33,7 @@ pub struct Step {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// The runner has done it already. It is done again only if it, or one before it, is changed.
+    /// The runner has done it already. It is done again only if it or one before it is changed, or such a step needs it.
     Shared,
     SetUp,
     Call,
@@ -112,11 +113,16 @@ impl Template {
         }
         let mut filling = Filling { template: self, settings, used: HashSet::new(), inside: Vec::new(), spent: 0 };
         let mut filled = Filled { watched: self.watched.clone(), ..Filled::default() };
+        let mut done = Vec::new();
         for Step { role, source, .. } in &self.steps {
             let source = filling.expand(source)?;
             match role {
-                Role::Shared if filling.used.is_empty() => {}
-                Role::Shared | Role::SetUp => filled.before.push(source),
+                Role::Shared if filling.used.is_empty() => done.push(source),
+                Role::Shared => {
+                    filled.before.splice(..0, needed_again(&mut done, &source));
+                    filled.before.push(source);
+                }
+                Role::SetUp => filled.before.push(source),
                 Role::Call => (filled.head, filled.call) = split_call(&source),
                 Role::Then => filled.after.push(source),
             }
@@ -145,8 +151,10 @@ impl Template {
             };
             let Some(at) = self.points.iter().position(|point| !is_needed(point)) else { return };
             let Point { name, own, .. } = self.points.remove(at);
-            let in_points =
-                self.points.iter_mut().flat_map(|it| it.settings.iter_mut().chain(&mut it.opens).chain([&mut it.own]));
+            let in_points = self.points.iter_mut().flat_map(|it| {
+                let needed = it.needs.iter_mut().map(|(_, setting)| setting);
+                it.settings.iter_mut().chain(&mut it.opens).chain([&mut it.own]).chain(needed)
+            });
             let in_instances = self.instances.iter_mut().flat_map(|it| it.settings.values_mut());
             for text in self.steps.iter_mut().map(|step| &mut step.source).chain(in_points).chain(in_instances) {
                 *text = replaced(text, &marker(&name), &own);
@@ -237,4 +245,18 @@ fn split_call(source: &str) -> (String, String) {
     });
     let (head, call) = source.split_at(head.unwrap_or(0));
     (head.into(), call.trim_end_matches(';').into())
+}
+
+/// A hook's own variables are out of a test's reach, so a step that is done again takes along those that make them.
+fn needed_again(done: &mut Vec<String>, step: &str) -> Vec<String> {
+    let mut again = Vec::new();
+    let sets = |earlier: &str, later: &str| {
+        words_of(&split_call(earlier).0).next_back().is_some_and(|name| words_of(later).contains(&name))
+    };
+    while let Some(at) =
+        done.iter().position(|it| again.iter().map(String::as_str).chain([step]).any(|later| sets(it, later)))
+    {
+        again.splice(..0, done.drain(at..));
+    }
+    again
 }
