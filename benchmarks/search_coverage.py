@@ -23,7 +23,13 @@ FILES = {
     "moment": """moment/add-subtract bubble moment/compare duration/create from-anything is-moment-input lists min-max
         parse/token week-calendar-utils""",
 }
-TOOLS = {"mocha": "10.8.2", "nyc": "17.1.0", "@babel/core": "7.26.0", "@babel/preset-env": "7.26.0", "@babel/register": "7.25.9"}
+TOOLS = {
+    "mocha": "10.8.2",
+    "nyc": "17.1.0",
+    "@babel/core": "7.26.0",
+    "@babel/preset-env": "7.26.0",
+    "@babel/register": "7.25.9",
+}
 BABEL = {"presets": [["@babel/preset-env", {"targets": {"node": "current"}}]]}
 
 
@@ -59,15 +65,38 @@ def measure(binary: str, project: Path, file: Path, options: list[str]) -> Resul
         placed = project / tests[0]["file"]
         placed.parent.mkdir(exist_ok=True)
         shutil.copy(out / "tests" / tests[0]["file"], placed)
-        istanbul = ["npx", "nyc", "--include", file, "--reporter", "json-summary", "--report-dir", out, "--temp-dir", out / "raw"]
+        istanbul = [
+            "npx",
+            "nyc",
+            "--include",
+            file,
+            "--reporter",
+            "json-summary",
+            "--report-dir",
+            out,
+            "--temp-dir",
+            out / "raw",
+        ]
         # Istanbul sees only what goes through Babel, so Node must not load the modules itself.
         loading = os.environ | {"NODE_OPTIONS": "--no-experimental-detect-module --no-experimental-require-module"}
-        ran = subprocess.run([*map(str, istanbul), "mocha", placed], cwd=project, env=loading, capture_output=True, text=True, check=False)
+        ran = subprocess.run(
+            [*map(str, istanbul), "mocha", placed],
+            cwd=project,
+            env=loading,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         placed.unlink()
         if ran.returncode:
             raise SystemExit(f"the tests of {file} fail:\n{ran.stdout}{ran.stderr}")
         branches = json.loads((out / "coverage-summary.json").read_text())[str(project / file)]["branches"]
-        return Result(branches["pct"], len(tests), 1000 * searched[0]["evaluations"] / max(searched[0]["milliseconds"], 1), seconds)
+        return Result(
+            branches["pct"],
+            len(tests),
+            1000 * searched[0]["evaluations"] / max(searched[0]["milliseconds"], 1),
+            seconds,
+        )
 
 
 def main() -> None:
@@ -89,13 +118,22 @@ def main() -> None:
             if given.only and Path(stem).name not in given.only:
                 continue
             [file] = [it.relative_to(project) for top in ("src", "lib") for it in (project / top).rglob(f"{stem}.js")]
-            runs = [measure(given.proviso, project, file, ["--seconds", given.seconds, "--seed", it]) for it in given.seeds]
+            runs = [
+                measure(given.proviso, project, file, ["--seconds", given.seconds, "--seed", it]) for it in given.seeds
+            ]
             print(file.name, *(it.coverage for it in runs), flush=True)
             medians[file.name] = Result(*(median(vars(it)[field] for it in runs) for field in vars(runs[0])))
 
-    rows = [[file, f"{it.coverage:.2f}", f"{it.tests:.0f}", f"{it.rate:.0f}", f"{it.seconds:.1f}"] for file, it in medians.items()]
-    averages = [f"{mean(vars(it)[field] for it in medians.values()):.2f}" for field in ("coverage", "tests", "rate", "seconds")]
-    print_table(["File", "Branches, %", "Tests", "Candidates a second", "Seconds in all"], [*rows, ["Average", *averages]])
+    rows = [
+        [file, f"{it.coverage:.2f}", f"{it.tests:.0f}", f"{it.rate:.0f}", f"{it.seconds:.1f}"]
+        for file, it in medians.items()
+    ]
+    averages = [
+        f"{mean(vars(it)[field] for it in medians.values()):.2f}" for field in ("coverage", "tests", "rate", "seconds")
+    ]
+    print_table(
+        ["File", "Branches, %", "Tests", "Candidates a second", "Seconds in all"], [*rows, ["Average", *averages]]
+    )
 
 
 if __name__ == "__main__":

@@ -75,6 +75,8 @@ impl Builder<'_> {
         match line.variable() {
             Some((_, shape))
                 if term.is_call() && is_object(shape) && self.chance(30) && self.override_field(&mut term, shape) => {}
+            _ if matches!(term.form, Form::Member(_) | Form::Name(_)) => {}
+            _ if term.is_call() => self.vary_call(&mut term),
             _ => self.vary(&mut term, &Slot { name: line.step.head, ..Slot::default() }),
         }
         self.lines[self.cursor].step.term = term;

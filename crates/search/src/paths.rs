@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 use proviso_languages::arena::{Goal, GoalId};
+use proviso_plans::script::Form;
 
 use crate::Tried;
 use crate::genome::{Genome, flaws};
@@ -31,7 +32,15 @@ fn paths<'h>(goals: &'h [Goal], hits: &'h [GoalId]) -> impl Iterator<Item = (Goa
 
 impl Paths {
     pub fn note(&mut self, goals: &[Goal], tried: &Tried<Genome>) {
-        for (function, path) in paths(goals, &tried.trace.hits).filter(|_| flaws(&tried.candidate) == 0) {
+        // Two calls of a plain function are two paths, and not one.
+        let plain = tried
+            .candidate
+            .iter()
+            .filter(|it| it.is_inside() && it.receiver().is_none() && it.step.term.form == Form::Call);
+        if flaws(&tried.candidate) > 0 || !plain.map(|it| it.step.term.last_name()).all_unique() {
+            return;
+        }
+        for (function, path) in paths(goals, &tried.trace.hits) {
             let known = self.0.entry(function).or_default();
             if known.get(&path).map_or(known.len() < MAX_NOTED, |(cost, _)| tried.cost < *cost) {
                 known.insert(path, (tried.cost, tried.candidate.clone()));

@@ -15,6 +15,8 @@ use crate::{Scripts, Search};
 
 /// Of the last call's result, of an earlier one's, and of what the calls changed.
 const MAX_FACTS: [usize; 3] = [12, 2, 10];
+/// A longer call is not written inside its assertion.
+const MAX_INLINE_TERMS: usize = 12;
 const MAX_QUERIES: usize = 2;
 const MAKING_WORDS: [&str; 7] = ["a", "an", "make", "create", "new", "build", "get"];
 const QUERY_VERBS: [&str; 6] = ["get", "is", "has", "to", "size", "count"];
@@ -144,7 +146,8 @@ fn asserted(
         let (mut step, name) = (line.step.clone(), line.variable().map_or("", |it| it.0));
         let is_watched = changes.iter().any(|it| words_of(&it.subject).contains(&name));
         let is_one_value = seen.facts.len() <= 1 && seen.facts.iter().all(|it| it.subject == name);
-        if !step.is_statement && !is_used && !is_watched && is_one_value {
+        let is_short = seen.facts.is_empty() || step.term.all().count() <= MAX_INLINE_TERMS;
+        if !step.is_statement && !is_used && !is_watched && is_one_value && is_short {
             step.names.clear();
             seen.facts.iter_mut().for_each(|it| it.subject = Fact::UNNAMED.into());
         }

@@ -1,4 +1,5 @@
 // Runs the scripts of a search, and is what the probes in the instrumented file report to.
+/* global provisoFacts, provisoRefusal */
 const vm = require("node:vm");
 
 // A script ends after this many probes, so that most endless loops are stopped in the same place on every run.
@@ -193,7 +194,7 @@ async function execute(program, seed, watcher) {
     context.run = () => new Function("$scope", "$watch", "$awaited", "$end", body)(scope, (at, ...rest) => watcher(at, Boolean(awaited[at]), ...rest), awaited, () => (isOver = true));
     const running = RUN.runInContext(context, { timeout: MILLISECONDS });
     if (!isOver) await Promise.race([running, new Promise((resolve) => (timer = later(resolve, MILLISECONDS)))]);
-  } catch (error) {
+  } catch {
     // It does not parse, or it ran out of time.
   }
   cancel(timer);
@@ -217,7 +218,7 @@ async function observe(program) {
     try {
       const facts = name ? provisoFacts(name, value) : [];
       return facts.length || !name ? facts : [[`typeof ${name}`, JSON.stringify(typeof value)]];
-    } catch (error) {
+    } catch {
       return [];
     }
   };
@@ -274,7 +275,7 @@ async function bind([local, address, member], load) {
     if (typeof value !== "function") return [[], shapeOf(value)];
     const statics = methodsOf(value, (it) => it === Function.prototype || typeof it !== "function").filter((it) => !it.marks.includes("p"));
     return [[reflect(value.name && value.name !== "default" ? value.name : local, value), ...statics.map((it) => ({ ...it, owner: "" }))], "function"];
-  } catch (error) {
+  } catch {
     return null;
   }
 }

@@ -1,4 +1,5 @@
 // Notes what a test observes, as expressions and the literals that they equal.
+/* exported provisoScout */
 function provisoLiteral(value) {
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "string") return value.length <= 200 ? JSON.stringify(value).replace(/[\u007f-\uffff]/g, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`) : null;
@@ -47,7 +48,7 @@ async function provisoScout(name, body) {
   const watch = (subject, value) => {
     try {
       provisoFacts(subject, value()).forEach((fact) => note("fact", ...fact));
-    } catch (error) {
+    } catch {
       // What cannot be looked at is not asserted.
     }
   };
@@ -57,7 +58,7 @@ async function provisoScout(name, body) {
     provisoScout.context.run = () => body({ note, thrown, watch });
     await vm.runInContext("run()", provisoScout.context, { timeout: 2000 });
     fs.appendFileSync(process.env.PROVISO_NOTES, note("done"));
-  } catch (error) {
+  } catch {
     // A case whose set-up fails leaves no notes.
   }
 }

@@ -47,7 +47,14 @@ SIGNS: dict[str, Callable[[Any, Any], Any]] = {
     "in": lambda a, b: a in b,
     "not in": lambda a, b: a not in b,
 }
-PLAIN = {bool: "boolean", int: "number", float: "number", str: "string", type(None): "nothing", types.FunctionType: "function"}
+PLAIN = {
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    str: "string",
+    type(None): "nothing",
+    types.FunctionType: "function",
+}
 
 
 class Stopped(BaseException):
@@ -58,7 +65,9 @@ def magnitude(value: object) -> "float | None":
     if isinstance(value, (int, float, decimal.Decimal)):
         return float(value) if value == value and -FAR < value < FAR else None  # noqa: PLR0124 - NaN has none
     if isinstance(value, datetime.date):
-        return value.toordinal() + (value.hour / 24 + value.minute / 1440 if isinstance(value, datetime.datetime) else 0)
+        return value.toordinal() + (
+            value.hour / 24 + value.minute / 1440 if isinstance(value, datetime.datetime) else 0
+        )
     return value.total_seconds() / 86_400 if isinstance(value, datetime.timedelta) else None
 
 
@@ -142,7 +151,9 @@ class Arena:
         warnings.simplefilter("ignore")
 
     def audit(self, event: str, given: tuple[Any, ...]) -> None:
-        if self.probes.is_running and (given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else DANGERS.match(event)):
+        if self.probes.is_running and (
+            given[2] & (os.O_WRONLY | os.O_RDWR) if event == "open" else DANGERS.match(event)
+        ):
             self.probes.stop()
 
     def is_own(self, value: object) -> bool:
@@ -196,12 +207,18 @@ class Arena:
         parameters = [it for it in all_parameters if it.kind is not it.VAR_KEYWORD]
         is_class = isinstance(routine, type)
         parts = [vars(routine).get(it) for it in ("__init__", "__post_init__", "__new__")] if is_class else [routine]
-        is_inside = any(getattr(getattr(inspect.unwrap(it), "__code__", None), "co_filename", "") == self.file for it in parts if it)
+        is_inside = any(
+            getattr(getattr(inspect.unwrap(it), "__code__", None), "co_filename", "") == self.file for it in parts if it
+        )
         return {
             "name": name,
             "owner": owner,
             "parameters": [
-                [it.name, it.default is not it.empty or it.kind is it.VAR_POSITIONAL, it.kind in (it.KEYWORD_ONLY, it.POSITIONAL_OR_KEYWORD)]
+                [
+                    it.name,
+                    it.default is not it.empty or it.kind is it.VAR_POSITIONAL,
+                    it.kind in (it.KEYWORD_ONLY, it.POSITIONAL_OR_KEYWORD),
+                ]
                 for it in parameters
             ],
             "marks": "i" * is_inside + "v" * any(it.kind is it.VAR_POSITIONAL for it in parameters[-1:]),
@@ -222,11 +239,17 @@ class Arena:
                 if isinstance(member, property):
                     method = self.reflect(key, member.fget, level.__name__, 1)
                     methods[key] = {**method, "marks": f"{method['marks']}p"}
-                elif inspect.isfunction(member) and (not key.startswith("_") or member.__code__.co_filename == self.file):
+                elif inspect.isfunction(member) and (
+                    not key.startswith("_") or member.__code__.co_filename == self.file
+                ):
                     methods[key] = self.reflect(key, member, level.__name__, 1)
         fields = {} if isinstance(value, enum.Enum) else getattr(value, "__dict__", {})
         members = [[key, self.shape_of(member, depth + 1)] for key, member in fields.items() if not key.startswith("_")]
-        self.new_shapes[name] = {"bases": [it.__name__ for it in kind.__mro__], "members": members[:24], "methods": list(methods.values())}
+        self.new_shapes[name] = {
+            "bases": [it.__name__ for it in kind.__mro__],
+            "members": members[:24],
+            "methods": list(methods.values()),
+        }
         return name
 
     def shape_of(self, value: object, depth: int = 0) -> str:
@@ -240,7 +263,8 @@ class Arena:
 
     def execute(self, steps: list[Any], seed: int, watch: "Callable[[int, bool, Any, bool], None]") -> object:
         """Calls `watch` after each step that ran, with whether it was awaited, its value, and whether it threw that."""
-        scope, done = dict(self.scope), set()
+        scope = dict(self.scope)
+        done: set[int] = set()
         self.begin(seed)
         try:
             signal.setitimer(signal.ITIMER_REAL, SECONDS)
@@ -299,7 +323,11 @@ class Arena:
         def watch(at: int, is_awaited: bool, value: Any, threw: bool) -> None:
             refusal = None
             if threw:
-                named = next(it.__name__ for it in type(value).__mro__ if it in (self.scope.get(it.__name__), vars(builtins).get(it.__name__)))
+                named = next(
+                    it.__name__
+                    for it in type(value).__mro__
+                    if it in (self.scope.get(it.__name__), vars(builtins).get(it.__name__))
+                )
                 is_meant, _, message = proviso_refusal(value)
                 refusal = [named, message if is_meant else ""]
             values.append(("" if threw or steps[at][2] else "".join(steps[at][0]), value))
@@ -328,8 +356,13 @@ class Arena:
         if isinstance(value, enum.EnumMeta) or not callable(value) or getattr(value, "_is_protocol", False):
             return [[], self.shape_of(value)]
         statics = vars(value).items() if isinstance(value, type) else {}.items()
-        names = [name for name, it in statics if isinstance(it, (staticmethod, classmethod)) and not name.startswith("_")]
-        return [[self.reflect(member or local, value), *(self.reflect(it, getattr(value, it)) for it in names)], "function"]
+        names = [
+            name for name, it in statics if isinstance(it, (staticmethod, classmethod)) and not name.startswith("_")
+        ]
+        return [
+            [self.reflect(member or local, value), *(self.reflect(it, getattr(value, it)) for it in names)],
+            "function",
+        ]
 
     def answer(self, verb: str, given: Any = None) -> object:
         if verb == "bind":

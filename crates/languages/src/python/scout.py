@@ -18,7 +18,13 @@ _CRASHES = (TypeError, AttributeError, NameError, IndexError, KeyError, Arithmet
 def _literal(value: object) -> "str | None":
     if isinstance(value, _enum.Enum):
         return f"{type(value).__qualname__}.{value.name}" if str(value.name).isidentifier() else None
-    if value is None or isinstance(value, int) and abs(value) < 10**30 or isinstance(value, float) and _math.isfinite(value):
+    if (
+        value is None
+        or isinstance(value, int)
+        and abs(value) < 10**30
+        or isinstance(value, float)
+        and _math.isfinite(value)
+    ):
         return repr(value)
     if isinstance(value, str) and len(value) <= 200:
         return _json.dumps(value) if value.isascii() else ascii(value)
