@@ -14,7 +14,7 @@ pub fn run_options(page: &Page) -> AnyView {
     }
     let form = page.form(Action::StartRun, "options");
     let option = |name: &'static str, label: &'static str| {
-        view! { <label class="check"><input type="checkbox" name=name value="yes" checked=form.is_checked(name, "yes") />{label}</label> }.into_any()
+        view! { <label class="choice"><input type="checkbox" name=name value="yes" checked=form.is_checked(name, "yes") />{label}</label> }.into_any()
     };
     let fields = vec![
         option("generalize", "Grow the existing tests into more scenarios"),
