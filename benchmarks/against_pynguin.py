@@ -1,6 +1,7 @@
 """Branch coverage of `proviso evolve` and of Pynguin on each module of a Python package, by coverage.py."""
 
 import argparse
+import ast
 import json
 import os
 import shutil
@@ -11,6 +12,10 @@ from pathlib import Path
 from statistics import mean
 
 from product import print_table, run
+
+
+def has_branches(module: Path) -> bool:
+    return any(isinstance(it, ast.If) for it in ast.walk(ast.parse(module.read_text())))
 
 
 def branches(project: Path, module: Path, tests: list[Path]) -> float:
@@ -64,7 +69,7 @@ def main() -> None:
     scores, options = {}, ["--seconds", "12", "--seed", given.seed]
     with tempfile.TemporaryDirectory() as folder:
         project = Path(shutil.copytree(given.repository, Path(folder) / "project", copy_function=shutil.copyfile))
-        for path in sorted(it for it in (project / "src").rglob("*.py") if "if " in it.read_text()):
+        for path in sorted(it for it in (project / "src").rglob("*.py") if has_branches(it)):
             module = path.relative_to(project)
             ours = [by_proviso(given.proviso, project, module, options + it) for it in (["--without-own-tests"], [])]
             scores[module.name] = [by_pynguin(project, module, given.seed), *ours]

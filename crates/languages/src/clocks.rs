@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// By a file's ending: a reading of the clock, and the same 10,007 hours later. `ARGUMENTS` allows one level of brackets.
+/// JavaScript's also wavers, since two readings mostly fall into the same millisecond, but not always.
 const READINGS: [(&str, &str, &str); 12] = [
     ("go", r"\btime\.Now\(\)", "$0.Add(10007 * time.Hour)"),
     ("go", r"\btime\.(Since|Until)ARGUMENTS", "($0 + 10007*time.Hour)"),
@@ -15,8 +16,8 @@ const READINGS: [(&str, &str, &str); 12] = [
         "($0 + __import__('datetime').timedelta(hours=10007))",
     ),
     ("py", r"\btime\.(time|monotonic|perf_counter)\(\)", "($0 + 36025200)"),
-    ("s sx", r"\b(Date|performance)\.now\(\)", "($0 + 36025200000)"),
-    ("s sx", r"\bnew Date\(\)", "new Date(Date.now() + 36025200000)"),
+    ("s sx", r"\b(Date|performance)\.now\(\)", "($0 + 36025200000 + Math.floor(Math.random() * 5000))"),
+    ("s sx", r"\bnew Date\(\)", "new Date(Date.now() + 36025200000 + Math.floor(Math.random() * 5000))"),
     (
         "java",
         r"\b(Instant|(Local|Zoned|Offset)(Date)?Time)\.now\((Zone[^()]*(\([^()]*\))?)?\)",

@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use proviso_languages::arena::{Ending, Target};
 use proviso_plans::script::{Form, Script, Step, Term};
 
+use crate::literals::{amount, is_date, oddity};
 use crate::lore::{callable, way_of};
+
+const MAX_FIGURES: usize = 4;
 
 pub type Genome = Vec<Line>;
 
@@ -110,9 +114,20 @@ pub fn cost(lines: &[Line], target: &Target) -> usize {
         let required = callable(target, &way_of(lines, call)?)?.slots.iter().filter(|it| !it.is_optional);
         required.count().checked_sub(call.parts.len() - 1)
     });
-    let size = lines.iter().flat_map(|it| it.step.term.all()).map(|it| 1 + crate::literals::oddity(it));
+    let size = lines.iter().flat_map(|it| it.step.term.all()).map(|it| 1 + oddity(it));
     let reaching_in = lines.iter().filter(|it| it.step.is_statement).count();
-    100 * flaws(lines) + 30 * reaching_in + 10 * left_out.sum::<usize>() + 4 * lines.len() + size.sum::<usize>()
+    // Figures that differ from each other show a wrong sum or a mixed-up field, where defaults would not.
+    let figures = lines
+        .iter()
+        .flat_map(|it| it.step.term.all())
+        .filter(|it| amount(it).is_some_and(|it| it > 9.0) || is_date(it));
+    let blandness = MAX_FIGURES - figures.unique().take(MAX_FIGURES).count();
+    100 * flaws(lines)
+        + 5 * blandness
+        + 30 * reaching_in
+        + 10 * left_out.sum::<usize>()
+        + 4 * lines.len()
+        + size.sum::<usize>()
 }
 
 #[cfg(test)]

@@ -48,6 +48,11 @@ pub fn later(term: &Term, days: f64) -> Option<Term> {
     (moved.starts_with("19") || moved.starts_with("20")).then(|| Term::text(moved))
 }
 
+pub fn is_date(term: &Term) -> bool {
+    matches!(&term.form, Form::Text(text) if text.len() >= DAY_CHARS && text.as_bytes()[4] == b'-')
+        && later(term, 0.0).is_some()
+}
+
 /// How unlike a value that a person would write it is.
 pub fn oddity(term: &Term) -> usize {
     match (&term.form, amount(term)) {

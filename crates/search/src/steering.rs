@@ -6,7 +6,7 @@ use proviso_plans::script::{Form, Route, Term};
 
 use crate::builder::Builder;
 use crate::genome::linked;
-use crate::literals::{amount, is_literal, later, with_amount};
+use crate::literals::{amount, is_date, is_literal, later, with_amount};
 
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 
@@ -28,7 +28,7 @@ impl Builder<'_> {
         let mut places = self.places(0..self.lines.len(), is_source);
         // A value that is worked out has no literal of its own, so any may be behind it.
         if places.is_empty() || self.chance(20) {
-            let is_moved = |it: &Term| amount(it).is_some() || later(it, 0.0).is_some();
+            let is_moved = |it: &Term| amount(it).is_some() || is_date(it);
             places = self.places(0..self.lines.len(), |it| {
                 if from.as_number().is_some() { is_moved(it) } else { is_literal(it) }
             });

@@ -66,7 +66,8 @@ pub fn label(template: &Template, settings: &Settings) -> String {
             [] => "shorter".into(),
             _ if is_day => words_of(value).filter(|it| it.parse::<u16>().is_ok()).take(3).join("-"),
             _ if value.len() <= MAX_SETTING_CHARS && !value.contains(char::is_alphabetic) => {
-                value.replace('"', "").replacen('-', if value.starts_with('-') { "minus " } else { "-" }, 1)
+                let bare = value.replace('"', "");
+                bare.strip_prefix('-').map_or(bare.clone(), |size| format!("minus {size}"))
             }
             _ => changed.join(" ").chars().take(MAX_SETTING_CHARS).collect(),
         };
