@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 use proviso_languages::Spelling;
-use proviso_languages::arena::{Callable, GoalId, Harvest, Kind, Slot, Target};
+use proviso_languages::arena::{Callable, GoalId, Harvest, Kind, Naming, Slot, Target};
 use proviso_plans::script::{Form, Step, Term};
 
 use crate::genome::{Genome, Line, renamed};
@@ -176,7 +176,8 @@ impl<'b> Builder<'b> {
                 if has_names { continue } else { break }
             }
             let value = self.value(&slot.name, &slot.kind);
-            let is_named = has_names && slot.is_named && (is_naming || slot.is_optional);
+            let is_named =
+                slot.naming == Naming::Always || slot.naming == Naming::Maybe && (is_naming || slot.is_optional);
             is_naming |= is_named;
             arguments.push(if is_named { value.named(&slot.name) } else { value });
         }

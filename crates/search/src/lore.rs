@@ -117,6 +117,8 @@ impl Lore {
         }
         let compared = trace.misses.iter().filter_map(|it| it.operands.as_ref()).map(|[_, constant]| constant);
         let written = lines.iter().filter(|_| is_seed).flat_map(|it| it.step.term.all());
+        // A large one is mostly a date as a count of days, and as the size of something it would only cost time.
+        let compared = compared.filter(|it| it.as_number().is_none_or(|it| it.abs() < 1e5));
         for term in compared.chain(written) {
             match (&term.form, term.as_number()) {
                 (Form::Text(text), _) => remember(&mut self.texts, text),

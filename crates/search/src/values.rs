@@ -200,7 +200,7 @@ impl Builder<'_> {
             name: name.clone(),
             kind: if *is_called { Kind::Function(Kind::Any.into()) } else { Kind::Any },
             is_optional: !is_called,
-            is_named: true,
+            ..Slot::default()
         };
         let guessed = || guessed.unique_by(|it| &it.0).take(12).map(slot).collect();
         self.target.records.get(wanted).cloned().unwrap_or_else(guessed)

@@ -30,7 +30,7 @@ const SHELF_PY: &str = r#"class Shelf:
     def __init__(self) -> None:
         self._boxes: dict[str, int] = {}
 
-    def put(self, label: str, weight: int) -> None:
+    def put(self, label: str, *, weight: int) -> None:
         if weight > 750:
             raise ValueError("too heavy")
         self._boxes[label] = weight

@@ -7,7 +7,7 @@ use proviso_domain::{CodeType, Function, Shape as Declared, Symbol, Variable};
 use proviso_plans::script::Term;
 use serde::Deserialize;
 
-use super::{Callable, Habitat, Harvest, Kind, Shape, Slot};
+use super::{Callable, Habitat, Harvest, Kind, Naming, Shape, Slot};
 use crate::common::{Catalog, Form, Holder, Kind as ClassKind, Making, Setting};
 
 const MAX_TYPE_DEPTH: usize = 4;
@@ -19,8 +19,8 @@ pub struct Reflected {
     /// The class that declares it.
     #[serde(default)]
     owner: String,
-    /// Each with whether it may be left out, and whether it can be named.
-    parameters: Vec<(String, bool, bool)>,
+    /// Each with whether it may be left out.
+    parameters: Vec<(String, bool, Naming)>,
     /// Letters: variadic, inside the file, needs an owner, property.
     marks: String,
     pub makes: Option<String>,
@@ -81,9 +81,9 @@ impl<'c> Api<'c> {
                     .collect(),
             )
         });
-        let seen = reflected.parameters.iter().map(|(name, is_optional, is_named)| {
+        let seen = reflected.parameters.iter().map(|(name, is_optional, naming)| {
             let kind = declared.iter().flatten().find(|it| it.name == *name).map(|it| it.kind.clone());
-            Slot { name: name.clone(), kind: kind.unwrap_or_default(), is_optional: *is_optional, is_named: *is_named }
+            Slot { name: name.clone(), kind: kind.unwrap_or_default(), is_optional: *is_optional, naming: *naming }
         });
         // A transpiler may have rewritten the parameters, but Python's runtime knows them best.
         let slots = declared

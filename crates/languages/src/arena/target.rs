@@ -65,8 +65,17 @@ pub struct Slot {
     pub name: String,
     pub kind: Kind,
     pub is_optional: bool,
-    /// It can be given by its name.
-    pub is_named: bool,
+    pub naming: Naming,
+}
+
+/// Whether an argument is given by its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Naming {
+    #[default]
+    Never,
+    Maybe,
+    Always,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -133,7 +133,7 @@ function reflect(name, routine, owner = "") {
   const source = Function.prototype.toString.call(routine);
   const list = (/^class\b/.test(source) ? /\bconstructor\s*\(([^)]*)/.exec(source) : /^[^(]*?(?:\(([^)]*)|(\w+)\s*=>)/.exec(source)) ?? [];
   const names = (list[1] ?? list[2] ?? "").replace(/[{[(][^}\])]*[}\])]/g, "options").split(",").filter((it) => it.trim());
-  const parameters = names.map((it) => [/[\w$]+/.exec(it)?.[0] ?? "value", it.includes("="), false]);
+  const parameters = names.map((it) => [/[\w$]+/.exec(it)?.[0] ?? "value", it.includes("="), "never"]);
   const isClass = /^class\b/.test(source) || (/^[A-Z]/.test(name) && Boolean(routine.prototype));
   const marks = { v: /\barguments\b(?!\.length > \d|\[\d)/.test(source) || /\.\.\./.test(list[1] ?? ""), i: source.includes("_proviso_"), o: !owner && !isClass && /\bthis\b/.test(source) };
   const makes = isClass && !owner ? shapeOf(routine.prototype, 0, routine) : null;

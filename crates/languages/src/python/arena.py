@@ -28,7 +28,8 @@ from scout import proviso_facts, proviso_refusal
 
 # A script ends after this many probes, so that most endless loops are stopped in the same place on every run.
 FUEL = 20_000
-SECONDS = 0.25
+# Or else after this long on the processor, or in all.
+TIMERS = {signal.ITIMER_PROF: 0.08, signal.ITIMER_REAL: 0.5}
 REPEATS = 5
 FAR = 1e300
 DANGERS = re.compile(
@@ -47,6 +48,7 @@ SIGNS: dict[str, Callable[[Any, Any], Any]] = {
     "in": lambda a, b: a in b,
     "not in": lambda a, b: a not in b,
 }
+NAMING: dict[object, str] = {inspect.Parameter.KEYWORD_ONLY: "always", inspect.Parameter.POSITIONAL_OR_KEYWORD: "maybe"}
 PLAIN = {
     bool: "boolean",
     int: "number",
@@ -59,6 +61,11 @@ PLAIN = {
 
 class Stopped(BaseException):
     """No `except Exception` catches it."""
+
+
+def set_timers(are_on: bool) -> None:
+    for timer, seconds in TIMERS.items():
+        signal.setitimer(timer, seconds * are_on)
 
 
 def magnitude(value: object) -> "float | None":
@@ -144,6 +151,7 @@ class Arena:
         vars(builtins)["_proviso_"] = self.probes
         sys.addaudithook(self.audit)
         signal.signal(signal.SIGALRM, self.probes.stop)
+        signal.signal(signal.SIGPROF, self.probes.stop)
         vars(os)["_exit"] = self.probes.stop
         sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
         sys.stdin = io.StringIO()
@@ -217,7 +225,7 @@ class Arena:
                 [
                     it.name,
                     it.default is not it.empty or it.kind is it.VAR_POSITIONAL,
-                    it.kind in (it.KEYWORD_ONLY, it.POSITIONAL_OR_KEYWORD),
+                    NAMING.get(it.kind, "never"),
                 ]
                 for it in parameters
             ],
@@ -267,7 +275,7 @@ class Arena:
         done: set[int] = set()
         self.begin(seed)
         try:
-            signal.setitimer(signal.ITIMER_REAL, SECONDS)
+            set_timers(True)
             self.probes.is_running = True
             for at, (names, text, is_statement, needs) in enumerate(steps):
                 is_awaited = False
@@ -285,9 +293,9 @@ class Arena:
                 scope.update(dict.fromkeys([] if is_statement else names, value))
                 done.add(at)
                 watch(at, is_awaited, value, False)
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            set_timers(False)
         except BaseException:  # noqa: BLE001 - an exit, a stop or a lack of memory ends only this script
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            set_timers(False)
             self.probes.is_spoilt = True
         self.probes.is_running = False
         return self.end()
