@@ -23,7 +23,10 @@ def branches(project: Path, module: Path, tests: list[Path]) -> float:
     environment = os.environ | {"PYTHONPATH": str(project / "src")}
     for words in (["run", "--branch", "--source", "src", "-m", "pytest", "-q", *map(str, tests)], ["json", "-q"]):
         command = [sys.executable, "-m", "coverage", *words]
-        subprocess.run(command, cwd=project, env=environment, capture_output=True, check=False)
+        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, check=False)
+        # A test that fails still covers what it ran.
+        if done.returncode > 1 or not tests:
+            raise SystemExit(f"the tests of {module} did not run:\n{done.stdout}{done.stderr}")
     summary = json.loads((project / "coverage.json").read_text())["files"][str(module)]["summary"]
     return float(100 * summary["covered_branches"] / max(summary["num_branches"], 1))
 
@@ -40,7 +43,7 @@ def by_proviso(binary: str, project: Path, module: Path, options: list[str]) -> 
 
 
 def by_pynguin(project: Path, module: Path, seed: str) -> float:
-    out, name = project.parent / "pynguin", ".".join(module.with_suffix("").parts[1:])
+    out, name = project.parent / "pynguin" / module.stem, ".".join(module.with_suffix("").parts[1:])
     command = [
         sys.executable,
         "-m",
@@ -56,7 +59,7 @@ def by_pynguin(project: Path, module: Path, seed: str) -> float:
     environment = os.environ | {"PYNGUIN_DANGER_AWARE": "1"}
     options = ["--maximum-search-time", "60", "--seed", seed, "--assertion-generation", "SIMPLE"]
     subprocess.run([*command, *options], cwd=project, env=environment, capture_output=True, check=True)
-    return branches(project, module, [out / f"test_{name.replace('.', '_')}.py"])
+    return branches(project, module, list(out.glob("test_*.py")))
 
 
 def main() -> None:

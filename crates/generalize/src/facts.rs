@@ -26,10 +26,8 @@ impl Explored<'_> {
         let looked_at: HashSet<_> = words_of(&assertions).collect();
         let initial = &self.instances[0].observed;
         let rank = |fact: &Fact| {
-            let is_looked_at = words_of(&fact.subject)
-                .filter(|it| it.parse::<u8>().is_err())
-                .last()
-                .is_some_and(|it| looked_at.contains(it));
+            let is_looked_at =
+                words_of(&fact.subject).rfind(|it| it.parse::<u8>().is_err()).is_some_and(|it| looked_at.contains(it));
             let varies = || {
                 self.instances
                     .iter()

@@ -102,7 +102,7 @@ impl<'b> Builder<'b> {
         let way = match self.rng.u8(..100) {
             ..55 if aimed.is_some() => aimed,
             ..12 => self.rng.choice(&lore.leads),
-            ..86 => self.rng.choice(&lore.entrances).or(self.rng.choice(&lore.leads)),
+            12..86 => self.rng.choice(&lore.entrances).or(self.rng.choice(&lore.leads)),
             _ => None,
         };
         match way {

@@ -88,21 +88,21 @@ impl Builder<'_> {
         let is_flat = self.depth > 3;
         let found = match self.rng.u8(..if is_flat { 64 } else { 100 }) {
             ..24 => None,
-            ..28 => Some(Kind::Real),
-            ..50 => Some(Kind::Text),
-            ..57 => Some(Kind::Bool),
-            ..60 if !spelling.has_named_arguments => Some(Kind::OneOf(vec![Term::name("undefined")])),
-            ..64 => Some(Kind::OneOf(vec![Form::Null.into()])),
-            ..72 => Some(Kind::List(Kind::Any.into())),
-            ..75 => Some(Kind::Function(Kind::Any.into())),
-            ..79 => Some(Kind::Map(Kind::Any.into(), Kind::Any.into())),
-            ..81 if !spelling.has_named_arguments => {
+            24..28 => Some(Kind::Real),
+            28..50 => Some(Kind::Text),
+            50..57 => Some(Kind::Bool),
+            57..60 if !spelling.has_named_arguments => Some(Kind::OneOf(vec![Term::name("undefined")])),
+            57..64 => Some(Kind::OneOf(vec![Form::Null.into()])),
+            64..72 => Some(Kind::List(Kind::Any.into())),
+            72..75 => Some(Kind::Function(Kind::Any.into())),
+            75..79 => Some(Kind::Map(Kind::Any.into(), Kind::Any.into())),
+            79..81 if !spelling.has_named_arguments => {
                 Some(Kind::Within(Form::New.of([Term::name("Date")]), Kind::InstantText("Z").into()))
             }
             // It may be passed on, and go by another name there.
-            ..85 => self.rng.choice(target.harvest.uses.keys()).cloned().map(Kind::Object),
-            ..88 => Some(Kind::Object(name.into())),
-            ..93 => self.variable(|it| is_object(it) || it == "function").map(|(it, _)| Kind::OneOf(vec![it])),
+            79..85 => self.rng.choice(target.harvest.uses.keys()).cloned().map(Kind::Object),
+            85..88 => Some(Kind::Object(name.into())),
+            88..93 => self.variable(|it| is_object(it) || it == "function").map(|(it, _)| Kind::OneOf(vec![it])),
             _ => self.rng.choice(lore.makers.keys()).cloned().map(Kind::Object),
         };
         found.unwrap_or(Kind::Integer)

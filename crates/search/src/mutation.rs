@@ -20,11 +20,11 @@ impl Builder<'_> {
         let Some(at) = self.rng.choice(0..count) else { return self.add_call(aim) };
         match self.rng.u8(..100) {
             ..42 => self.vary_line(at),
-            ..56 if count < MAX_LINES => self.add_call(aim),
-            ..65 if count < MAX_LINES => drop(self.add_call_on_any()),
-            ..76 if count < MAX_LINES => self.repeat(at),
-            ..83 if count < MAX_LINES => self.cross(mate),
-            ..87 if count < MAX_LINES => self.assign(),
+            42..56 if count < MAX_LINES => self.add_call(aim),
+            42..65 if count < MAX_LINES => drop(self.add_call_on_any()),
+            42..76 if count < MAX_LINES => self.repeat(at),
+            42..83 if count < MAX_LINES => self.cross(mate),
+            42..87 if count < MAX_LINES => self.assign(),
             _ => self.lines = without(&self.lines, |it| it == at),
         }
     }
@@ -227,9 +227,9 @@ impl Builder<'_> {
             (_, Some(own)) => {
                 let moved = match self.rng.u8(..100) {
                     ..45 => self.number(),
-                    ..62 => own + sign,
-                    ..85 => own + sign * (own.abs().max(4.0) * self.rng.f64().powi(3)),
-                    ..93 => own * [2.0, 0.5, 10.0, 0.1][self.rng.usize(..4)],
+                    45..62 => own + sign,
+                    62..85 => own + sign * (own.abs().max(4.0) * self.rng.f64().powi(3)),
+                    85..93 => own * [2.0, 0.5, 10.0, 0.1][self.rng.usize(..4)],
                     _ => own + sign / 100.0,
                 };
                 let keeps_whole = is_whole || own.fract() == 0.0 && self.chance(85);

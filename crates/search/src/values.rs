@@ -95,13 +95,13 @@ impl Builder<'_> {
     pub fn number(&mut self) -> f64 {
         let found = match self.rng.u8(..100) {
             ..15 => self.written(amount),
-            ..42 => {
+            15..42 => {
                 self.rng.choice(&self.target.harvest.numbers).map(|it| it + [0.0, 0.0, 1.0, -1.0][self.rng.usize(..4)])
             }
-            ..52 => self.rng.choice(&self.lore.numbers).copied(),
-            ..56 => Some(-f64::from(self.rng.u8(1..10))),
-            ..60 => Some(f64::from(self.rng.u8(1..200)) / 20.0),
-            ..72 => Some(f64::from(self.rng.u8(1..100)) * 10f64.powi(self.rng.i32(0..4))),
+            42..52 => self.rng.choice(&self.lore.numbers).copied(),
+            52..56 => Some(-f64::from(self.rng.u8(1..10))),
+            56..60 => Some(f64::from(self.rng.u8(1..200)) / 20.0),
+            60..72 => Some(f64::from(self.rng.u8(1..100)) * 10f64.powi(self.rng.i32(0..4))),
             _ => None,
         };
         found.unwrap_or_else(|| self.rng.u8(..13).into())
@@ -111,11 +111,11 @@ impl Builder<'_> {
         let Harvest { texts, patterns, .. } = &self.target.harvest;
         let found = match self.rng.u8(..100) {
             ..20 => self.written(|it| if let Form::Text(text) = &it.form { Some(text.clone()) } else { None }),
-            ..45 => self.rng.choice(texts).cloned(),
-            ..57 => self.rng.choice(&self.lore.texts).cloned(),
-            ..70 => self.rng.choice(patterns).and_then(|it| sample(it, self.rng)),
-            ..74 => Some(String::new()),
-            ..76 => Some(FIRST_DAY.into()),
+            20..45 => self.rng.choice(texts).cloned(),
+            45..57 => self.rng.choice(&self.lore.texts).cloned(),
+            57..70 => self.rng.choice(patterns).and_then(|it| sample(it, self.rng)),
+            70..74 => Some(String::new()),
+            74..76 => Some(FIRST_DAY.into()),
             _ => None,
         };
         found.unwrap_or_else(|| WORDS[self.rng.usize(..WORDS.len())].into())

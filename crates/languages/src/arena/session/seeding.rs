@@ -76,7 +76,7 @@ impl Session<'_> {
                 .find(|it| (&it.from, &it.member) == (&import.from, &import.member) && !it.local.is_empty());
             let local = known.map_or_else(|| names.claim(&import.local), |it| it.local.clone());
             renames.insert(import.local.clone(), Term::name(&local));
-            fresh.extend(known.is_none().then(|| Import { local, ..import }));
+            fresh.extend(known.is_none().then_some(Import { local, ..import }));
         }
         let (own, foreign): (Vec<_>, Vec<_>) =
             fresh.into_iter().partition(|it| self.bench.catalog.index.files.contains(&it.from));
