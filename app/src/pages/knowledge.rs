@@ -32,7 +32,7 @@ pub fn conventions(page: &Page) -> AnyView {
                        finding there. After a change it writes its rules again.";
     let tuned = page.form(Action::WriteVariationRules, "");
     let rules = tuned.textarea(
-        "What the model is told when it writes a template, one on each line. `proviso tune` learns them from reviewed templates",
+        "A line for each rule that the model follows in a template. The command “proviso tune” learns them",
         "rules",
         &knowledge.variation_rules.join("\n"),
     );

@@ -12,6 +12,7 @@ const DANGERS = {
   "node:child_process": "exec execFile fork spawn",
 };
 
+const realTime = Date.now;
 const scope = {};
 const seenShapes = new Map();
 const kept = new Map();
@@ -202,13 +203,17 @@ async function execute(program, seed, watcher) {
 }
 const RUN = new vm.Script("run()");
 
-async function run(program) {
+async function run(program, mayRepeat = true) {
+  const [start, used] = [realTime(), process.cpuUsage()];
   let [endings, before] = [[], FUEL];
   const [trace, steps] = await execute(program, 1, (at, _, value, threw) => {
     const missing = threw && /reading '([\w$]+)'|\.([\w$]+) is not a function|property '([\w$]+)' of/.exec(value?.message);
     endings[at] = threw ? [provisoRefusal(value)[0] ? "r" : "c", fuel < before, missing?.slice(1).find(Boolean) ?? ""] : ["g", fuel < before, shapeOf(value)];
     before = fuel;
   });
+  // A busy machine must not change where a search goes, so a script that timed out while kept waiting has another turn.
+  const isStarved = () => realTime() - start >= MILLISECONDS && process.cpuUsage(used).user < MILLISECONDS * 500;
+  if (!trace && mayRepeat && isStarved()) return run(program, false);
   return trace && [trace, steps.map((_, at) => endings[at] ?? ["s", false, ""])];
 }
 

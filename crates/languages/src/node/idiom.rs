@@ -177,7 +177,9 @@ impl Idiom for Node {
         added.extend(is_missing("failing").then(|| format!("\n\n{}", testing::typed(FAILING, is_typed(draft.path)))));
         let is_scout = is_missing("provisoScout");
         text.insert_str(end.min(text.len()), &if end == 0 { added + "\n" } else { added });
-        if is_scout { format!("// @ts-nocheck\n{text}\n{}", include_str!("scout.cjs")) } else { text }
+        // Facts are read from values, so their paths go through what the types leave optional.
+        let head = if is_scout || is_typed(draft.path) { "// @ts-nocheck\n" } else { "" };
+        if is_scout { format!("{head}{text}\n{}", include_str!("scout.cjs")) } else { format!("{head}{text}") }
     }
 
     fn tidy(&self, file: &SourceFile, uses: &Uses) -> Vec<(Range<usize>, String)> {
