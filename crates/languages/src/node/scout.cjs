@@ -1,5 +1,4 @@
 // Notes what a test observes, as expressions and the literals that they equal.
-/* exported provisoScout */
 function provisoLiteral(value) {
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "string") return value.length <= 200 ? JSON.stringify(value).replace(/[\u007f-\uffff]/g, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`) : null;
@@ -37,6 +36,7 @@ function provisoRefusal(error) {
   return [!isCrash, String(error?.name ?? ""), message ? provisoLiteral(message.slice(0, 100).split("\n")[0]) : ""];
 }
 
+// eslint-disable-next-line no-unused-vars -- the tests that this file is appended to call it
 async function provisoScout(name, body) {
   const [fs, vm] = typeof require === "function" ? [require("fs"), require("vm")] : [await import("fs"), await import("vm")];
   let notes = "";
