@@ -117,10 +117,9 @@ pub fn cost(lines: &[Line], target: &Target) -> usize {
     let size = lines.iter().flat_map(|it| it.step.term.all()).map(|it| 1 + oddity(it));
     let reaching_in = lines.iter().filter(|it| it.step.is_statement).count();
     // Figures that differ from each other show a wrong sum or a mixed-up field, where defaults would not.
-    let figures = lines
-        .iter()
-        .flat_map(|it| it.step.term.all())
-        .filter(|it| amount(it).is_some_and(|it| it > 9.0) || is_date(it));
+    // A list's items earn nothing, or a list would be preferred where a number is meant.
+    let holders = lines.iter().flat_map(|it| it.step.term.all()).filter(|it| !matches!(it.form, Form::List(..)));
+    let figures = holders.flat_map(|it| &it.parts).filter(|it| amount(it).is_some_and(|it| it > 9.0) || is_date(it));
     let blandness = MAX_FIGURES - figures.unique().take(MAX_FIGURES).count();
     100 * flaws(lines)
         + 5 * blandness
