@@ -1,20 +1,23 @@
 //! Ranks the functions that may implement a rule, by the figures and words that they share with it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 use itertools::Itertools;
-use proviso_domain::{CodeIndex, CodeType, CodeValue, Function, FunctionId};
+use proviso_domain::{CodeIndex, CodeType, CodeValue, Function, FunctionId, digest};
 use proviso_retrieval::{Collection, Meanings};
-use proviso_rules::Table;
 use proviso_words::stems;
 
-use crate::reach::Reach;
+use crate::Harness;
+use crate::reach::{MAX_DEPTH, Reach};
 use crate::units::{is_everyday, spellings};
+use proviso_rules::Table;
 
-const MAX_LEADS: usize = 5;
-/// The share of the best score below which a function is not worth probing.
-const WORTH_TRYING: f64 = 0.3;
+/// How many leads a rule gets, and the share of the best score below which a function is not worth probing.
+const FOR_A_RULE: (usize, f64) = (5, 0.3);
+/// A claim passes over most of its leads without building anything, so it can afford more.
+const FOR_A_CLAIM: (usize, f64) = (16, 0.1);
 /// A word or figure in more functions than this singles none out, and would make linking quadratic.
 const MAX_POSTINGS: usize = 300;
 /// A shared word counts for less than a shared figure, because prose and code agree on words by chance.
@@ -40,15 +43,19 @@ pub struct Linker<'a> {
     by_figure: HashMap<&'a CodeValue, Vec<(&'a Function, f64)>>,
     by_word: HashMap<String, Vec<(&'a Function, f64)>>,
     by_meaning: OnceCell<Collection>,
+    callers: HashMap<&'a FunctionId, Vec<&'a Function>>,
+    harnesses: RefCell<HashMap<&'a FunctionId, Result<Rc<Harness<'a>>, String>>>,
+    digests: RefCell<HashMap<&'a FunctionId, String>>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(index: &'a CodeIndex) -> Self {
-        let mut linker =
-            Self { index, by_figure: HashMap::new(), by_word: HashMap::new(), by_meaning: OnceCell::new() };
+        let (by_figure, by_word, by_meaning, callers, harnesses, digests) = Default::default();
+        let mut linker = Self { index, by_figure, by_word, by_meaning, callers, harnesses, digests };
         for function in index.functions.values() {
-            for (figure, depth) in Reach::within(index, function, 1).figures {
-                linker.by_figure.entry(figure).or_default().push((function, if depth == 0 { 1.0 } else { 0.6 }));
+            function.uses.calls.iter().for_each(|callee| linker.callers.entry(callee).or_default().push(function));
+            for (figure, depth) in Reach::within(index, function, 2).figures {
+                linker.by_figure.entry(figure).or_default().push((function, [1.0, 0.6, 0.3][depth]));
             }
             let title = stems(&function.symbol.name);
             for word in vocabulary(index, function) {
@@ -59,8 +66,25 @@ impl<'a> Linker<'a> {
         linker
     }
 
+    pub fn harness(&self, function: &'a Function) -> Result<Rc<Harness<'a>>, String> {
+        let callers = self.callers.get(&function.id).map_or(&[][..], Vec::as_slice);
+        let mut known = self.harnesses.borrow_mut();
+        known.entry(&function.id).or_insert_with(|| Harness::new(self.index, function, callers).map(Rc::new)).clone()
+    }
+
+    /// It changes with anything that could change what the function does.
+    pub fn digest(&self, function: &'a Function) -> String {
+        let worked_out = || {
+            let figures = Reach::of(self.index, function).figures.into_keys().join(" ");
+            let sources = self.index.reach(function, MAX_DEPTH).into_iter().map(|it| it.listing.source.as_str());
+            digest(sources.chain([function.id.as_str(), &figures]))
+        };
+        self.digests.borrow_mut().entry(&function.id).or_insert_with(worked_out).clone()
+    }
+
     /// The best first. `prose` is the text of the rule's requirements.
-    pub fn leads(&self, table: &Table, prose: &str, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
+    pub fn leads(&self, table: &Table, prose: &str, is_claim: bool, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
+        let (most, worth_trying) = if is_claim { FOR_A_CLAIM } else { FOR_A_RULE };
         let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
         let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
         let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
@@ -87,10 +111,10 @@ impl<'a> Linker<'a> {
             }
         }
         let plausible = leads.into_values().filter(|lead| !lead.figures.is_empty() || lead.words.len() >= 2);
-        let mut ranked = plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(MAX_LEADS).collect_vec();
+        let mut ranked = plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(most).collect_vec();
         let best = ranked.first().map_or(0.0, |lead| lead.score);
-        ranked.retain(|lead| lead.score >= best * WORTH_TRYING);
-        for function in self.similar(prose, meanings) {
+        ranked.retain(|lead| lead.score >= best * worth_trying);
+        for function in if is_claim { Vec::new() } else { self.similar(prose, meanings) } {
             if ranked.iter().all(|lead| lead.function.id != function.id) {
                 ranked.push(blank(function));
             }

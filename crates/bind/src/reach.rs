@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use proviso_domain::{CodeIndex, CodeValue, Function, Symbol, Uses};
 
 /// Calls further off than this seldom carry the rule that a function is about.
-const MAX_DEPTH: usize = 3;
+pub const MAX_DEPTH: usize = 3;
 const MAX_BODIES: usize = 200;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reach<'a> {
     /// Each with the number of calls between the function and it.
     pub figures: BTreeMap<&'a CodeValue, usize>,

@@ -55,7 +55,7 @@ pub struct Symbol {
     pub name: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CodeType {
     Bool,
@@ -83,7 +83,7 @@ pub enum CodeType {
 }
 
 /// What a function takes and returns.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prototype {
     /// A variadic parameter is a list.
     pub parameters: Vec<CodeType>,
@@ -93,7 +93,7 @@ pub struct Prototype {
     pub results: Vec<CodeType>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeDef {
     pub doc: String,
     pub extent: Extent,
@@ -103,7 +103,7 @@ pub struct TypeDef {
     pub embeds: Vec<CodeType>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     /// Another type under a new name, such as an integer that counts cents.
     Wraps(CodeType),
@@ -115,7 +115,7 @@ pub enum Shape {
 }
 
 /// A method of an interface.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Method {
     pub name: String,
     pub public: bool,
@@ -125,7 +125,7 @@ pub struct Method {
 }
 
 /// A parameter, a result or a field.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     /// Empty when the code gives none.
     pub name: String,
@@ -136,7 +136,7 @@ pub struct Variable {
 }
 
 /// A constant, or a package-level variable that has an initial value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Constant {
     pub doc: String,
     /// That of its whole group, without which it may mean nothing.
@@ -150,7 +150,7 @@ pub struct Constant {
     pub uses: Uses,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub id: FunctionId,
     pub symbol: Symbol,
@@ -174,11 +174,11 @@ pub struct Function {
 }
 
 /// What a body refers to directly.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Uses {
     pub calls: BTreeSet<FunctionId>,
     pub constants: BTreeSet<Symbol>,
-    /// Names of the fields that it selects, on whatever type.
+    /// Names of the fields, and of the interfaces' methods, that it selects, on whatever type.
     pub fields: BTreeSet<String>,
     /// Its numbers and durations, with constant expressions folded: `14 * day` is one duration.
     pub figures: BTreeSet<CodeValue>,
@@ -187,7 +187,7 @@ pub struct Uses {
 }
 
 /// The lines of a declaration, from 1 and with both ends.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Extent {
     pub file: String,
     pub first: u32,

@@ -9,7 +9,7 @@ use crate::{CodeType, CodeValue, FunctionId};
 /// A value for each of a driver's parameters.
 pub type Arguments = BTreeMap<String, CodeValue>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Driver {
     /// The focal function. The driver lives beside it, so it may use what is private there.
     pub function: FunctionId,
@@ -21,7 +21,7 @@ pub struct Driver {
     pub body: DriverBody,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Parameter {
     /// In lowerCamelCase. An adapter renames it where its language reserves the word.
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Parameter {
     pub ty: CodeType,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DriverBody {
     /// The steps of a call plan, which every language can render, as the text that a person reads and edits.

@@ -58,6 +58,9 @@ pub struct Knowledge {
     /// A mark for each thing that a model has been asked about, so that it is not asked again.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub consulted: BTreeSet<String>,
+    /// A mark for each rule that the engine could not bind, so that it tries again only when the rule or its leads change.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub tried: BTreeSet<String>,
 }
 
 /// One promise of expected behaviour.
@@ -127,6 +130,9 @@ pub struct Rule {
     /// The id of the section that a model wrote it for. It stays through a person's edits.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub section: String,
+    /// It is the least that one sentence says, and stands only while it is bound.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_claim: bool,
     #[serde(default)]
     pub review: Review,
 }
@@ -258,6 +264,7 @@ impl Default for Knowledge {
             suspicions: Vec::new(),
             obstacles: Vec::new(),
             consulted: BTreeSet::new(),
+            tried: BTreeSet::new(),
         }
     }
 }

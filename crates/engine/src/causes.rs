@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use proviso_domain::{CaseResult, RequirementId, ScenarioResult, Suspicion};
+use proviso_domain::{CaseResult, Finding, Knowledge, Report, RequirementId, ScenarioResult, Suspicion};
 use proviso_languages::LanguageError;
 use proviso_rules::{NO, OTHER, Space, Value};
 
@@ -114,6 +114,26 @@ impl<'a> Judge<'a> {
             .filter(|(_, calls)| 2 * calls.iter().filter(|call| self.seen.satisfy(call)).count() > calls.len());
         Ok(needed.map(|((input, value), _)| (input.clone(), value.clone())).collect())
     }
+}
+
+/// A claim that fails where a rule of the same sentence does is the same finding.
+pub(crate) fn merge_repeats(report: &mut Report, knowledge: &Knowledge) {
+    let is_claim = |finding: &Finding| knowledge.rule(&finding.rule).is_some_and(|rule| rule.is_claim);
+    let mut kept: Vec<Finding> = Vec::new();
+    for finding in std::mem::take(&mut report.findings).into_iter().sorted_by_key(is_claim) {
+        let shares_a_sentence = |other: &Finding| other.quotes.iter().any(|quote| finding.quotes.contains(quote));
+        let is_same = |other: &&mut Finding| {
+            other.function == finding.function && (other.rule == finding.rule || shares_a_sentence(other))
+        };
+        match kept.iter_mut().filter(|_| is_claim(&finding)).find(is_same) {
+            Some(first) => {
+                first.failing_cases += finding.failing_cases;
+                first.scenarios.extend(finding.scenarios);
+            }
+            None => kept.push(finding),
+        }
+    }
+    report.findings = kept;
 }
 
 impl<'a> Failure<'a> {

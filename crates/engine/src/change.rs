@@ -145,7 +145,7 @@ impl Base {
             (Focus(Some(Narrowed { functions, ..Narrowed::default() })), monitor.with_listener(|_| {}));
         let (code, mut bench) = open(&self.repositories, setup, &quiet)?;
         let (meanings, options) = (&Meanings::new(None), &RunOptions::default());
-        let testing = Testing { code: &code, meanings, options, focus: &focus, monitor: &quiet };
+        let testing = Testing { code: &code, claims: &[], meanings, options, focus: &focus, monitor: &quiet };
         Ok(testing.run(&knowledge, bench.as_mut(), &mut |_, _| Ok(Vec::new()))?.report)
     }
 }

@@ -13,9 +13,11 @@ use proviso_domain::{
 use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
 use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, carry_scenarios, coverage, fingerprint, follow_renames, retriage};
+use proviso_rules::Claim;
 use proviso_solver::Z3;
 
-use crate::binder::{Binder, Bound, translator};
+use crate::binder::{Binder, Bindings, Bound, translator};
+use crate::causes::merge_repeats;
 use crate::change::{Base, Focus};
 use crate::evolving::{Evolving, Surroundings};
 use crate::findings::Judge;
@@ -95,12 +97,15 @@ impl Check<'_> {
             departures.extend(evolving.run(around, expanded, bench)?);
             Ok(departures)
         };
-        let testing = Testing { code: &code, meanings: &meanings, options, focus: &focus.unwrap_or_default(), monitor };
-        let mut checked =
-            match knowledge.rules.is_empty() && (options.needs_no_documents() || !knowledge.templates.is_empty()) {
-                true => explore(&[], bench.as_mut()).map(|_| testing.without_rules(&knowledge))?,
-                false => testing.run(&knowledge, bench.as_mut(), &mut explore)?,
-            };
+        let (claims, focus) = (&proviso_review::claims(documents, &knowledge), &focus.unwrap_or_default());
+        let testing = Testing { code: &code, claims, meanings: &meanings, options, focus, monitor };
+        let mut checked = match knowledge.rules.is_empty()
+            && claims.is_empty()
+            && (options.needs_no_documents() || !knowledge.templates.is_empty())
+        {
+            true => explore(&[], bench.as_mut()).map(|_| testing.without_rules(&knowledge))?,
+            false => testing.run(&knowledge, bench.as_mut(), &mut explore)?,
+        };
         let renamed = renames.iter().map(|it| format!("{} is now {}, and its tests have followed it.", it.from, it.to));
         checked.report.warnings.extend(renamed);
         checked.report.renames = renames;
@@ -137,6 +142,7 @@ pub fn check_options(options: &RunOptions) -> Result<(), EngineError> {
 /// The stages that test the rules.
 pub(crate) struct Testing<'a> {
     pub code: &'a Code,
+    pub claims: &'a [Claim],
     pub meanings: &'a Meanings<'a>,
     pub options: &'a RunOptions,
     pub focus: &'a Focus,
@@ -160,17 +166,21 @@ impl Testing<'_> {
         bench: &mut dyn Bench,
         explore: Explore<'_>,
     ) -> Result<Checked, LanguageError> {
-        let Self { code, meanings, options, focus, monitor } = *self;
+        let Self { code, claims, meanings, options, focus, monitor } = *self;
+        let known: HashSet<_> = knowledge.rules.iter().map(|rule| &rule.id).collect();
+        let new = claims.iter().map(|claim| &claim.rule).filter(|rule| !known.contains(&rule.id));
+        let knowledge = &Knowledge { rules: knowledge.rules.iter().chain(new).cloned().collect(), ..knowledge.clone() };
         let book = Rulebook::new(knowledge);
-        let (bound, links) = stage(monitor, Stage::Bind, || {
-            let (mut bound, links) = Binder { code, knowledge, book: &book, meanings, focus, monitor }.bind(bench)?;
-            for Bound { binding, .. } in &mut bound {
+        let Bindings { bound, links, tried } = stage(monitor, Stage::Bind, || {
+            let mut found = Binder { code, knowledge, book: &book, claims, meanings, focus, monitor }.bind(bench)?;
+            for Bound { binding, .. } in &mut found.bound {
                 let function = code.function(&binding.driver.function);
                 function.into_iter().for_each(|(_, function)| binding.fingerprint = fingerprint(function));
             }
-            bound.sort_by(|a, b| order(&a.binding, &b.binding));
-            let rules = bound.iter().map(|bound| &bound.binding.rule).unique().count();
-            Ok((format!("{rules} of {} bound", counted(book.rules.len(), "rule")), (bound, links)))
+            found.bound.sort_by(|a, b| order(&a.binding, &b.binding));
+            let bound: HashSet<_> = found.bound.iter().map(|bound| &bound.binding.rule).collect();
+            let rules = book.rules.iter().filter(|(rule, _)| !rule.is_claim || bound.contains(&rule.id)).count();
+            Ok((format!("{} of {} bound", bound.len(), counted(rules, "rule")), found))
         })?;
         let spaces = bound.iter().filter_map(|bound| {
             let translator = translator(code, &book.get(&bound.binding.rule)?.1, &bound.binding);
@@ -191,6 +201,7 @@ impl Testing<'_> {
             for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
                 judge(probed, outcomes, &book, knowledge, bench, &mut report)?;
             }
+            merge_repeats(&mut report, knowledge);
             let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
             Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
         })?;
@@ -224,7 +235,11 @@ impl Testing<'_> {
         let places: HashMap<_, _> = bindings.iter().map(|it| &it.id).zip(0..).collect();
         let scenarios =
             scenarios.cloned().sorted_by_key(|it| places.get(&it.binding).copied().unwrap_or(usize::MAX)).collect();
-        let knowledge = Knowledge { bindings, scenarios, ..knowledge.clone() };
+        let ruled: HashSet<_> = bindings.iter().map(|binding| &binding.rule).collect();
+        let rules = knowledge.rules.iter().filter(|it| !it.is_claim || it.review.is_kept() || ruled.contains(&it.id));
+        // Without documents there are no claims, whose marks must not be lost.
+        let tried = if claims.is_empty() { &knowledge.tried | &tried } else { tried };
+        let knowledge = Knowledge { rules: rules.cloned().collect(), bindings, scenarios, tried, ..knowledge.clone() };
         retriage(&mut report, &knowledge, crate::today());
         report.coverage = coverage(&knowledge, Some(&report));
         Ok(Checked { knowledge, report, tests })

@@ -7,7 +7,7 @@ use proviso_domain::{
     ScenarioResult, TriageSubject, Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
-use proviso_rules::{Case, Expected, Inputs, Space, Table};
+use proviso_rules::{Case, Expected, Inputs, Outcome, Row, Space, Table};
 
 use crate::causes::{Cause, Failure};
 use crate::oracles::{FORMER_FIGURE, OTHER_EDGE, show_actual};
@@ -157,6 +157,14 @@ impl<'a> Judge<'a> {
             return Ok((self.seen.vary() || is_sequence)
                 .then(|| Control { inputs, actual: show_actual(plan, &control.call, self.seen) }));
         }
+        // Two calls that should agree, and that each answer, are one input apart.
+        if let (Assertion::SameAs(other), Some((input, value)), true) =
+            (&call.assertion, case.expected.compared_with(), self.is_unconditional())
+        {
+            let inputs = plan.documented.show_inputs(&[(input.clone(), value.clone())].into());
+            let other = Call { arguments: other.clone(), assertion: Assertion::Accepted };
+            return Ok(self.seen.vary().then(|| Control { inputs, actual: show_actual(plan, &other, self.seen) }));
+        }
         // A lone row with one answer has no second case that could pass. All that can be shown is that the code
         // gives the very figure that was superseded, or answers otherwise once the row's situation is left.
         let answers = plan.all_cases().map(|planned| &planned.case.expected);
@@ -169,9 +177,11 @@ impl<'a> Judge<'a> {
         let moved = moved.map(|setting| Call { assertion: Assertion::Accepted, ..changed(call, &setting) });
         let calls = around.into_iter().chain(moved).collect_vec();
         self.seen.gather(self.bench, &calls)?;
+        let is_refusal = |other: &Call| matches!(self.seen.of(&other.arguments), Observation::Refused(_));
+        let answers = |other: &Call| self.seen.satisfy(other) || self.is_unconditional() && is_refusal(other);
         let control = calls
             .iter()
-            .find(|other| self.seen.satisfy(other) && self.seen.of(&other.arguments) != self.seen.of(&call.arguments));
+            .find(|other| answers(other) && self.seen.of(&other.arguments) != self.seen.of(&call.arguments));
         let outside = control.map(|control| Control {
             inputs: show_arguments(&control.arguments),
             actual: show_actual(plan, control, self.seen),
@@ -238,6 +248,10 @@ impl<'a> Judge<'a> {
                 "A model wrote this section's rules, and none from this sentence; review the engine's.".into(),
             ));
         }
+        // It holds whatever the other arguments, and its binding was chosen with that in mind.
+        if self.is_unconditional() {
+            return Ok(uncontrolled);
+        }
         if translator.cannot_tell(failure.part.row, &case.inputs) {
             return Ok(Some("What sets this row apart from the others sets nothing in the code.".into()));
         }
@@ -259,6 +273,11 @@ impl<'a> Judge<'a> {
             )));
         }
         Ok(uncontrolled)
+    }
+
+    fn is_unconditional(&self) -> bool {
+        let is_qualified = |row: &Row| matches!(row.clause.then, Outcome::Is(_) | Outcome::ChangesWith(_));
+        self.rule.is_claim && self.rule.review.is_by_engine() && !self.plan.documented.rows.iter().any(is_qualified)
     }
 
     /// Whether the rule is the engine's, unreviewed, in a section that a model has written rules for.

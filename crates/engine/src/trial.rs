@@ -1,7 +1,7 @@
 //! What a developer needs to write a binding by hand: a draft, and a way to see what it observes.
 
 use itertools::{Itertools, izip};
-use proviso_bind::{Call, Harness, Subject, Translator, draft, show_arguments};
+use proviso_bind::{Call, Harness, Mentions, Subject, Translator, draft, show_arguments};
 use proviso_domain::{
     Assertion, Author, Binding, BindingId, Code, CodeIndex, Function, Knowledge, Monitor, RuleId, Trial, TrialCall,
 };
@@ -102,7 +102,8 @@ pub(crate) fn drafted(
     let table = &table(knowledge, rule)?;
     let harness = Harness::lenient(index, function)
         .map_err(|why| EngineError::Invalid(format!("{} cannot be tested: {why}", function.id)))?;
-    let mut binding = draft(&Subject { index, id: rule, table, prose: "", documented: &[] }, &harness);
+    let mut binding =
+        draft(&Subject { index, id: rule, table, prose: "", gist: None, mentions: &Mentions::default() }, &harness);
     binding.review.basis = binding_basis(table, &function.signature);
     binding.review.author = Author::Person;
     binding.review.stale = Some("This is a draft: try it, then save or approve it.".into());

@@ -1,9 +1,11 @@
 //! Finds the figures that a later note replaces.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::RequirementId;
+use proviso_rules::{Quantity, Unit};
 use proviso_words::stems;
 
 use crate::outline::{Purpose, pattern};
@@ -12,6 +14,11 @@ use crate::sentences::{Address, Sentence};
 use crate::tokens::{Figure, Role, Token, ends_with};
 
 pattern!(REFERENCE, r"\b\d+(\.\d+)+\b|\b[A-Z]+-\d+\b");
+pattern!(RISE, r"(?i)\b(raise[sd]?|increase[sd]?|extend(s|ed)|lengthened|doubled|rises?|(goes|go|went) up)\b");
+pattern!(
+    FALL,
+    r"(?i)\b(lowered|lowers|reduce[sd]?|decrease[sd]?|shorten(s|ed)?|cut|halved|falls?|(goes|comes?) down)\b"
+);
 pattern!(EXCLUDED, r"(?i)\b(?:without|except|non-?|other than|excluding) ?(\w+)");
 
 /// What a match must score: about two words that few other sentences use.
@@ -36,7 +43,7 @@ pub struct Amendment {
 pub struct Superseded {
     pub requirement: RequirementId,
     pub note: RequirementId,
-    pub figure: proviso_rules::Quantity,
+    pub figure: Quantity,
 }
 
 /// In document order, so a figure changed twice ends at the later value.
@@ -54,7 +61,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     {
         let excluded: HashSet<String> =
             EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
-        let references = REFERENCE.find_iter(&note.statement.passage().text).map(|found| found.as_str()).collect_vec();
+        let entry = &note.statement.passage().text;
+        let references = REFERENCE.find_iter(entry).map(|found| found.as_str()).collect_vec();
         let (old, new) = old_and_new(&note.cells[0]);
         let sharing = words[index]
             .iter()
@@ -65,7 +73,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             !references.is_empty() && references.iter().any(|reference| is_called(&sentences[*other], reference))
         });
         let plausible = sharing.copied().chain(pointed_at).sorted().dedup().collect_vec();
-        for figure in new {
+        let direction = direction(&note.requirement.quote).filter(|_| new.len() == 1);
+        for figure in &new {
             let candidates = plausible.iter().map(|other| (*other, &sentences[*other])).filter(|(other, sentence)| {
                 *other != index
                     && sentence.statement.section.purpose != Purpose::History
@@ -75,6 +84,9 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 sentence
                     .figures()
                     .filter(|(.., stated)| can_replace(figure, stated))
+                    .filter(|(.., stated)| {
+                        direction.is_none_or(|it| stated.quantity.base.cmp(&figure.quantity.base) != it)
+                    })
                     .map(move |(cell, at, stated)| ((other, cell, at), stated))
             });
             let score = |((other, cell, at), stated): &(Address, &Figure)| {
@@ -162,9 +174,9 @@ fn can_replace(new: &Figure, stated: &Figure) -> bool {
 }
 
 /// "From $5 to $6", "$6 instead of $5", "$6 (was $5)".
-fn old_and_new(tokens: &[Token]) -> (Vec<&Figure>, Vec<&Figure>) {
-    let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?)));
-    figures.partition_map(|(at, figure)| {
+fn old_and_new(tokens: &[Token]) -> (Vec<Figure>, Vec<Figure>) {
+    let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?.clone())));
+    let (mut old, mut new): (Vec<Figure>, Vec<Figure>) = figures.partition_map(|(at, figure)| {
         let marks = [
             "from|was|were|previously|formerly|not|proposed",
             "instead|place of",
@@ -176,7 +188,24 @@ fn old_and_new(tokens: &[Token]) -> (Vec<&Figure>, Vec<&Figure>) {
             true => itertools::Either::Left(figure),
             false => itertools::Either::Right(figure),
         }
-    })
+    });
+    // "From 5 days to 7" names its unit once.
+    if let ([old], [new]) = (&mut old[..], &mut new[..]) {
+        let (bare, full) = if old.quantity.unit == Unit::Plain { (old, new) } else { (new, old) };
+        if bare.quantity.unit == Unit::Plain {
+            bare.quantity = Quantity::new(bare.quantity.amount(), full.quantity.unit.clone());
+        }
+    }
+    (old, new)
+}
+
+/// How the new figure compares with the old, where the note says.
+fn direction(note: &str) -> Option<Ordering> {
+    match (RISE.is_match(note), FALL.is_match(note)) {
+        (true, false) => Some(Ordering::Greater),
+        (false, true) => Some(Ordering::Less),
+        _ => None,
+    }
 }
 
 /// The words that speak of this figure rather than of another in the same sentence or row.

@@ -50,8 +50,13 @@ const BEFORE: &[(&str, Operator, bool, bool)] = &[
     ("≤", AtMost, true, false),
 ];
 /// The same, for times and for things that happen one after another.
-const BEFORE_TIME: &[(&str, Operator, bool)] =
-    &[("before", Less, true), ("after", Greater, false), ("within|by", AtMost, false), ("until|till", Less, false)];
+const BEFORE_TIME: &[(&str, Operator, bool)] = &[
+    ("through", AtMost, true),
+    ("before", Less, true),
+    ("after", Greater, false),
+    ("within|by", AtMost, false),
+    ("until|till", Less, false),
+];
 
 /// Reads text into tokens. `currency` is the document's, for figures in cents.
 pub fn read(text: &str, currency: &str) -> Vec<Token> {
@@ -175,7 +180,7 @@ fn named_limit(before: &mut Vec<Token>) -> Option<Role> {
 
 fn bound_after(after: &[Token]) -> Option<(Role, usize)> {
     let upward = starts_with(after, &format!("or|and {GREATER}|over|above|up|upwards"))
-        .or_else(|| starts_with(after, "+|onwards"));
+        .or_else(|| starts_with(after, "+|onwards|onward"));
     let downward = starts_with(after, &format!("or|and {SMALLER}|under|below"));
     let found = upward.map(|length| (AtLeast, length)).or(downward.map(|length| (AtMost, length)));
     // In "at least $5 and less than $9", the "and less" starts the next bound.
@@ -229,6 +234,15 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
         let amount = amount * Decimal::from(thousands.map_or(1, |_| 1000));
         return Some((Quantity::new(amount, Unit::Money(symbol)), 1 + length + thousands.unwrap_or(0)));
     }
+    if let Some(day) = numbered_day(tokens, previous) {
+        return Some(day);
+    }
+    if let Some(length) = starts_with(tokens, "half of")
+        && let Some((whole, more)) =
+            quantity(&tokens[length..], &[], currency).filter(|(it, _)| it.unit == Unit::Percent)
+    {
+        return Some((whole.unit.of(whole.base / Decimal::TWO), length + more));
+    }
     if let Some(length) = starts_with(tokens, "half a|an") {
         let (unit, size, more) = unit(&tokens[length..], currency)?;
         return Some((Quantity::new(size / Decimal::TWO, unit), length + more));
@@ -240,6 +254,8 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
         return stands_alone.then(|| (Quantity::new(size, unit), length));
     }
     let (amount, length) = number(tokens)?;
+    let half = starts_with(&tokens[length..], "and a half");
+    let (amount, length) = (amount + half.map_or(Decimal::ZERO, |_| Decimal::new(5, 1)), length + half.unwrap_or(0));
     let next = tokens.get(length).map_or("", Token::word);
     if MONTHS.has(previous) || MONTHS.has(next) || next == "o'clock" {
         return None;
@@ -255,6 +271,19 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
         }
         None => Some((Quantity::new(amount, Unit::Plain), length)),
     }
+}
+
+/// "Day 9", "the 9th day", "the ninth day": so many days from some start.
+fn numbered_day(tokens: &[Token], previous: &str) -> Option<(Quantity, usize)> {
+    let (count, length) = match tokens {
+        [day, count, ..] if day.is("day") && !matches!(previous, "a" | "per" | "each" | "the") => (count.word(), 2),
+        [the, count, day, ..] if the.is("the") && day.is("day") && !count.is("first|second") => (count.word(), 3),
+        _ => return None,
+    };
+    let digits = text2digits(count, &Language::english()).ok().filter(|_| length == 3).unwrap_or(count.into());
+    let count: u16 = digits.trim_end_matches(char::is_alphabetic).parse().ok()?;
+    let is_of_month = starts_with(&tokens[length..], "of").is_some();
+    (!is_of_month).then(|| (Quantity::new(count.into(), Unit::Time(TimeUnit::Day)), length))
 }
 
 fn clock(tokens: &[Token]) -> Option<(Quantity, usize)> {

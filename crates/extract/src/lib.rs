@@ -23,6 +23,7 @@ mod verbs;
 use std::collections::{HashMap, HashSet};
 
 use proviso_domain::{Block, Document, Functionality, Passage, Place, Requirement, RequirementId, Rule, Term};
+use proviso_rules::{Claim, Mention, Quantity};
 
 pub use crate::amendments::Superseded;
 pub use crate::filter::{Filtered, SentenceKind};
@@ -32,6 +33,7 @@ use crate::outline::Statement;
 pub use crate::passes::free_label;
 pub use crate::requirements::tells_of_a_change;
 pub use crate::sections::{Section, Sentence};
+use crate::tokens::Role;
 pub use crate::vague::{VagueKind, Vagueness, ambiguous_number, vagueness};
 
 /// The documents of a project, cut into sentences and table rows.
@@ -64,8 +66,16 @@ impl Copies {
 }
 
 /// Every figure in a text, whether or not a rule can use it.
-pub fn figures_in(text: &str) -> Vec<proviso_rules::Quantity> {
-    figures::read(text, "$").iter().filter_map(tokens::Token::figure).map(|figure| figure.quantity.clone()).collect()
+pub fn figures_in(text: &str) -> Vec<Quantity> {
+    mentions_in(text).into_iter().map(|mention| mention.figure).collect()
+}
+
+pub fn mentions_in(text: &str) -> Vec<Mention> {
+    let mention = |figure: &tokens::Figure| Mention {
+        figure: figure.quantity.clone(),
+        operator: if let Role::Bound { operator, clear: true, .. } = figure.role { Some(operator) } else { None },
+    };
+    figures::read(text, "$").iter().filter_map(tokens::Token::figure).map(mention).collect()
 }
 
 /// The words of a text without its figures, to tell a new figure from a new meaning.
@@ -151,6 +161,11 @@ impl<'a> Corpus<'a> {
     /// Where a quote stands in a document, however it is spaced.
     pub fn locate(&self, document: &str, quote: &str) -> Option<(String, Place)> {
         requirements::locate(&self.statements, document, quote)
+    }
+
+    pub fn claims(&self, requirements: &[Requirement]) -> Vec<Claim> {
+        let sentences = sentences::parse(&self.statements, requirements);
+        rules::claims::read(&sentences, &amendments::find(&sentences), &self.glossary)
     }
 
     /// Takes the requirements as they stand after review, so that rules cite their lasting ids.

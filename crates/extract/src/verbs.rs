@@ -1,12 +1,9 @@
-//! Lets "paid", "payment" and "pay" meet, so that an action is recognised wherever it is named.
+//! Past participles, and the verbs that they come from.
 
-use proviso_words::stem;
+use proviso_words::irregular;
+pub use proviso_words::root;
 
 use crate::outline::pattern;
-
-const IRREGULAR: &str = "begun:begin bought:buy built:build chosen:choose done:do drawn:draw frozen:freeze given:give \
-    held:hold hidden:hide kept:keep lent:lend lost:lose made:make paid:pay repaid:repay resent:resend sent:send \
-    shown:show sold:sell spent:spend taken:take undone:undo withdrawn:withdraw won:win written:write";
 
 pattern!(
     SILENT_E,
@@ -14,10 +11,6 @@ pattern!(
     r"iat|uat|let|stor|quir)$"
 );
 pattern!(DOUBLED, r"(bb|gg|mm|nn|pp|rr|tt|[aeiou].*ell|troll)$");
-
-fn irregular(word: &str) -> Option<&'static str> {
-    IRREGULAR.split_whitespace().find_map(|pair| pair.strip_prefix(word)?.strip_prefix(':'))
-}
 
 /// `word` is in lower case.
 pub fn is_participle(word: &str) -> bool {
@@ -35,21 +28,8 @@ pub fn plain_form(word: &str) -> String {
     }
 }
 
-/// What a verb's forms and its noun share. Compare two with `akin`.
-pub fn root(word: &str) -> String {
-    let singular =
-        word.strip_suffix('s').filter(|rest| rest.ends_with("ment") || rest.ends_with("mission")).unwrap_or(word);
-    match (singular.strip_suffix("ment"), singular.strip_suffix("mission")) {
-        (Some(verb), _) if verb.len() > 2 => stem(verb),
-        (_, Some(start)) => format!("{start}mit"),
-        _ => stem(irregular(word).unwrap_or(word)),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use proviso_words::akin;
-
     use super::*;
 
     #[test]
@@ -58,12 +38,5 @@ mod tests {
             "submitted approved cancelled filled paid verified closed rejected edited settled declined opened";
         let verbs = "submit approve cancel fill pay verify close reject edit settle decline open";
         assert_eq!(participles.split(' ').map(plain_form).collect::<Vec<_>>().join(" "), verbs);
-    }
-
-    #[test]
-    fn a_verb_meets_its_noun() {
-        for (verb, noun) in [("paid", "payments"), ("submitted", "submission"), ("registers", "registration")] {
-            assert!(akin(&root(verb), &root(noun)), "{verb}");
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use proviso_domain::{Author, Document, Functionality, Knowledge, Requirement, RequirementId, ReviewState, Rule};
 use proviso_extract::{Corpus, figures_in};
-use proviso_rules::Table;
+use proviso_rules::{Claim, Table};
 
 use crate::basis::{Requirements, by_id, refresh, text_basis};
 use crate::revisions::Shift;
@@ -36,6 +36,11 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     }
     let is_reviewed = |rule: &&Rule| rule.review.author == Author::Person || rule.review.is_rejected();
     let mut proposal = corpus.propose_beside(&requirements, &previous.rules.iter().filter(is_reviewed).collect_vec());
+    let claimed: HashSet<_> = previous.rules.iter().filter(|rule| rule.is_claim).map(|rule| &rule.id).collect();
+    if !claimed.is_empty() {
+        let claims = corpus.claims(&requirements).into_iter().map(|claim| claim.rule);
+        proposal.rules.extend(claims.filter(|rule| claimed.contains(&rule.id)));
+    }
     let superseded: HashMap<_, _> = proposal.superseded.iter().map(|it| (&it.requirement, &it.note)).collect();
     for requirement in &mut requirements {
         requirement.superseded_by = superseded.get(&requirement.id).copied().cloned();
@@ -68,6 +73,20 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
         scenario.growth.is_some() || bindings.contains(&scenario.binding) || crate::runs::holds_work(scenario)
     });
     Ok(knowledge)
+}
+
+/// What the documents claim, but for the sentences that a person or a model has written a rule for.
+pub fn claims(documents: &[Document], knowledge: &Knowledge) -> Vec<Claim> {
+    let documents = &knowledge.described(documents);
+    let (mut corpus, known) = (Corpus::new(documents), by_id(&knowledge.requirements));
+    corpus.use_glossary(&knowledge.glossary);
+    let cites = |rule: &Rule| rule.text.parse::<Table>().map(|table| table.cites()).unwrap_or_default();
+    let written = knowledge.rules.iter().filter(|rule| !rule.review.is_by_engine() && !rule.review.is_rejected());
+    let taken: HashSet<_> = written.flat_map(cites).collect();
+    let mut claims = corpus.claims(&knowledge.requirements);
+    claims.retain(|claim| cites(&claim.rule).iter().all(|id| !taken.contains(id)));
+    claims.iter_mut().for_each(|claim| claim.rule.review.basis = rule_basis(&claim.rule, &known));
+    claims
 }
 
 /// A person's or a model's functionality keeps its words and its requirements, and takes in what is new in its section.

@@ -21,7 +21,7 @@ mod runs;
 mod templates;
 mod views;
 
-pub use analysis::{NoRequirements, analyse, rule_basis_in};
+pub use analysis::{NoRequirements, analyse, claims, rule_basis_in};
 pub use basis::{Rulebook, binding_basis, refresh, scenario_basis};
 pub use bindings::{editable_driver, written_binding};
 pub use certainty::certainties;

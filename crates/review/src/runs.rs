@@ -7,12 +7,15 @@ use jiff::civil::Date;
 use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Mark, Oracle, Report, Scenario, TriageSubject};
 
 use crate::basis::refresh;
+use crate::rule_basis_in;
 
 /// Of one scenario. A few show a cause as well as many.
 const MAX_FOUND_CASES: usize = 5;
 
 /// Takes a finished run's bindings and scenarios, without losing edits that were made while it ran.
 pub fn absorb(current: &mut Knowledge, run: Knowledge) {
+    take_claims(current, &run);
+    current.tried = run.tried;
     let rules: HashSet<_> = current.rules.iter().map(|rule| &rule.id).collect();
     let mut curated: Vec<_> = current.bindings.iter().filter(|binding| binding.review.is_curated()).cloned().collect();
     let mut bindings = Vec::new();
@@ -34,6 +37,17 @@ pub fn absorb(current: &mut Knowledge, run: Knowledge) {
     current.scenarios = carry_scenarios(scenarios, &current.scenarios);
     current.bindings = bindings;
     current.templates = crate::templates::absorb(std::mem::take(&mut current.templates), run.templates);
+}
+
+/// The claims that the run bound, in place of those that nobody has reviewed.
+fn take_claims(current: &mut Knowledge, run: &Knowledge) {
+    let bound: HashSet<_> = run.rules.iter().map(|rule| &rule.id).collect();
+    current.rules.retain(|rule| !rule.is_claim || rule.review.is_kept() || bound.contains(&rule.id));
+    let known: HashSet<_> = current.rules.iter().map(|rule| rule.id.clone()).collect();
+    // A sentence that was edited meanwhile may claim something else.
+    let new = run.rules.iter().filter(|rule| rule.is_claim && !known.contains(&rule.id));
+    let new = new.filter(|rule| rule_basis_in(current, rule) == rule.review.basis).cloned().collect_vec();
+    current.rules.extend(new);
 }
 
 pub const BINDING_MOVED: &str = "The function's signature, or the rule's inputs or output, changed.";

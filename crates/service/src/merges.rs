@@ -51,7 +51,7 @@ fn duties(Taken { list, item, replaced }: &Taken) -> Vec<Duty> {
     let is_proposal = is_models(item) && is_models(replaced);
     match list.as_str() {
         "bindings" | "fixtures" | "templates" => vec![Duty::Bind],
-        "figures" | "intents" | "suspicions" | "obstacles" | "consulted" => vec![Duty::Test],
+        "figures" | "intents" | "suspicions" | "obstacles" | "consulted" | "tried" => vec![Duty::Test],
         "requirements" | "functionalities" | "glossary" if is_proposal => vec![Duty::Test],
         "requirements" | "functionalities" | "glossary" | "conventions" => vec![Duty::Curate],
         "scenarios" if item["oracle"] == replaced["oracle"] => vec![Duty::Test],

@@ -1,6 +1,7 @@
 //! Compares words with each other and with identifiers.
 
 mod chinese;
+mod roots;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -8,6 +9,7 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 
 pub use self::chinese::{is_chinese, is_han, narrowed};
+pub use self::roots::{irregular, root, roots};
 
 /// A set of words, written as one string.
 pub struct WordSet(LazyLock<HashSet<&'static str>>);
@@ -62,6 +64,11 @@ const ABBREVIATIONS: [(&str, &str); 12] = [
 
 /// The words of a text or an identifier, in lower case: `maxHTTPRetries` is max, http, retries.
 pub fn words(text: &str) -> Vec<String> {
+    // The sign is all that tells the mark B+ from B.
+    if let [letter, sign @ (b'+' | b'-')] = text.as_bytes() {
+        let sign = if *sign == b'+' { "plus" } else { "minus" };
+        return vec![char::from(*letter).to_lowercase().collect(), sign.into()];
+    }
     let mut words = Vec::new();
     for run in text.split(|c: char| !c.is_alphanumeric()) {
         let letters: Vec<char> = run.chars().collect();
@@ -110,6 +117,10 @@ pub fn akin(a: &str, b: &str) -> bool {
 pub fn likeness(a: &HashSet<String>, b: &HashSet<String>) -> f64 {
     let shared = a.intersection(b).count();
     shared as f64 / (a.len() + b.len() - shared).max(1) as f64
+}
+
+pub fn camel_case(text: &str) -> String {
+    words(text).into_iter().enumerate().map(|(at, word)| if at == 0 { word } else { capitalised(&word) }).collect()
 }
 
 pub fn uncapitalised(text: &str) -> String {

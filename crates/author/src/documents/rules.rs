@@ -177,7 +177,7 @@ impl<'a> Commission<'a> {
             }
             let (text, action, section) =
                 (table.to_string().trim().into(), written.action.trim().into(), self.section.id.clone());
-            let mut rule = Rule { id, text, action, section, review: Review::by_model() };
+            let mut rule = Rule { id, text, action, section, is_claim: false, review: Review::by_model() };
             rule.review.basis = rule_basis_in(knowledge, &rule);
             ids.push(rule.id.clone());
             if knowledge.rule(&rule.id).is_none() {

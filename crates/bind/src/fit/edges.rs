@@ -1,21 +1,23 @@
 //! Binds a limit or a threshold, by finding the argument and the setting in which the result steps near its figure.
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeValue, Decimal, Ground, Observation, OutputBinding};
-use proviso_rules::{Expr, Field, Grains, Operator, Outcome, Quantity, Row, TimeUnit, Type, Unit, Value, YES};
+use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, Observation, OutputBinding};
+use proviso_rules::{Expr, Field, Gist, Operator, Outcome, Row, Type, YES};
 
+use super::ladders::{Ladder, Rank, ladders, steps};
 use super::landmarks::Landmarks;
-use super::survey::{Survey, overlaid, variations};
-use super::{Fit, Sketch, Subject};
-use crate::harness::{Harness, Output};
+use super::survey::{amount, overlaid, variations, with};
+use super::{Fit, Sketch, Subject, Trial};
+use crate::harness::{Harness, Kind, Output};
 use crate::names::Word;
 use crate::translate::{ACCEPTED, REJECTED, same};
 
-/// A figure at which the code may step, and five values around it to look at.
-struct Ladder {
-    rungs: [Decimal; 5],
-    /// Lower is better evidence: the documented figure, then a superseded one, then one that no document has.
-    rank: u8,
+/// Where a function was seen to step.
+struct Step<'a> {
+    sketch: Sketch<'a>,
+    ladder: Ladder,
+    setting: Arguments,
+    seen: Vec<Observation>,
 }
 
 pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Option<OutputBinding> {
@@ -31,101 +33,166 @@ pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Option<OutputBinding> {
     }
 }
 
-pub fn fit(
+pub fn suits(
     subject: &Subject<'_>,
     harness: &Harness<'_>,
     output: &Output,
-    survey: &mut Survey<'_>,
-) -> Result<Fit, String> {
-    let table = subject.table;
-    let mut start = Sketch::new(subject, &harness.slots, harness.driver(output));
-    start.binding.output = forms(&start, output).ok_or("it neither accepts nor refuses anything")?;
-    let (measure, unit) = table
-        .inputs
-        .iter()
-        .find_map(|input| Some((input, input.ty.unit()?)))
-        .ok_or("the rule has no figure to find it by")?;
-    let landmarks = Landmarks::new(subject, harness.function);
+    landmarks: &Landmarks<'_>,
+) -> Result<(), String> {
+    let sketch = Sketch::new(subject, &harness.slots, harness.driver(output));
+    forms(&sketch, output).ok_or("it neither accepts nor refuses anything")?;
+    let (table, has_edges) = (subject.table, subject.table.rows.iter().any(|row| row.clause.is_relation()));
+    let measure = measure(&sketch).filter(|_| has_edges || table.output.ty == Type::Verdict);
+    let measure = measure.ok_or("the rule has no figure to find it by")?;
     if landmarks.affinity == 0 {
         return Err("it has no word in common with the rule".into());
     }
-    let words = table.rows.iter().flat_map(words_of).unique().collect_vec();
+    let mut ways = ways(&sketch, landmarks).filter(|way| way.binding.inputs.contains_key(&measure.name));
+    match ways.any(|way| !ladders(&way, measure, landmarks).is_empty()) {
+        true => Ok(()),
+        false => Err("it compares nothing with the rule's figure".into()),
+    }
+}
 
-    let mut best: Option<(u8, Sketch<'_>)> = None;
-    for amounts in start.amount_bindings(Some(&landmarks)) {
-        let mut sketch = start.clone();
-        sketch.binding.inputs.extend(amounts);
-        let ladders = ladders(&sketch, measure, unit, &landmarks);
-        let named: Arguments = words
-            .iter()
-            .filter(|word| sketch.sets(word).is_some())
-            .unique_by(|(input, _)| input)
-            .filter_map(|word| sketch.sets(word))
-            .flatten()
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect();
-        // One kind among several may be the very one that the code gets wrong, so kinds are not pinned.
-        let kinds = words
-            .iter()
-            .filter(|(_, choice)| choice != YES)
-            .filter_map(|word| sketch.sets(word))
-            .flat_map(Arguments::keys)
-            .collect_vec();
-        let mut open =
-            sketch.open_switches(&named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect());
+pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Result<Fit, String> {
+    suits(trial.subject, trial.harness, trial.output, trial.landmarks)?;
+    let (mut start, table) = (trial.sketch(), trial.subject.table);
+    start.binding.output = forms(&start, trial.output).expect("it suits");
+    let measure = measure(&start).expect("it suits");
+    let words = table.rows.iter().flat_map(words_of).unique().collect_vec();
+    let named = words.iter().filter(|word| start.sets(word).is_some()).unique_by(|(input, _)| input);
+    let named = named.filter_map(|word| start.sets(word)).fold(Arguments::new(), |all, sets| overlaid(&all, sets));
+    // One kind among several may be the very one that the code gets wrong, so kinds are not pinned.
+    let kinds = words.iter().filter(|(_, choice)| choice != YES).filter_map(|word| start.sets(word));
+    let kinds = kinds.flat_map(Arguments::keys).collect_vec();
+    let pinned: Arguments = named.clone().into_iter().filter(|(name, _)| !kinds.contains(&name)).collect();
+
+    let mut best: Option<Step<'_>> = None;
+    for sketch in ways(&start, trial.landmarks) {
+        let mut open = sketch.open_switches(&pinned);
         open.extend(sketch.free_slots().map(|slot| (slot.name(), slot.levels())));
         let base = overlaid(&sketch.binding.defaults, &named);
-        let settings = variations(&base, &open);
-        for ladder in
-            ladders.iter().filter(|ladder| best.as_ref().is_none_or(|(rank, _)| ladder.rank < *rank)).collect_vec()
-        {
-            let rungs: Result<Vec<Arguments>, _> =
-                ladder.rungs.iter().map(|rung| sketch.translator().settings(measure, &Value::Amount(*rung))).collect();
-            let Ok(rungs) = rungs else { continue };
-            let calls = settings
-                .iter()
-                .cartesian_product(&rungs)
-                .map(|(setting, rung)| overlaid(&overlaid(&base, setting), rung))
-                .collect_vec();
-            let observed = survey.observe(&calls);
-            if let Some((setting, seen)) = settings.iter().zip(observed.chunks(5)).find(|(_, seen)| steps(seen))
-                && !is_slope(&sketch, measure, &overlaid(&base, setting), ladder, seen, survey)
-            {
-                best = Some((ladder.rank, settle(sketch.clone(), &words, &named, setting, seen)));
-                break;
+        let near = variations(&base, &open).into_iter().filter(|it| !trial.harness.has_fakes || it.is_empty());
+        let mut settings = near.map(|changes| overlaid(&base, &changes)).collect_vec();
+        settings.extend(trial.settings().iter().map(|setting| overlaid(setting, &pinned)));
+        for ladder in ladders(&sketch, measure, trial.landmarks) {
+            if best.as_ref().is_none_or(|best| ladder.rank < best.ladder.rank) {
+                best = climb(trial, &sketch, &ladder, &base, &settings).or(best);
             }
         }
     }
-    let (_, sketch) =
-        best.ok_or_else(|| survey.silence().unwrap_or("its result does not change at the rule's figure".into()))?;
-    let rows = table.rows.iter().filter(|row| row.clause.formula().is_none());
-    Ok(Fit { rows: rows.map(|row| row.label.clone()).collect(), binding: sketch.binding })
-}
-
-/// Flat below, flat above, and different: a step, as opposed to a slope.
-fn steps(seen: &[Observation]) -> bool {
-    same(&seen[0], &seen[1]) && same(&seen[3], &seen[4]) && !same(&seen[1], &seen[3])
-}
-
-/// A slope that is rounded to whole numbers also steps by one, but it goes on rising.
-fn is_slope(
-    sketch: &Sketch<'_>,
-    measure: &Field,
-    base: &Arguments,
-    ladder: &Ladder,
-    seen: &[Observation],
-    survey: &mut Survey<'_>,
-) -> bool {
-    let number = |observation: &Observation| {
-        if let Observation::Returned(Some(CodeValue::Number(number))) = observation { Some(*number) } else { None }
-    };
-    if number(&seen[1]).zip(number(&seen[3])).is_none_or(|(below, above)| (below - above).abs() > Decimal::ONE) {
-        return false;
+    let silence = trial.survey.silence().unwrap_or("its result does not change at the rule's figure".into());
+    let Step { mut sketch, ladder, mut setting, seen } = best.ok_or(silence)?;
+    let mut departs = !ladder.is_met_by(&seen);
+    if trial.subject.gist == Some(&Gist::Total) {
+        halve(&mut sketch, &mut setting, measure).filter(|()| !departs).ok_or("its limit is not on a list's items")?;
+        // It says more than any rule of its sentence, so it stands beside them.
+        departs = true;
     }
-    let far = [10, 30]
-        .map(|times| sketch.translator().settings(measure, &Value::Amount(ladder.rungs[2] * Decimal::from(times))));
-    let far = far.into_iter().flatten().map(|setting| overlaid(base, &setting)).collect_vec();
-    !matches!(survey.observe(&far).iter().map(number).all_equal_value(), Ok(Some(_)))
+    let set_by_input = sketch.binding.inputs.get(&measure.name).and_then(|it| it.parameters().pop()).map(String::from);
+    let base = overlaid(&sketch.binding.defaults, &named);
+    setting.retain(|name, value| base.get(name) != Some(value) && Some(name) != set_by_input.as_ref());
+    let rows = table.rows.iter().filter(|row| row.clause.formula().is_none()).map(|row| row.label.clone()).collect();
+    Ok(Fit { rows, departs, binding: settle(sketch, &words, &named, &setting, &seen).binding })
+}
+
+fn measure<'a>(sketch: &Sketch<'a>) -> Option<&'a Field> {
+    sketch.table.inputs.iter().find(|input| input.ty.unit().is_some())
+}
+
+/// The sketch with each way to bind its amounts.
+fn ways<'a>(start: &Sketch<'a>, landmarks: &Landmarks<'_>) -> impl Iterator<Item = Sketch<'a>> {
+    start.amount_bindings(Some(landmarks)).into_iter().map(|amounts| {
+        let mut sketch = start.clone();
+        sketch.binding.inputs.extend(amounts);
+        sketch
+    })
+}
+
+/// The plainest setting in which the function steps on this ladder.
+fn climb<'a>(
+    trial: &mut Trial<'_, '_>,
+    sketch: &Sketch<'a>,
+    ladder: &Ladder,
+    plain: &Arguments,
+    settings: &[Arguments],
+) -> Option<Step<'a>> {
+    let calls = |setting: &Arguments| ladder.calls(sketch, setting, &ladder.rungs);
+    let ends = |setting: &&Arguments| ladder.calls(sketch, setting, &[ladder.rungs[1], ladder.rungs[3]]);
+    let moving = trial.survey.filter(settings, ends, |_, seen| matches!(seen, [low, high] if !same(low, high)));
+    let found = trial.survey.find(moving, |setting| calls(setting), |_, seen| steps(seen))?;
+    let is_met = ladder.is_met_by(&trial.survey.observe(&calls(found)));
+    let is_alike = |_: &Arguments, seen: &[Observation]| steps(seen) && ladder.is_met_by(seen) == is_met;
+    let setting = trial.survey.simplest(found.clone(), plain, calls, is_alike);
+    let seen = trial.survey.observe(&calls(&setting));
+    let step = Step { sketch: sketch.clone(), ladder: ladder.clone(), setting, seen };
+    let is_sound = !step.is_slope(trial) && step.has_every_edge(trial) && (is_met || !step.is_explained(trial));
+    is_sound.then_some(step)
+}
+
+impl Step<'_> {
+    /// A slope that is rounded to whole numbers also steps by one, but it goes on rising.
+    fn is_slope(&self, trial: &mut Trial<'_, '_>) -> bool {
+        if amount(&self.seen[1]).zip(amount(&self.seen[3])).is_none_or(|(low, high)| (low - high).abs() > Decimal::ONE)
+        {
+            return false;
+        }
+        let far = [10, 30].map(|times| self.ladder.rungs[2] * Decimal::from(times));
+        let far = trial.survey.observe(&self.ladder.calls(&self.sketch, &self.setting, &far));
+        !matches!(far.iter().map(amount).all_equal_value(), Ok(Some(_)))
+    }
+
+    /// A rule that only says where things change may speak of several arguments, of which this is one.
+    fn has_every_edge(&self, trial: &mut Trial<'_, '_>) -> bool {
+        let table = self.sketch.table;
+        let edges = table.rows.iter().filter(|row| matches!(row.clause.then, Outcome::ChangesWith(_)));
+        let figures = edges.flat_map(|row| row.clause.when.iter().flat_map(Expr::parts)).filter_map(Expr::literal);
+        let figures = figures.filter(|it| it.unit.goes_with(&self.ladder.figure.unit)).map(|it| it.base).unique();
+        let (figures, near) = (figures.collect_vec(), self.ladder.rungs[2] - self.ladder.rungs[1]);
+        let around = |at: &Decimal| self.ladder.calls(&self.sketch, &self.setting, &[at - near, at + near]);
+        let is_flat = |_: &Decimal, seen: &[Observation]| matches!(seen, [low, high] if same(low, high));
+        figures.len() < 2 || trial.survey.find(figures, around, is_flat).is_none()
+    }
+
+    /// Whether correct code would step here too, and not where the rule does.
+    fn is_explained(&self, trial: &mut Trial<'_, '_>) -> bool {
+        let Self { sketch, ladder, setting, seen } = self;
+        let Some(bound) = sketch.binding.inputs.get(&ladder.measure) else { return true };
+        let is_elsewhere = |operator: Option<Operator>| operator.is_none_or(|it| !ladder.has_edge_of(it));
+        if trial.landmarks.is_rivalled(&ladder.figure, |it| ladder.rank != Rank::Stated || is_elsewhere(it.operator)) {
+            return true;
+        }
+        if ladder.rank != Rank::Stated {
+            return false;
+        }
+        // Days that count both ends, and a list of the earlier ones, are each rightly one short.
+        let own = |slot: &&crate::harness::Slot| bound.parameters().contains(&slot.name());
+        let counts_both_ends = trial.harness.function.listing.source.replace(' ', "").contains("+1");
+        if matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends
+            || sketch.table.output.ty != Type::Verdict
+                && sketch.slots.iter().filter(own).any(|it| it.kind == Kind::Length)
+        {
+            return true;
+        }
+        // If another argument moves the step, the limit is on their sum or their difference.
+        let others = sketch.slots.iter().filter(|slot| !own(slot) && (slot.is_number() || slot.kind == Kind::Length));
+        let nudged = others.filter_map(|slot| Some((slot.name(), setting.get(slot.name())?.amount()?)));
+        let nudged = nudged.flat_map(|(name, at)| [at - Decimal::ONE, at + Decimal::ONE].map(|to| (name, to)));
+        let nudged = nudged.map(|(name, to)| with(setting, name, CodeValue::Number(to)));
+        let has_moved =
+            |_: &Arguments, other: &[Observation]| steps(other) && ladder.is_met_by(other) != ladder.is_met_by(seen);
+        trial.survey.find(nudged, |it| ladder.calls(sketch, it, &ladder.rungs), has_moved).is_some()
+    }
+}
+
+/// Gives the amount as two equal records of the list that it is in.
+fn halve(sketch: &mut Sketch<'_>, setting: &mut Arguments, measure: &Field) -> Option<()> {
+    let InputBinding::Scaled { parameter, scale, .. } = sketch.binding.inputs.get_mut(&measure.name)? else {
+        return None;
+    };
+    let list = sketch.slots.iter().find(|slot| slot.name() == parameter)?.list.clone()?;
+    *scale /= Decimal::TWO;
+    (setting.insert(list, CodeValue::Number(Decimal::TWO))? == CodeValue::Number(Decimal::ONE)).then_some(())
 }
 
 /// Writes the setting in which the step was seen into the binding.
@@ -180,70 +247,4 @@ fn words_of(row: &Row) -> Vec<Word> {
         }),
     });
     words.collect()
-}
-
-fn ladders(sketch: &Sketch<'_>, measure: &Field, unit: &Unit, landmarks: &Landmarks<'_>) -> Vec<Ladder> {
-    let grains: Grains = sketch.translator().grains();
-    let Some(step) = sketch.table.space(&grains).step(&measure.name) else { return Vec::new() };
-    let figures = |parts: Vec<&Expr>, wanted: fn(Operator) -> bool| -> Vec<Quantity> {
-        let figure = |part: &Expr| match part {
-            Expr::Binary(operator, left, right) if wanted(*operator) && left.names() == [measure.name.as_str()] => {
-                right.literal().cloned()
-            }
-            _ => None,
-        };
-        parts.into_iter().filter_map(figure).collect()
-    };
-    let rows = &sketch.table.rows;
-    let limits = |operator: Operator| operator.other_edge().is_some();
-    let stated = figures(rows.iter().flat_map(|row| row.clause.parts()).collect(), limits);
-    let former =
-        figures(rows.iter().flat_map(|row| &row.readings).flat_map(|reading| reading.clause.parts()).collect(), limits);
-    let multiple =
-        figures(rows.iter().flat_map(|row| row.clause.parts()).collect(), |operator| operator == Operator::MultipleOf)
-            .pop();
-    let strays = stated
-        .iter()
-        .flat_map(|figure| landmarks.stand_ins(figure))
-        .filter(|(_, named)| *named)
-        .map(|(figure, _)| figure);
-    let ranked = stated
-        .iter()
-        .cloned()
-        .map(|figure| (0, figure))
-        .chain(former.into_iter().map(|figure| (1, figure)))
-        .chain(strays.map(|figure| (2, figure)));
-
-    // Code that compares whole hours or days steps a whole unit late when it is off by one.
-    let coarse = match unit {
-        Unit::Clock => Some(TimeUnit::Hour.seconds()),
-        Unit::Money(_) => Some(Decimal::ONE),
-        _ => None,
-    };
-    let mut ladders = Vec::new();
-    for (rank, figure) in
-        ranked.filter(|(_, figure)| figure.base > Decimal::ZERO && figure.base < Decimal::from(i64::MAX))
-    {
-        let fine = multiple.as_ref().map_or(step, |multiple| multiple.base);
-        let present = [Decimal::ZERO, step, -step].iter().any(|off| landmarks.has(&unit.of(figure.base + off)));
-        for near in [fine]
-            .into_iter()
-            .chain(coarse.filter(|coarse| *coarse > fine && (figure.base % coarse).is_zero()))
-            .filter(|_| present)
-        {
-            // Far enough out that a slope, rounded to whole units, would show.
-            let slope = if matches!(unit, Unit::Money(_)) {
-                (figure.base / Decimal::from(20) / near).floor() * near
-            } else {
-                Decimal::ZERO
-            };
-            let far = slope.max(near * Decimal::TWO);
-            let lowest = if figure.base > far { figure.base - far } else { figure.base - near };
-            ladders.push(Ladder {
-                rungs: [lowest, figure.base - near, figure.base, figure.base + near, figure.base + far],
-                rank,
-            });
-        }
-    }
-    ladders
 }

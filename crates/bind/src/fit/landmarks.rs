@@ -1,13 +1,15 @@
 //! The figures by which a rule can be recognised in a function, even one that has a figure wrong.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
 
 use itertools::Itertools;
-use proviso_domain::{CodeValue, Decimal, Function, Ground};
-use proviso_rules::{Quantity, Unit};
+use proviso_domain::{CodeValue, Decimal, Ground};
+use proviso_rules::{Mention, Quantity, Unit};
 use proviso_words::{akin, stems};
 
 use super::Subject;
+use crate::Harness;
 use crate::link::vocabulary;
 use crate::names::covers;
 use crate::reach::Reach;
@@ -21,7 +23,10 @@ const UNTOPICAL: &str =
 pub const CLOSE: usize = 4;
 
 pub struct Landmarks<'a> {
-    reach: Reach<'a>,
+    subject: &'a Subject<'a>,
+    reach: &'a Reach<'a>,
+    /// The stems of the function's names, each with its weight.
+    vocabulary: Vec<(String, usize)>,
     /// The function's own figures that no document mentions, each with whether a name ties it to this rule.
     strays: Vec<(&'a CodeValue, bool)>,
     /// How many words the rule and the function have in common. One in the function's name counts double.
@@ -31,8 +36,8 @@ pub struct Landmarks<'a> {
 }
 
 impl<'a> Landmarks<'a> {
-    pub fn new(subject: &Subject<'a>, function: &'a Function) -> Self {
-        let reach = Reach::of(subject.index, function);
+    pub fn new(subject: &'a Subject<'a>, harness: &'a Harness<'a>) -> Self {
+        let (function, reach) = (harness.function, &harness.reach);
         let prose = stems(&format!("{} {}", subject.table.name, subject.prose));
         let untopical = stems(UNTOPICAL);
         let topic = |name: &str| stems(name).into_iter().filter(|word| !untopical.contains(word)).collect_vec();
@@ -40,22 +45,12 @@ impl<'a> Landmarks<'a> {
             let topics = names.iter().map(|name| topic(name)).filter(|topic| covers(&prose, topic));
             topics.flatten().unique().count() >= 2
         };
-        let documented: HashSet<CodeValue> = subject
-            .documented
-            .iter()
-            .filter(|figure| {
-                subject
-                    .table
-                    .figures()
-                    .iter()
-                    .any(|own| std::mem::discriminant(&own.unit) == std::mem::discriminant(&figure.unit))
-            })
-            .flat_map(spellings)
-            .collect();
+        let units = subject.table.figures().into_iter().map(|it| discriminant(&it.unit)).collect_vec();
+        let is_documented = |figure: &CodeValue| {
+            subject.mentions.of(figure).any(|it| units.contains(&discriminant(&it.mention.figure.unit)))
+        };
         let own = reach.figures.iter().filter(|(figure, depth)| {
-            **depth <= 1
-                && !documented.contains(**figure)
-                && figure.amount().is_some_and(|amount| amount > Decimal::ONE)
+            **depth <= 1 && !is_documented(figure) && figure.amount().is_some_and(|amount| amount > Decimal::ONE)
         });
         let strays = own.map(|(figure, _)| {
             let holds_it = |symbol: &&&proviso_domain::Symbol| {
@@ -65,9 +60,9 @@ impl<'a> Landmarks<'a> {
             (*figure, is_about_rule(&constants.chain([function.symbol.name.as_str()]).collect_vec()))
         });
         let title = stems(&function.symbol.name);
-        let shared =
-            vocabulary(subject.index, function).into_iter().filter(|word| prose.iter().any(|other| akin(word, other)));
-        let affinity = shared.map(|word| 1 + usize::from(title.contains(&word))).sum();
+        let weighed = |word: String| (word.clone(), 1 + usize::from(title.contains(&word)));
+        let vocabulary = vocabulary(subject.index, function).into_iter().map(weighed).collect_vec();
+        let affinity = affinity(&vocabulary, &prose);
         let mut strays = strays.collect_vec();
         // In a function that the words alone point at, the only unexplained figure needs no name of its own.
         if let ([(_, named)], true) =
@@ -77,7 +72,19 @@ impl<'a> Landmarks<'a> {
         }
         let named =
             reach.constants.iter().filter_map(|symbol| subject.index.constants.get(symbol)?.value.as_ref()).collect();
-        Self { strays, reach, affinity, named }
+        Self { subject, vocabulary, strays, reach, affinity, named }
+    }
+
+    /// Whether another sentence has the figure too, in a way that `is_rival` picks, and suits the function as well.
+    pub fn is_rivalled(&self, figure: &Quantity, is_rival: impl Fn(&Mention) -> bool) -> bool {
+        let cites = self.subject.table.cites();
+        let spelt = spellings(figure).into_iter().filter(|it| self.reach.figures.contains_key(it)).collect_vec();
+        let mut others = spelt.iter().flat_map(|spelling| self.subject.mentions.of(spelling));
+        others.any(|it| {
+            !cites.contains(it.requirement)
+                && is_rival(&it.mention)
+                && affinity(&self.vocabulary, &it.topic) >= self.affinity
+        })
     }
 
     /// Whether the figure stands in the code in a form that is unlikely to be there by chance.
@@ -114,4 +121,8 @@ impl<'a> Landmarks<'a> {
         let strays = self.strays.iter().filter(|_| !self.has(figure));
         strays.filter_map(|(stray, named)| Some((read_as(stray, figure)?, *named))).collect()
     }
+}
+
+fn affinity(vocabulary: &[(String, usize)], prose: &[String]) -> usize {
+    vocabulary.iter().filter(|(word, _)| prose.iter().any(|other| akin(word, other))).map(|(_, weight)| weight).sum()
 }

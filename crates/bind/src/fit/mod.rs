@@ -3,30 +3,35 @@
 //! Names bind first. What they leave open is settled by probing the function on one ordinary example of each row,
 //! never on the boundaries and overlaps that the tests will then judge it by.
 
+mod claims;
 mod edges;
+mod explore;
+mod ladders;
 mod landmarks;
 mod schedules;
 mod survey;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use proviso_domain::{
     Arguments, Binding, BindingId, Choice, CodeIndex, CodeType, CodeValue, Decimal, Driver, Ground, InputBinding,
     Observation, OutputBinding, Review, RuleId,
 };
-use proviso_rules::{Clause, Expr, Field, NO, OTHER, Quantity, Row, Table, Type, Unit, YES};
+use proviso_rules::{Clause, Expr, Field, Gist, NO, OTHER, Quantity, Row, Table, Type, Unit, YES};
 
 use self::landmarks::Landmarks;
 use self::survey::Survey;
 pub use self::survey::overlaid;
 use crate::harness::{Harness, Kind, Output, Slot, defaults};
+use crate::mentions::Mentions;
 use crate::names::{Word, named_choices, names_amount};
 use crate::translate::Translator;
 use crate::units::{announced_scale, scales};
 
 /// Ways to bind a rule's amounts that are tried for one function.
-const MAX_AMOUNT_BINDINGS: usize = 8;
+const MAX_AMOUNT_BINDINGS: usize = 12;
 /// A figure past this is not the length of a list that a test should build.
 const MAX_LENGTH: Decimal = Decimal::ONE_THOUSAND;
 
@@ -36,14 +41,16 @@ pub trait Prober {
 }
 
 /// A rule, and what is known around it.
+#[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub index: &'a CodeIndex,
     pub id: &'a RuleId,
     pub table: &'a Table,
     /// The text of its requirements.
     pub prose: &'a str,
-    /// Every figure that the documents state anywhere.
-    pub documented: &'a [Quantity],
+    /// Set where the rule is a claim.
+    pub gist: Option<&'a Gist>,
+    pub mentions: &'a Mentions<'a>,
 }
 
 #[derive(Debug)]
@@ -51,6 +58,14 @@ pub struct Fit {
     pub binding: Binding,
     /// The labels of the rows that the function was seen to implement.
     pub rows: Vec<String>,
+    /// The function was seen to depart from a claim.
+    pub departs: bool,
+}
+
+/// A harness, and those of its outputs that are worth probing.
+pub struct Approach<'a> {
+    pub harness: Rc<Harness<'a>>,
+    pub outputs: Vec<usize>,
 }
 
 impl Fit {
@@ -63,6 +78,35 @@ impl Fit {
     }
 }
 
+/// For each lead's harness, what can be told without building anything. An error says why it cannot fit.
+pub fn approaches<'a>(
+    subject: &Subject<'_>,
+    harnesses: Vec<Result<Rc<Harness<'a>>, String>>,
+) -> Vec<Result<Approach<'a>, String>> {
+    if let Some(gist) = subject.gist {
+        return claims::approaches(subject, gist, harnesses);
+    }
+    let approach = |harness: Rc<Harness<'a>>| {
+        let landmarks = Landmarks::new(subject, &harness);
+        let suits = |(at, output)| {
+            let has_edges = || edges::suits(subject, &harness, output, &landmarks);
+            let suits = match subject.table.output.ty {
+                Type::Verdict | Type::Any => has_edges(),
+                _ => schedules::suits(subject, &harness, output, &landmarks).or_else(|why| has_edges().or(Err(why))),
+            };
+            suits.map(|()| at)
+        };
+        let (outputs, obstacles): (Vec<_>, Vec<_>) = harness.outputs.iter().enumerate().map(suits).partition_result();
+        // A function's refusal is its first output, and the one that a limit is about.
+        let obstacle = if subject.table.output.ty == Type::Verdict { obstacles.first() } else { obstacles.last() };
+        match obstacle.filter(|_| outputs.is_empty()) {
+            Some(obstacle) => Err(obstacle.clone()),
+            None => Ok(Approach { harness: harness.clone(), outputs }),
+        }
+    };
+    harnesses.into_iter().map(|harness| approach(harness?)).collect()
+}
+
 /// The error says why the function does not seem to implement the rule.
 pub fn fit(
     subject: &Subject<'_>,
@@ -70,18 +114,38 @@ pub fn fit(
     output: &Output,
     prober: &mut dyn Prober,
 ) -> Result<Fit, String> {
-    let mut survey = Survey::new(prober);
-    let mut fit = match subject.table.output.ty {
-        Type::Verdict | Type::Any => edges::fit(subject, harness, output, &mut survey),
+    let (survey, landmarks) = (&mut Survey::new(prober), &Landmarks::new(subject, harness));
+    let mut trial = Trial { subject, harness, output, landmarks, survey };
+    let mut fit = match (subject.gist, &subject.table.output.ty) {
+        (Some(gist), _) => claims::fit(&mut trial, gist).ok_or_else(String::new),
+        (_, Type::Verdict | Type::Any) => edges::fit(&mut trial),
         // A function that does not give the rule's values may still step where the rule does.
-        _ => schedules::fit(subject, harness, output, &mut survey).or_else(|obstacle| {
-            survey.contrast = None;
-            let has_edges = subject.table.rows.iter().any(|row| row.clause.is_relation());
-            has_edges.then(|| edges::fit(subject, harness, output, &mut survey).ok()).flatten().ok_or(obstacle)
+        _ => schedules::fit(&mut trial).or_else(|obstacle| {
+            trial.survey.contrast = None;
+            edges::fit(&mut trial).or(Err(obstacle))
         }),
     }?;
     harness.prune(&mut fit.binding);
     Ok(fit)
+}
+
+/// One rule, tried on one output of one function.
+struct Trial<'t, 'p> {
+    subject: &'t Subject<'t>,
+    harness: &'t Harness<'t>,
+    output: &'t Output,
+    landmarks: &'t Landmarks<'t>,
+    survey: &'t mut Survey<'p>,
+}
+
+impl<'t> Trial<'t, '_> {
+    fn settings(&mut self) -> &'t [Arguments] {
+        explore::settings(self.harness, self.output, self.survey)
+    }
+
+    fn sketch(&self) -> Sketch<'t> {
+        Sketch::new(self.subject, &self.harness.slots, self.harness.driver(self.output))
+    }
 }
 
 /// What names and types alone suggest, for a person to finish.
@@ -118,7 +182,7 @@ pub fn draft(subject: &Subject<'_>, harness: &Harness<'_>) -> Binding {
 pub fn other_settings(translator: &Translator<'_>, set_by_case: &Arguments) -> Vec<Arguments> {
     let (index, binding) = (translator.index, translator.binding);
     let Some(harness) =
-        index.functions.get(&binding.driver.function).and_then(|function| Harness::new(index, function).ok())
+        index.functions.get(&binding.driver.function).and_then(|function| Harness::new(index, function, &[]).ok())
     else {
         return Vec::new();
     };
@@ -126,7 +190,7 @@ pub fn other_settings(translator: &Translator<'_>, set_by_case: &Arguments) -> V
     let mut open = sketch.open_switches(set_by_case);
     open.extend(sketch.free_slots().map(|slot| (slot.name(), slot.levels())));
     let texts = sketch.free_slots().filter(|slot| slot.kind == Kind::Text);
-    let same_texts = texts.map(|slot| (slot.name().to_owned(), CodeValue::Text("same".into()))).collect();
+    let same_texts = texts.map(|slot| (slot.name().to_owned(), CodeValue::Text(explore::SAME.into()))).collect();
     survey::variations(&binding.defaults, &open).into_iter().chain([same_texts]).collect()
 }
 
@@ -153,6 +217,10 @@ impl<'a> Sketch<'a> {
             review: Review::proposed_by_engine(),
         };
         let mut sketch = Self { index: subject.index, table: subject.table, slots, binding };
+        // A claim's words are matched by its gist.
+        if subject.gist.is_some() {
+            return sketch;
+        }
         for (word, sets) in named_choices(subject.table, slots) {
             sketch.bind(&word, sets, Ground::Name);
         }

@@ -8,9 +8,9 @@ use proviso_rules::{
 
 use super::landmarks::{CLOSE, Landmarks};
 use super::survey::{Survey, overlaid, variations};
-use super::{Fit, Sketch, Subject, slot_scales};
+use super::{Fit, Sketch, Subject, Trial, slot_scales};
 use crate::harness::{Contrast, Harness, Kind, Output, Slot};
-use crate::names::{Word, value_named};
+use crate::names::{Word, named_choices, value_named};
 use crate::translate::meets;
 
 /// Settings of the defaults that are tried.
@@ -47,25 +47,36 @@ struct Attempt<'a> {
     changes: usize,
 }
 
-pub fn fit(
+pub fn suits(
     subject: &Subject<'_>,
     harness: &Harness<'_>,
     output: &Output,
-    survey: &mut Survey<'_>,
-) -> Result<Fit, String> {
-    let landmarks = Landmarks::new(subject, harness.function);
-    let examples = examples(subject, &landmarks);
-    let plain = Sketch::new(subject, &harness.slots, harness.driver(output));
-    if forms(&plain, output).is_empty() {
-        return Err(format!("its result cannot be {}", subject.table.output.ty));
+    landmarks: &Landmarks<'_>,
+) -> Result<(), String> {
+    let table = subject.table;
+    if forms(&Sketch::new(subject, &harness.slots, harness.driver(output)), output).is_empty() {
+        return Err(format!("its result cannot be {}", table.output.ty));
     }
-    let figures = subject.table.figures().into_iter().filter(|figure| !figure.base.is_zero()).collect_vec();
-    let present = figures.iter().any(|figure| landmarks.has(figure));
-    if !present && !figures.is_empty() && landmarks.affinity < CLOSE {
+    let figures = table.figures().into_iter().filter(|figure| !figure.base.is_zero()).collect_vec();
+    let is_present = figures.iter().any(|figure| landmarks.has(figure));
+    if !is_present && (harness.has_fakes || !figures.is_empty() && landmarks.affinity < CLOSE) {
         return Err("it has none of the rule's figures".into());
     }
-    let mut found = best(&plain, output, &examples, &landmarks, survey)
-        .filter(|attempt| attempt.convinces(&landmarks))
+    // Yes and no turn up by chance, so only names can bind a rule without figures.
+    match figures.is_empty() && named_choices(table, &harness.slots).is_empty() {
+        true => Err("none of its parameters is named in the rule".into()),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Result<Fit, String> {
+    let plain = trial.sketch();
+    let Trial { subject, harness, output, landmarks, ref mut survey } = *trial;
+    suits(subject, harness, output, landmarks)?;
+    let examples = examples(subject, landmarks);
+    let present = subject.table.figures().into_iter().any(|figure| !figure.base.is_zero() && landmarks.has(figure));
+    let mut found = best(&plain, output, &examples, landmarks, survey)
+        .filter(|attempt| attempt.convinces(landmarks))
         .map(Attempt::into_fit);
 
     // A fee that is only ever part of a total shows as the difference that one switch makes.
@@ -81,8 +92,8 @@ pub fn fit(
         let slots = harness.slots.iter().filter(|slot| slot.parameter != contrast.parameter).cloned().collect_vec();
         let sketch = Sketch::new(subject, &slots, harness.contrasting_driver(output, &contrast));
         survey.contrast = Some(contrast);
-        found = best(&sketch, output, &examples, &landmarks, survey)
-            .filter(|attempt| attempt.seen.len() == examples.len() && attempt.convinces(&landmarks))
+        found = best(&sketch, output, &examples, landmarks, survey)
+            .filter(|attempt| attempt.seen.len() == examples.len() && attempt.convinces(landmarks))
             .map(Attempt::into_fit);
     }
     found.ok_or_else(|| survey.silence().unwrap_or("it does not give the rule's figures".into()))
@@ -398,6 +409,6 @@ impl<'a> Attempt<'a> {
         let telling = self.seen.iter().filter(|(.., sighting)| *sighting != Sighting::Blank);
         let edges = self.sketch.table.rows.iter().filter(|row| row.clause.is_relation());
         let rows = telling.map(|(row, ..)| *row).chain(edges);
-        Fit { rows: rows.map(|row| row.label.clone()).unique().collect(), binding: self.sketch.binding }
+        Fit { rows: rows.map(|row| row.label.clone()).unique().collect(), binding: self.sketch.binding, departs: false }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeValue, Observation};
+use proviso_domain::{Arguments, CodeValue, Decimal, Observation};
 
 use super::Prober;
 use crate::harness::Contrast;
@@ -17,13 +17,14 @@ const BUDGET: usize = 40_000;
 pub struct Survey<'p> {
     prober: &'p mut dyn Prober,
     seen: HashMap<Arguments, Observation>,
+    has_hung: bool,
     /// While set, what is observed is the difference that this switch makes.
     pub contrast: Option<Contrast>,
 }
 
 impl<'p> Survey<'p> {
     pub fn new(prober: &'p mut dyn Prober) -> Self {
-        Self { prober, seen: HashMap::new(), contrast: None }
+        Self { prober, seen: HashMap::new(), has_hung: false, contrast: None }
     }
 
     pub fn observe(&mut self, calls: &[Arguments]) -> Vec<Observation> {
@@ -38,6 +39,51 @@ impl<'p> Survey<'p> {
             _ => Observation::NotRun,
         };
         self.recall(&sides.collect_vec()).into_iter().tuples().map(difference).collect()
+    }
+
+    /// The first of the candidates whose calls pass the test. All are probed at once, which costs little more than one.
+    pub fn find<C>(
+        &mut self,
+        candidates: impl IntoIterator<Item = C>,
+        calls: impl Fn(&C) -> Vec<Arguments>,
+        test: impl Fn(&C, &[Observation]) -> bool,
+    ) -> Option<C> {
+        self.filter(candidates, calls, test).into_iter().next()
+    }
+
+    pub fn filter<C>(
+        &mut self,
+        candidates: impl IntoIterator<Item = C>,
+        calls: impl Fn(&C) -> Vec<Arguments>,
+        test: impl Fn(&C, &[Observation]) -> bool,
+    ) -> Vec<C> {
+        let mut candidates = Vec::from_iter(candidates);
+        let calls = candidates.iter().map(calls).collect_vec();
+        let (mut observed, mut counts) = (self.observe(&calls.concat()).into_iter(), calls.iter().map(Vec::len));
+        candidates.retain(|it| test(it, &observed.by_ref().take(counts.next().unwrap_or(0)).collect_vec()));
+        candidates
+    }
+
+    /// The setting with as many arguments back at `plain` as can be while its calls still pass the test.
+    pub fn simplest(
+        &mut self,
+        mut setting: Arguments,
+        plain: &Arguments,
+        calls: impl Fn(&Arguments) -> Vec<Arguments>,
+        test: impl Fn(&Arguments, &[Observation]) -> bool,
+    ) -> Arguments {
+        let changed = plain.iter().filter(|(name, value)| setting.get(*name) != Some(value)).collect_vec();
+        let resets = changed.into_iter().map(|(name, value)| single(name, value.clone()));
+        let harmless =
+            self.filter(resets, |it| calls(&overlaid(&setting, it)), |it, seen| test(&overlaid(&setting, it), seen));
+        let at_once = harmless.iter().fold(setting.clone(), |all, reset| overlaid(&all, reset));
+        if let Some(plainest) = self.find([at_once], &calls, &test) {
+            return plainest;
+        }
+        for reset in &harmless {
+            setting = self.find([overlaid(&setting, reset)], &calls, &test).unwrap_or(setting);
+        }
+        setting
     }
 
     /// Why nothing could be learned, if the function never once answered.
@@ -55,8 +101,9 @@ impl<'p> Survey<'p> {
     fn recall(&mut self, calls: &[Arguments]) -> Vec<Observation> {
         let fresh = calls.iter().filter(|call| !self.seen.contains_key(*call)).unique().cloned().collect_vec();
         // A function that hangs once would hang again, and each wait is long.
-        if !fresh.is_empty() && self.seen.len() < BUDGET && !self.seen.values().contains(&Observation::TimedOut) {
+        if !fresh.is_empty() && self.seen.len() < BUDGET && !self.has_hung {
             let observed = self.prober.observe(&fresh);
+            self.has_hung = observed.contains(&Observation::TimedOut);
             self.seen.extend(fresh.into_iter().zip(observed));
         }
         calls.iter().map(|call| self.seen.get(call).cloned().unwrap_or(Observation::NotRun)).collect()
@@ -65,6 +112,19 @@ impl<'p> Survey<'p> {
 
 pub fn overlaid(base: &Arguments, changes: &Arguments) -> Arguments {
     base.iter().chain(changes).map(|(name, value)| (name.clone(), value.clone())).collect()
+}
+
+pub fn single(parameter: &str, value: CodeValue) -> Arguments {
+    [(parameter.to_owned(), value)].into()
+}
+
+pub fn with(base: &Arguments, parameter: &str, value: CodeValue) -> Arguments {
+    overlaid(base, &single(parameter, value))
+}
+
+/// The amount that a call returned.
+pub fn amount(observation: &Observation) -> Option<Decimal> {
+    if let Observation::Returned(Some(value)) = observation { value.amount() } else { None }
 }
 
 /// Changes to `base`, the fewest first, starting with none.

@@ -1,10 +1,14 @@
 //! Writes a harness's calls as the steps of a call plan.
 
 use proviso_domain::{CodeType, CodeValue, DriverBody};
-use proviso_plans::syntax::{Action, Collect, Expr, Form, Name, Operator, Prefix, Statement};
+use proviso_plans::syntax::{Action, Collect, Expr, Form, Name, Operator, Prefix, Routine, Statement};
 use proviso_plans::{parse_steps, print_steps};
 
-use super::{Contrast, Harness, Output, camel};
+use super::slots::identifier;
+use super::{Contrast, Harness, Output, Part};
+
+/// What a list's items are counted by, where the first is unlike the rest.
+const POSITION: &str = "position";
 
 impl Harness<'_> {
     pub(super) fn plain_steps(&self, output: &Output) -> DriverBody {
@@ -76,7 +80,7 @@ impl Harness<'_> {
     }
 
     fn free_name(&self, words: &str) -> String {
-        let mut name = camel(words);
+        let mut name = identifier(words);
         while self.slots.iter().any(|slot| slot.name() == name) {
             name += "Value";
         }
@@ -86,7 +90,12 @@ impl Harness<'_> {
 
 impl Output {
     fn within(&self, result: Expr) -> Expr {
-        self.field.iter().fold(result, |result, field| result.member(field))
+        match &self.part {
+            Part::Whole => result,
+            Part::Field(field) => result.member(field),
+            Part::Length => Form::Call(Expr::name("len").into(), vec![result]).into(),
+            Part::Presence => Form::Binary(Operator::Unequal, result.into(), Expr::from(Form::Empty).into()).into(),
+        }
     }
 }
 
@@ -106,16 +115,58 @@ fn substitute(steps: &mut [Statement], parameter: &str, value: &Form) {
 }
 
 fn replace(expr: &mut Expr, parameter: &str, value: &Form) {
+    if matches!(&expr.form, Form::Name(name) if name == parameter) {
+        expr.form = value.clone();
+        return;
+    }
+    inner(expr).into_iter().for_each(|inner| replace(inner, parameter, value));
+    if let Form::Composite(_, fields) = &mut expr.form {
+        fields.retain(|(_, field)| field.form != Form::Empty);
+    }
+}
+
+/// Has `parameter` stand only in the first item of the innermost list that it is in, and `twin` in the others.
+pub(super) fn set_first_apart(expr: &mut Expr, parameter: &str, twin: &str) {
+    inner(expr).into_iter().for_each(|inner| set_first_apart(inner, parameter, twin));
+    let Form::Collect(collect) = &mut expr.form else { return };
+    let name = |name: &str| Form::Name(name.into());
+    if mentions(&mut collect.item, &|form| *form == name(parameter))
+        && !mentions(&mut collect.item, &|form| *form == name(twin))
+    {
+        let zero = Expr::from(Form::Literal(CodeValue::Number(0.into())));
+        let is_first = Form::Binary(Operator::Equal, Expr::name(POSITION).into(), zero.into());
+        let either = Form::Choose([is_first.into(), Expr::name(parameter), Expr::name(twin)].into());
+        replace(&mut collect.item, parameter, &either);
+        collect.names = vec![POSITION.into()];
+    }
+}
+
+pub(super) fn has_fake(expr: &Expr) -> bool {
+    mentions(&mut expr.clone(), &|form| matches!(form, Form::Fake(..) | Form::FakeFunction(..)))
+}
+
+fn mentions(expr: &mut Expr, is_wanted: &dyn Fn(&Form) -> bool) -> bool {
+    is_wanted(&expr.form) || inner(expr).into_iter().any(|inner| mentions(inner, is_wanted))
+}
+
+/// The values directly inside one that a harness builds.
+fn inner(expr: &mut Expr) -> Vec<&mut Expr> {
+    fn returned(routine: &mut Routine) -> impl Iterator<Item = &mut Expr> {
+        routine.body.iter_mut().flat_map(|step| match &mut step.action {
+            Action::Return(values) => &mut values[..],
+            _ => &mut [],
+        })
+    }
     match &mut expr.form {
-        Form::Name(name) if name == parameter => expr.form = value.clone(),
-        Form::Composite(_, fields) => {
-            fields.iter_mut().for_each(|(_, field)| replace(field, parameter, value));
-            fields.retain(|(_, field)| field.form != Form::Empty);
-        }
-        Form::Call(_, arguments) => arguments.iter_mut().for_each(|argument| replace(argument, parameter, value)),
-        Form::Collect(collect) => replace(&mut collect.item, parameter, value),
-        Form::Member(inner, _) | Form::Prefixed(_, inner) => replace(inner, parameter, value),
-        _ => {}
+        Form::Composite(_, fields) => fields.iter_mut().map(|(_, field)| field).collect(),
+        Form::Call(callee, arguments) => arguments.iter_mut().chain([&mut **callee]).collect(),
+        Form::Collect(collect) => vec![&mut collect.item],
+        Form::Choose(parts) => parts.iter_mut().collect(),
+        Form::Binary(_, left, right) => vec![left, right],
+        Form::Member(inner, _) | Form::Prefixed(_, inner) => vec![inner],
+        Form::Fake(_, methods) => methods.iter_mut().flat_map(|(_, routine)| returned(routine)).collect(),
+        Form::FakeFunction(_, routine) => returned(routine).collect(),
+        _ => Vec::new(),
     }
 }
 

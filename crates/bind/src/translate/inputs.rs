@@ -50,7 +50,12 @@ impl Translator<'_> {
 
     /// What one input's value sets.
     pub fn settings(&self, input: &Field, value: &Value) -> Result<Arguments, Gap> {
-        self.sets(self.top(), input, value, &self.binding.defaults)
+        self.settings_over(input, value, &self.binding.defaults)
+    }
+
+    /// The same, from other arguments than the defaults.
+    pub(crate) fn settings_over(&self, input: &Field, value: &Value, base: &Arguments) -> Result<Arguments, Gap> {
+        self.sets(self.top(), input, value, base)
     }
 
     /// The finest step of each amount that whole numbers in the code can express.

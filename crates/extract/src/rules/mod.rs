@@ -1,6 +1,7 @@
 //! Writes rules from sentences and tables.
 
 pub mod assembly;
+pub mod claims;
 mod clamps;
 mod draft;
 pub mod elements;

@@ -326,6 +326,7 @@ impl<'a> Walker<'a> {
             self.uses.fields.insert(name.to_owned());
             Err(Meaning::default())
         } else if self.declarations.is_interface(&owner) {
+            self.uses.fields.insert(name.to_owned());
             self.declarations.only_method(name).ok_or_else(Meaning::default)
         } else {
             Err(Meaning::foreign())

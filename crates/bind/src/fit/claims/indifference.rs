@@ -1,0 +1,204 @@
+//! Binds what is said to make no difference: "whatever the …", "does not change the …", "only the higher applies".
+
+use itertools::Itertools;
+use proviso_domain::{Arguments, CodeValue, Decimal, Observation};
+use proviso_rules::{Gist, Quantity};
+
+use super::super::explore::days_from_plain;
+use super::super::landmarks::Landmarks;
+use super::super::survey::{amount, overlaid, single};
+use super::super::{Fit, Trial, slot_scales};
+use super::naming::Wording;
+use super::{Pair, differ, flips, number, returns};
+use crate::harness::{Harness, Kind, Output, Slot};
+
+const MAX_PAIRS: usize = 1500;
+const TIME_WORDS: [&str; 9] = ["when", "ago", "old", "late", "later", "early", "earlier", "recent", "recently"];
+
+/// How a sentence's words meet a function's slots.
+struct Roles<'h> {
+    /// The ways to make the claim apply.
+    subjects: Vec<Arguments>,
+    factors: Vec<&'h Slot>,
+    /// The values of the factor that the sentence names.
+    named: Vec<CodeValue>,
+    evidence: Evidence<'h>,
+}
+
+/// What would show that the function is the one that the sentence is about.
+enum Evidence<'h> {
+    /// It gives one of these.
+    Figures(Vec<Decimal>),
+    /// Its name is the sentence's word for the result.
+    Name,
+    /// The subject changes its result.
+    Subject,
+    /// The date that is said to count does.
+    Date(&'h Slot),
+}
+
+pub fn suits(gist: &Gist, harness: &Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> bool {
+    match gist {
+        Gist::Best { among } => output.is_number() && !rivals(harness, among).is_empty(),
+        _ => Roles::cast(gist, harness, output, landmarks).is_some(),
+    }
+}
+
+pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
+    let Roles { subjects, factors, named, evidence } = Roles::cast(gist, trial.harness, trial.output, trial.landmarks)?;
+    let has_amounts = factors.iter().any(|slot| slot.is_number());
+    let ample = if has_amounts { ample(trial.harness, &factors) } else { Arguments::new() };
+    let settings = trial.settings().iter().map(|setting| overlaid(setting, &ample)).unique().collect_vec();
+    let sides = factors.iter().flat_map(|slot| sides(slot, &named)).collect_vec();
+    let pairs = itertools::iproduct!(&settings, &subjects, &sides).take(MAX_PAIRS).map(|(setting, subject, sides)| {
+        Pair { setting: setting.clone(), subject: subject.clone(), sides: sides.clone() }
+    });
+    let mut pairs = pairs.collect_vec();
+    let slots = &trial.harness.slots;
+    // Each pair's first call, and that call without what is said to count.
+    let mut matters = |changes: &dyn Fn(&Pair) -> Vec<Arguments>, pairs: Vec<Pair>| {
+        let calls = |pair: &Pair| {
+            let calls = pair.calls().into_iter().cartesian_product(changes(pair));
+            calls.flat_map(|(call, change)| [overlaid(&call, &change), call]).collect()
+        };
+        trial.survey.filter(pairs, calls, |_, seen| seen.chunks(2).any(differ))
+    };
+    match &evidence {
+        Evidence::Name => {}
+        Evidence::Subject => {
+            let undone =
+                |pair: &Pair| flips(slots.iter().filter(|it| pair.subject.contains_key(it.name())), &pair.subject);
+            pairs = matters(&undone, pairs);
+        }
+        Evidence::Date(date) => {
+            pairs = matters(&|_| [-14_600, 800].map(|days| single(date.name(), days_from_plain(days))).into(), pairs);
+        }
+        Evidence::Figures(figures) => {
+            let shows = |seen: &Observation| amount(seen).is_some_and(|it| figures.contains(&it));
+            pairs = trial.survey.filter(pairs, Pair::calls, |_, seen| seen.iter().any(shows));
+        }
+    }
+    // A factor may well be refused for a reason of its own.
+    trial.fit_pairs(pairs, |seen| seen.iter().all(returns) && differ(seen))
+}
+
+/// Finds two switches that each move the result the same way, and holds the function to the one that moves it more.
+pub(super) fn fit_best(trial: &mut Trial<'_, '_>, among: &str) -> Option<Fit> {
+    let (mut pairs, rivals) = (Vec::new(), rivals(trial.harness, among));
+    let ample = ample(trial.harness, &[]);
+    let plain = trial.harness.plain_arguments();
+    let others = trial.harness.slots.iter().filter(|it| rivals.iter().flatten().all(|own| own.name() != it.name()));
+    let settings = [Arguments::new()].into_iter().chain(flips(others, &plain));
+    for setting in settings.map(|flip| overlaid(&overlaid(&plain, &ample), &flip)) {
+        for [one, other] in &rivals {
+            let changes = flips([*one], &setting).into_iter().cartesian_product(flips([*other], &setting));
+            let both_ways = changes.flat_map(|(a, b)| [(a.clone(), b.clone()), (b, a)]);
+            pairs.extend(both_ways.map(|(subject, lesser)| Pair {
+                setting: setting.clone(),
+                subject,
+                sides: [Arguments::new(), lesser],
+            }));
+        }
+    }
+    let alone =
+        |pair: &Pair| [&pair.sides[0], &pair.subject, &pair.sides[1]].map(|it| overlaid(&pair.setting, it)).into();
+    let is_ordered = |_: &Pair, seen: &[Observation]| match seen.iter().filter_map(amount).collect_array() {
+        Some([neither, greater, lesser]) => {
+            neither < lesser && lesser <= greater || neither > lesser && lesser >= greater
+        }
+        None => false,
+    };
+    let pairs = trial.survey.filter(pairs.into_iter().take(MAX_PAIRS), alone, is_ordered);
+    trial.fit_pairs(pairs, |seen| seen.iter().all(returns) && differ(seen))
+}
+
+/// The pairs of switches that the text names. Where the function has just two, naming one is enough.
+fn rivals<'h>(harness: &'h Harness<'_>, among: &str) -> Vec<[&'h Slot; 2]> {
+    let (wording, switches) =
+        (Wording::new(among), harness.slots.iter().filter(|it| !it.unread && !it.values().is_empty()));
+    let needed = if switches.clone().count() == 2 { 1 } else { 2 };
+    let is_named = |slot: &&&Slot| !wording.values(slot).is_empty();
+    switches.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().filter(is_named).count() >= needed).collect()
+}
+
+impl<'h> Roles<'h> {
+    fn cast(gist: &Gist, harness: &'h Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> Option<Self> {
+        let Gist::Indifference { subject, factor, result, figures } = gist else { return None };
+        let (slots, subject, factor) = (&harness.slots, Wording::new(subject), Wording::new(factor));
+        let (mut factors, named): (Vec<&Slot>, Vec<_>) = factor.switches(slots).into_iter().unzip();
+        if factors.is_empty() {
+            factors = factor.slots(slots);
+        }
+        let mut conditions = subject.switches(slots);
+        conditions.retain(|(slot, _)| factors.iter().all(|it| it.name() != slot.name()));
+        let dates = slots.iter().filter(|slot| slot.kind == Kind::Instant);
+        let date = dates.clone().filter(|slot| subject.names(&slot.own_name)).exactly_one().ok();
+        let is_timed = factor.has_any(&TIME_WORDS) && factors.iter().all(|slot| slot.kind != Kind::Instant);
+        if is_timed {
+            // "However long ago" is the date of the record that the sentence is about.
+            let anchor = date.or(conditions.first().map(|(slot, _)| *slot))?;
+            let others = dates.filter(|slot| slot.holder == anchor.holder && slot.name() != anchor.name());
+            factors = vec![others.exactly_one().ok()?];
+        }
+
+        let shown = shown(figures, output, landmarks);
+        let spare = slots.iter().filter(|slot| {
+            let cast = factors.iter().chain(conditions.iter().map(|(slot, _)| slot));
+            slot.is_flag() && !slot.unread && !cast.map(|it| it.name()).contains(slot.name())
+        });
+        // With a figure to go by, the only yes/no that is left is the word that no name matches.
+        match spare.exactly_one().ok().filter(|_| !shown.is_empty()) {
+            Some(spare) if factors.is_empty() && !conditions.is_empty() => factors.push(spare),
+            Some(spare) if conditions.is_empty() => conditions.push((spare, CodeValue::Bool(true))),
+            _ => {}
+        }
+        factors.retain(|slot| !slot.unread);
+        let is_discrete = !output.is_number() || factors.iter().all(|slot| !slot.values().is_empty());
+        let evidence = match date.filter(|_| is_timed) {
+            _ if factors.is_empty() => return None,
+            Some(date) => Evidence::Date(date),
+            _ if !shown.is_empty() && !conditions.is_empty() => Evidence::Figures(shown),
+            _ if output.slot.as_ref().is_some_and(|it| Wording::new(result).covers(&it.own_name)) => Evidence::Name,
+            _ if is_discrete && !conditions.is_empty() => Evidence::Subject,
+            _ => return None,
+        };
+        let by_slot = conditions.into_iter().map(|(slot, value)| (slot.name().to_owned(), value)).into_group_map();
+        let choices = by_slot
+            .into_iter()
+            .sorted()
+            .map(|(name, values)| values.into_iter().map(|value| (name.clone(), value)).collect_vec());
+        let subjects = choices.multi_cartesian_product().map(Arguments::from_iter).collect();
+        Some(Self { subjects, factors: factors.into_iter().unique_by(|it| it.name()).collect(), named, evidence })
+    }
+}
+
+/// The results that would be one of the sentence's figures.
+fn shown(figures: &[Quantity], output: &Output, landmarks: &Landmarks<'_>) -> Vec<Decimal> {
+    let held = figures.iter().filter(|figure| landmarks.has(figure)).cartesian_product(&output.slot);
+    held.flat_map(|(figure, slot)| slot_scales(slot, &figure.unit).into_iter().map(|it| it * figure.amount())).collect()
+}
+
+/// The pairs of values that a factor is tried with.
+fn sides(slot: &Slot, named: &[CodeValue]) -> Vec<[Arguments; 2]> {
+    let pairs = match slot.kind {
+        Kind::Number { .. } => vec![[number(0), number(100)]],
+        Kind::Duration => vec![[0, 40 * 86_400].map(|seconds| CodeValue::Seconds(seconds.into()))],
+        Kind::Instant => [-14_600, -400, 40].map(|days| [days_from_plain(-2), days_from_plain(days)]).into(),
+        _ => {
+            let pairs = slot.values().iter().cloned().array_combinations();
+            let is_free = slot.values().iter().all(|value| !named.contains(value));
+            pairs.filter(|pair: &[_; 2]| is_free || pair.iter().any(|value| named.contains(value))).collect()
+        }
+    };
+    pairs.into_iter().map(|pair| pair.map(|value| single(slot.name(), value))).collect()
+}
+
+/// Amounts so large that a factor of 100 is only a part of them, with the other factors at nothing.
+fn ample(harness: &Harness<'_>, factors: &[&Slot]) -> Arguments {
+    let level = |slot: &Slot| match slot.words.iter().any(|word| ["pct", "percent"].contains(&word.as_str())) {
+        _ if factors.iter().any(|it| it.name() == slot.name()) => 0,
+        true => 10,
+        false => 2000,
+    };
+    harness.slots.iter().filter(|slot| slot.is_number()).map(|it| (it.name().into(), number(level(it)))).collect()
+}

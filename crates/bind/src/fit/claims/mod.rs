@@ -1,0 +1,165 @@
+//! Binds claims.
+//!
+//! A claim holds whatever the arguments that it does not speak of. So once a function is seen to be about the claim, the
+//! defaults are the hardest setting that was found, and not the plainest.
+
+mod bans;
+mod exclusions;
+mod figures;
+mod indifference;
+mod limits;
+mod naming;
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use proviso_domain::{Arguments, Binding, CodeValue, Ground, Observation, OutputBinding};
+use proviso_rules::{APPLIES, Gist, NO, Outcome, YES};
+
+use super::landmarks::Landmarks;
+use super::survey::{overlaid, single};
+use super::{Approach, Fit, Subject, Trial, edges};
+use crate::harness::{Harness, Output, Slot};
+use crate::translate::same;
+
+/// Functions that are probed for one claim.
+const MAX_APPROACHES: usize = 4;
+/// With fewer words in common, a function is about something else.
+const RELATED: usize = 2;
+
+type Harnessed<'a> = Result<Rc<Harness<'a>>, String>;
+
+pub fn approaches<'a>(
+    subject: &Subject<'_>,
+    gist: &Gist,
+    harnesses: Vec<Harnessed<'a>>,
+) -> Vec<Result<Approach<'a>, String>> {
+    let is_current = *gist == Gist::Figure && figures::is_current(subject, harnesses.iter().flatten());
+    let approach = |harness: Rc<Harness<'a>>| {
+        let landmarks = Landmarks::new(subject, &harness);
+        let suits = |output: &Output| match gist {
+            Gist::Figure => figures::suits(subject, output, &landmarks, is_current),
+            Gist::Threshold | Gist::Total => edges::suits(subject, &harness, output, &landmarks).is_ok(),
+            _ if landmarks.affinity < RELATED => false,
+            Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, &harness, output, &landmarks),
+            Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, &harness, output, &landmarks),
+            Gist::Exclusion { record } => !exclusions::marks(record, &harness, &landmarks).is_empty(),
+            Gist::Ban { .. } | Gist::SelfDealing => bans::suits(subject, &harness, output),
+        };
+        let mut outputs = harness.outputs.iter().positions(suits).collect_vec();
+        // A value's driver sees refusals too.
+        if outputs.contains(&1) && harness.outputs[0].slot.is_none() && !harness.outputs[1].is_field() {
+            outputs.retain(|at| *at > 0 || matches!(gist, Gist::Ban { .. }) && !harness.outputs[1].is_verdict());
+        }
+        let harness = match gist {
+            Gist::Exclusion { record } if !outputs.is_empty() => {
+                let marks = exclusions::marks(record, &harness, &landmarks);
+                Rc::new(harness.with_first_apart(
+                    &marks.into_iter().map(|(slot, _)| slot).dedup_by(|a, b| a.name() == b.name()).collect_vec(),
+                ))
+            }
+            _ => harness.clone(),
+        };
+        (!outputs.is_empty()).then_some(Approach { harness, outputs })
+    };
+    let mut all = harnesses.into_iter().map(|harness| approach(harness?).ok_or_else(String::new)).collect_vec();
+    let suiting =
+        all.iter_mut().filter(|it| it.is_ok()).sorted_by_key(|it| it.as_ref().is_ok_and(Approach::is_indirect));
+    suiting.skip(MAX_APPROACHES).for_each(|it| *it = Err(String::new()));
+    all
+}
+
+pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
+    match gist {
+        Gist::Figure => figures::fit(trial),
+        Gist::Threshold | Gist::Total => edges::fit(trial).ok(),
+        Gist::Bound { before, after } => limits::fit_bound(trial, before.as_deref(), after),
+        Gist::Limit { limit, before, after } => limits::fit_last(trial, limit.as_deref(), before, after),
+        Gist::Indifference { .. } => indifference::fit(trial, gist),
+        Gist::Best { among } => indifference::fit_best(trial, among),
+        Gist::Exclusion { record } => exclusions::fit(trial, record),
+        Gist::Ban { permitted } => bans::fit(trial, permitted),
+        Gist::SelfDealing => bans::fit_self_dealing(trial),
+    }
+}
+
+impl Approach<'_> {
+    /// A test through fakes is longer and slower than one of the function behind them.
+    pub fn is_indirect(&self) -> bool {
+        self.harness.has_fakes
+    }
+}
+
+/// Two calls that a claim says must agree: the setting with each of two sets of arguments.
+#[derive(Clone)]
+struct Pair {
+    setting: Arguments,
+    /// What makes the claim apply. It is part of the setting.
+    subject: Arguments,
+    sides: [Arguments; 2],
+}
+
+impl Pair {
+    fn calls(&self) -> Vec<Arguments> {
+        self.calls_in(&self.setting)
+    }
+
+    fn calls_in(&self, setting: &Arguments) -> Vec<Arguments> {
+        self.sides.iter().map(|side| overlaid(&overlaid(setting, &self.subject), side)).collect()
+    }
+}
+
+fn returns(seen: &Observation) -> bool {
+    matches!(seen, Observation::Returned(_))
+}
+
+fn differ(seen: &[Observation]) -> bool {
+    let answered = seen.iter().all(|it| matches!(it, Observation::Returned(_) | Observation::Refused(_)));
+    answered && !same(&seen[0], &seen[1])
+}
+
+/// Each other value of each switch, as a change to the setting.
+fn flips<'s>(slots: impl IntoIterator<Item = &'s Slot>, setting: &Arguments) -> Vec<Arguments> {
+    let others = |slot: &'s Slot| {
+        let values = slot.values().iter().filter(|value| setting.get(slot.name()) != Some(value));
+        values.map(|value| single(slot.name(), value.clone())).collect_vec()
+    };
+    slots.into_iter().filter(|slot| !slot.unread).flat_map(others).collect()
+}
+
+fn number(amount: i64) -> CodeValue {
+    CodeValue::Number(amount.into())
+}
+
+impl Trial<'_, '_> {
+    fn fitted(&self, binding: Binding, departs: bool) -> Fit {
+        Fit { binding, departs, rows: self.subject.table.rows.iter().map(|row| row.label.clone()).collect() }
+    }
+
+    /// A binding that has no inputs yet.
+    fn binding(&self, defaults: Arguments, output: OutputBinding) -> Binding {
+        Binding { defaults, output, ..self.sketch().binding }
+    }
+
+    /// Binds an `is unchanged by` to the first pair that disagrees, or else to the first that returns anything.
+    fn fit_pairs(&mut self, pairs: Vec<Pair>, is_departure: impl Fn(&[Observation]) -> bool) -> Option<Fit> {
+        let departing = self.survey.find(&pairs, |it| it.calls(), |_, seen| is_departure(seen));
+        let is_kept = |seen: &[Observation]| seen.iter().all(returns) && !differ(seen);
+        let pair = departing.or_else(|| self.survey.find(&pairs, |it| it.calls(), |_, seen| is_kept(seen)))?;
+        // Only its switches: the amounts are what keep it a case of the claim.
+        let mut plain = self.harness.plain_arguments();
+        plain.retain(|_, value| value.amount().is_none());
+        let answers = self.survey.observe(&pair.calls());
+        let setting =
+            self.survey.simplest(pair.setting.clone(), &plain, |it| pair.calls_in(it), |_, seen| seen == answers);
+
+        let Outcome::UnchangedBy(factor) = &self.subject.table.rows[0].clause.then else { return None };
+        let mut sketch = self.sketch();
+        sketch.binding.defaults = setting;
+        for (choice, sets) in [NO, YES].into_iter().zip(&pair.sides) {
+            sketch.bind(&(factor.clone(), choice.into()), sets.clone(), Ground::Name);
+        }
+        sketch.bind(&(APPLIES.into(), YES.into()), pair.subject.clone(), Ground::Name);
+        Some(self.fitted(sketch.binding, departing.is_some()))
+    }
+}

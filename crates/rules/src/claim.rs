@@ -1,0 +1,55 @@
+//! A claim: the least that one sentence says, in a form that survives wording which no fuller reading does.
+//!
+//! Documents give many, most of them about nothing that a function returns. One becomes a rule only when it is bound.
+
+use proviso_domain::Rule;
+
+use crate::{Operator, Quantity};
+
+/// The input that stands for the conditions of a claim's sentence.
+pub const APPLIES: &str = "applies";
+/// The input that says whether someone acts on what is their own.
+pub const OWN: &str = "own";
+/// The two inputs of a table of who may do what.
+pub const SIDES: [&str; 2] = ["row", "column"];
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub rule: Rule,
+    pub gist: Gist,
+    /// Its sentence, with the heading and the neighbours that say what it is about.
+    pub topic: String,
+}
+
+/// What a binder must know besides the rule. Its texts are the document's words, to be matched with the code's names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gist {
+    /// A note gave a new figure.
+    Figure,
+    /// The result changes at a figure.
+    Threshold,
+    /// The same, when the amount comes in two parts.
+    Total,
+    /// Nothing takes the result past a figure, or at least nothing that comes `before` it.
+    Bound { before: Option<String>, after: String },
+    /// A limit comes last, so the result reaches it in spite of the steps `before`.
+    Limit { limit: Option<String>, before: String, after: String },
+    /// `factor` makes no difference to `result` where `subject` holds.
+    Indifference { subject: String, factor: String, result: String, figures: Vec<Quantity> },
+    /// Of two things that apply, only the greater counts.
+    Best { among: String },
+    /// Such a record adds nothing to a total.
+    Exclusion { record: String },
+    /// What a table forbids. `permitted` are its pairs that are not forbidden outright.
+    Ban { permitted: Vec<[String; 2]> },
+    /// Nobody may do this to what is their own.
+    SelfDealing,
+}
+
+/// A figure as one sentence states it.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub figure: Quantity,
+    /// The comparison, where the wording clearly makes it a bound.
+    pub operator: Option<Operator>,
+}
