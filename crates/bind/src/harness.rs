@@ -28,6 +28,8 @@ pub struct Harness<'a> {
     pub outputs: Vec<Output>,
     pub(crate) has_fakes: bool,
     pub(crate) reach: Reach<'a>,
+    /// The figures that stand in the same file.
+    pub(crate) neighbours: Vec<&'a CodeValue>,
     names: Names<'a>,
     receiver: Option<Expr>,
     arguments: Vec<Expr>,
@@ -70,7 +72,7 @@ impl<'a> Harness<'a> {
         let arguments = given.map(operand).collect();
         let outputs = builder.outputs();
         let Builder { slots, names, reach, has_fakes, .. } = builder;
-        Ok(Self { function, slots, outputs, has_fakes, reach, names, receiver, arguments })
+        Ok(Self { function, slots, outputs, has_fakes, reach, neighbours: Vec::new(), names, receiver, arguments })
     }
 
     /// The harness in which these slots hold for the first record of their list alone. Each gets a twin for the others.

@@ -12,7 +12,7 @@ use proviso_words::stems;
 use crate::Harness;
 use crate::reach::{MAX_DEPTH, Reach};
 use crate::units::{is_everyday, spellings};
-use proviso_rules::Table;
+use proviso_rules::{Gist, Table};
 
 /// How many leads a rule gets, and the share of the best score below which a function is not worth probing.
 const FOR_A_RULE: (usize, f64) = (5, 0.3);
@@ -26,6 +26,7 @@ const WORD_WEIGHT: f64 = 0.3;
 /// A function this near to a rule's sentences in meaning is tried whatever words it uses.
 const SIMILAR: f32 = 0.5;
 const MAX_SIMILAR: usize = 2;
+const MAX_NEIGHBOURS: usize = 60;
 const MAX_DESCRIPTION_WORDS: usize = 60;
 
 /// A function that may implement a rule.
@@ -44,18 +45,21 @@ pub struct Linker<'a> {
     by_word: HashMap<String, Vec<(&'a Function, f64)>>,
     by_meaning: OnceCell<Collection>,
     callers: HashMap<&'a FunctionId, Vec<&'a Function>>,
+    /// The figures in each file's functions.
+    by_file: HashMap<&'a str, BTreeSet<&'a CodeValue>>,
     harnesses: RefCell<HashMap<&'a FunctionId, Result<Rc<Harness<'a>>, String>>>,
     digests: RefCell<HashMap<&'a FunctionId, String>>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(index: &'a CodeIndex) -> Self {
-        let (by_figure, by_word, by_meaning, callers, harnesses, digests) = Default::default();
-        let mut linker = Self { index, by_figure, by_word, by_meaning, callers, harnesses, digests };
+        let (by_figure, by_word, by_meaning, callers, by_file, harnesses, digests) = Default::default();
+        let mut linker = Self { index, by_figure, by_word, by_meaning, callers, by_file, harnesses, digests };
         for function in index.functions.values() {
             function.uses.calls.iter().for_each(|callee| linker.callers.entry(callee).or_default().push(function));
             for (figure, depth) in Reach::within(index, function, 2).figures {
                 linker.by_figure.entry(figure).or_default().push((function, [1.0, 0.6, 0.3][depth]));
+                linker.by_file.entry(&function.listing.file).or_default().extend((depth == 0).then_some(figure));
             }
             let title = stems(&function.symbol.name);
             for word in vocabulary(index, function) {
@@ -68,8 +72,13 @@ impl<'a> Linker<'a> {
 
     pub fn harness(&self, function: &'a Function) -> Result<Rc<Harness<'a>>, String> {
         let callers = self.callers.get(&function.id).map_or(&[][..], Vec::as_slice);
-        let mut known = self.harnesses.borrow_mut();
-        known.entry(&function.id).or_insert_with(|| Harness::new(self.index, function, callers).map(Rc::new)).clone()
+        let built = || {
+            let mut harness = Harness::new(self.index, function, callers)?;
+            let neighbours = self.by_file.get(function.listing.file.as_str()).into_iter().flatten().copied();
+            harness.neighbours = neighbours.filter(|it| !is_everyday(it)).take(MAX_NEIGHBOURS).collect();
+            Ok(Rc::new(harness))
+        };
+        self.harnesses.borrow_mut().entry(&function.id).or_insert_with(built).clone()
     }
 
     /// It changes with anything that could change what the function does.
@@ -83,12 +92,14 @@ impl<'a> Linker<'a> {
     }
 
     /// The best first. `prose` is the text of the rule's requirements.
-    pub fn leads(&self, table: &Table, prose: &str, is_claim: bool, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
+    pub fn leads(&self, table: &Table, prose: &str, gist: Option<&Gist>, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
+        let is_claim = gist.is_some();
+        let others = if let Some(Gist::Indifference { figures, .. }) = gist { &figures[..] } else { &[] };
         let (most, worth_trying) = if is_claim { FOR_A_CLAIM } else { FOR_A_RULE };
         let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
         let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
         let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
-        for figure in table.figures().into_iter().filter(|figure| !figure.base.is_zero()) {
+        for figure in table.figures().into_iter().chain(others).filter(|figure| !figure.base.is_zero()) {
             for spelling in spellings(figure) {
                 let distinctness = if is_everyday(&spelling) { 0.25 } else { 1.0 };
                 let functions = self.by_figure.get(&spelling).filter(|functions| functions.len() <= MAX_POSTINGS);
@@ -110,7 +121,11 @@ impl<'a> Linker<'a> {
                 lead.words.insert(word.clone());
             }
         }
-        let plausible = leads.into_values().filter(|lead| !lead.figures.is_empty() || lead.words.len() >= 2);
+        let is_plausible = |lead: &Lead<'_>| match is_claim {
+            true => lead.function.uncallable.is_none(),
+            false => !lead.figures.is_empty() || lead.words.len() >= 2,
+        };
+        let plausible = leads.into_values().filter(is_plausible);
         let mut ranked = plausible.sorted_by(|a, b| b.score.total_cmp(&a.score)).take(most).collect_vec();
         let best = ranked.first().map_or(0.0, |lead| lead.score);
         ranked.retain(|lead| lead.score >= best * worth_trying);

@@ -15,6 +15,7 @@ const MAX_PER_FIGURE: usize = 40;
 pub struct Mentions<'a> {
     all: Vec<Stated<'a>>,
     by_spelling: HashMap<CodeValue, Vec<usize>>,
+    sections: HashMap<&'a RequirementId, &'a [String]>,
 }
 
 pub(crate) struct Stated<'a> {
@@ -28,6 +29,7 @@ impl<'a> Mentions<'a> {
     pub fn new(requirements: &'a [Requirement], read: impl Fn(&str) -> Vec<Mention>) -> Self {
         let mut mentions = Self::default();
         for Requirement { id, quote, place, .. } in requirements {
+            mentions.sections.insert(id, &place.section);
             for mention in read(quote) {
                 for spelling in spellings(&mention.figure) {
                     let known = mentions.by_spelling.entry(spelling).or_default();
@@ -39,6 +41,12 @@ impl<'a> Mentions<'a> {
             }
         }
         mentions
+    }
+
+    /// How many of these figures the section of a requirement states.
+    pub(crate) fn count_beside(&self, requirement: &RequirementId, figures: &[&CodeValue]) -> usize {
+        let is_beside = |it: &Stated<'_>| self.sections.get(it.requirement) == self.sections.get(requirement);
+        figures.iter().filter(|figure| self.of(figure).any(is_beside)).count()
     }
 
     pub(crate) fn of(&self, spelling: &CodeValue) -> impl Iterator<Item = &Stated<'a>> {

@@ -29,7 +29,7 @@ pub fn brief(knowledge: &Knowledge, code: &Code, name: &str) -> Result<String, E
         let own = knowledge.bindings.iter().filter(|it| it.rule == rule.id && !it.review.is_rejected()).collect_vec();
         let is_lead = || {
             linker
-                .leads(table, &cited.iter().map(|it| &it.quote).join(" "), false, &meanings)
+                .leads(table, &cited.iter().map(|it| &it.quote).join(" "), None, &meanings)
                 .iter()
                 .any(|it| it.function.id == function.id)
         };

@@ -63,7 +63,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             EXCLUDED.captures_iter(&note.requirement.quote).flat_map(|found| stems(&found[1])).collect();
         let entry = &note.statement.passage().text;
         let references = REFERENCE.find_iter(entry).map(|found| found.as_str()).collect_vec();
-        let (old, new) = old_and_new(&note.cells[0]);
+        let (old, mut new) = old_and_new(&note.cells[0]);
+        new.retain(|it| it.quantity.unit != Unit::Plain || !references.contains(&it.quantity.to_string().as_str()));
         let sharing = words[index]
             .iter()
             .filter_map(|word| postings.get(word))
@@ -84,6 +85,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 sentence
                     .figures()
                     .filter(|(.., stated)| can_replace(figure, stated))
+                    // What the note repeats, it leaves as it is.
+                    .filter(|(.., stated)| new.iter().all(|other| other == figure || other.quantity != stated.quantity))
                     .filter(|(.., stated)| {
                         direction.is_none_or(|it| stated.quantity.base.cmp(&figure.quantity.base) != it)
                     })
@@ -94,9 +97,15 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 let shared = words[index].iter().filter(|word| word.starts_with(char::is_alphabetic)).map(|word| {
                     let closeness =
                         f64::from(u8::from(words[*other].contains(word)) + u8::from(near.contains(word))) / 2.0;
-                    closeness * weight(word)
+                    // "Each further one costs $5" has its subject in the sentence before.
+                    let before = other.checked_sub(1).filter(|it| sentences[*it].paragraph == target.paragraph);
+                    let is_carried = before.is_some_and(|it| words[it].contains(word));
+                    closeness.max(if is_carried { 0.4 } else { 0.0 }) * weight(word)
                 });
                 let pointed_at = references.iter().any(|reference| is_called(target, reference));
+                let is_repeated =
+                    |it: &Figure| new.iter().any(|own| own != figure && own.quantity.base == it.quantity.base);
+                let echoed = target.figures().any(|(.., it)| is_repeated(it));
                 let quoted = old.iter().any(|old| old.quantity.base == stated.quantity.base);
                 let spared =
                     near.iter().any(|word| excluded.contains(word)) && !EXCLUDED.is_match(&target.requirement.quote);
@@ -111,13 +120,29 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                         0.8
                     }
                     + 2.0 * f64::from(u8::from(pointed_at) + u8::from(quoted))
+                    + f64::from(u8::from(echoed)) / 2.0
             };
             let ranked = candidates
                 .map(|candidate| (score(&candidate), candidate))
                 .sorted_by(|a, b| b.0.total_cmp(&a.0))
                 .collect_vec();
             let best = ranked.first().map_or(0.0, |(score, _)| *score);
-            let fitting = ranked.iter().take_while(|(score, _)| best >= ENOUGH && *score >= best * TIE).collect_vec();
+            // A change log is there to change something, so a clear favourite needs less.
+            let is_clear = is_logged(note) && ranked.get(1).is_none_or(|(second, _)| *second <= best / 2.0);
+            let is_enough = best >= if is_clear { ENOUGH / 2.0 } else { ENOUGH };
+            let fitting = ranked.iter().take_while(|(score, _)| is_enough && *score >= best * TIE).collect_vec();
+            if std::env::var("TRACE").is_ok() {
+                eprintln!(
+                    "AMEND {} {}: {:?}",
+                    note.requirement.quote,
+                    figure.quantity,
+                    ranked
+                        .iter()
+                        .take(3)
+                        .map(|(s, (a, f))| format!("{s:.2} {} {:.40}", f.quantity, sentences[a.0].requirement.quote))
+                        .collect_vec()
+                );
+            } // TRACE
             // A note that repeats a figure changes nothing.
             if fitting.iter().any(|(_, (_, stated))| stated.quantity.base == figure.quantity.base) {
                 continue;
@@ -164,7 +189,8 @@ fn is_logged(sentence: &Sentence<'_>) -> bool {
 
 fn is_called(sentence: &Sentence<'_>, reference: &str) -> bool {
     let names = [sentence.statement.label, sentence.requirement.id.as_str()].into_iter();
-    let mut names = names.chain(sentence.statement.section.path.last().map(String::as_str));
+    let opening = sentence.statement.passage().text.split(' ').next();
+    let mut names = names.chain(opening).chain(sentence.statement.section.path.last().map(String::as_str));
     names.any(|name| REFERENCE.find(name).is_some_and(|own| own.as_str() == reference))
 }
 

@@ -200,7 +200,10 @@ fn range(low: &Quantity, before: &mut Vec<Token>, after: &[Token], currency: &st
     let short_of = starts_with(&after[joint..], "under|below|<").or_else(|| starts_with(&after[joint..], "less than"));
     let joint = joint + short_of.unwrap_or(0);
     let (high, length) = quantity(&after[joint..], &[], currency)?;
-    let low = if low.unit == Unit::Plain { Quantity::new(low.amount(), high.unit.clone()) } else { low.clone() };
+    // The unit may be a multiple of one, as a week is.
+    let size =
+        number(&after[joint..]).and_then(|(written, _)| high.amount().checked_div(written)).unwrap_or(Decimal::ONE);
+    let low = if low.unit == Unit::Plain { Quantity::new(low.amount() * size, high.unit.clone()) } else { low.clone() };
     let words: Vec<&str> = before.iter().rev().take(8).map(Token::word).collect();
     let moves = ends_with(before, "up|down from").is_some() || crate::requirements::tells_of_a_change(&words.join(" "));
     let changes = words.first() == Some(&"from") && moves;

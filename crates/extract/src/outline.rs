@@ -25,7 +25,7 @@ pub(crate) use pattern;
 pattern!(BACKGROUND,
     r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why|goals?|"
     r"objectives?|vision|personas?|stakeholders?|audience|who it|scope|not (in this|doing)|non-goals|metrics|kpis?|success|roll-?out|"
-    r"timeline|milestones?|roadmap|launch plan|risks|questions|open issues|undecided|for decision|future|ideas|maybe|someday|"
+    r"timeline|milestones?|roadmap|launch plan|^(\w+ )?risks|risks (and|&)|questions|open issues|undecided|for decision|future|ideas|maybe|someday|"
     r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
 );
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");

@@ -36,8 +36,8 @@ pub enum Gist {
     Limit { limit: Option<String>, before: String, after: String },
     /// `factor` makes no difference to `result` where `subject` holds.
     Indifference { subject: String, factor: String, result: String, figures: Vec<Quantity> },
-    /// Of two things that apply, only the greater counts.
-    Best { among: String },
+    /// Of two things that apply, only the greater counts. One is `among` its paragraph's words, and one at least `nearby`.
+    Best { among: String, nearby: String },
     /// Such a record adds nothing to a total.
     Exclusion { record: String },
     /// What a table forbids. `permitted` are its pairs that are not forbidden outright.

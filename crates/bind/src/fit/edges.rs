@@ -2,15 +2,17 @@
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, Observation, OutputBinding};
-use proviso_rules::{Expr, Field, Gist, Operator, Outcome, Row, Type, YES};
+use proviso_rules::{Expr, Field, Gist, Mention, Operator, Outcome, Row, TimeUnit, Type, Unit, YES};
 
 use super::ladders::{Ladder, Rank, ladders, steps};
 use super::landmarks::Landmarks;
 use super::survey::{amount, overlaid, variations, with};
 use super::{Fit, Sketch, Subject, Trial};
-use crate::harness::{Harness, Kind, Output};
+use crate::harness::{Harness, Kind, Output, Slot};
 use crate::names::Word;
-use crate::translate::{ACCEPTED, REJECTED, same};
+use crate::translate::{ACCEPTED, REJECTED, later, same};
+
+const MAX_EXPLORED: usize = 24;
 
 /// Where a function was seen to step.
 struct Step<'a> {
@@ -44,7 +46,7 @@ pub fn suits(
     let (table, has_edges) = (subject.table, subject.table.rows.iter().any(|row| row.clause.is_relation()));
     let measure = measure(&sketch).filter(|_| has_edges || table.output.ty == Type::Verdict);
     let measure = measure.ok_or("the rule has no figure to find it by")?;
-    if landmarks.affinity == 0 {
+    if landmarks.affinity == 0 && (subject.gist.is_none() || landmarks.kinship() == 0) {
         return Err("it has no word in common with the rule".into());
     }
     let mut ways = ways(&sketch, landmarks).filter(|way| way.binding.inputs.contains_key(&measure.name));
@@ -74,7 +76,7 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Result<Fit, String> {
         let base = overlaid(&sketch.binding.defaults, &named);
         let near = variations(&base, &open).into_iter().filter(|it| !trial.harness.has_fakes || it.is_empty());
         let mut settings = near.map(|changes| overlaid(&base, &changes)).collect_vec();
-        settings.extend(trial.settings().iter().map(|setting| overlaid(setting, &pinned)));
+        settings.extend(trial.settings().iter().take(MAX_EXPLORED).map(|setting| overlaid(setting, &pinned)));
         for ladder in ladders(&sketch, measure, trial.landmarks) {
             if best.as_ref().is_none_or(|best| ladder.rank < best.ladder.rank) {
                 best = climb(trial, &sketch, &ladder, &base, &settings).or(best);
@@ -126,8 +128,8 @@ fn climb<'a>(
     let setting = trial.survey.simplest(found.clone(), plain, calls, is_alike);
     let seen = trial.survey.observe(&calls(&setting));
     let step = Step { sketch: sketch.clone(), ladder: ladder.clone(), setting, seen };
-    let is_sound = !step.is_slope(trial) && step.has_every_edge(trial) && (is_met || !step.is_explained(trial));
-    is_sound.then_some(step)
+    let is_chance = step.is_slope(trial) || step.is_tied(trial) || !step.has_every_edge(trial);
+    (!is_chance && (is_met || !step.is_explained(trial))).then_some(step)
 }
 
 impl Step<'_> {
@@ -151,37 +153,50 @@ impl Step<'_> {
         let (figures, near) = (figures.collect_vec(), self.ladder.rungs[2] - self.ladder.rungs[1]);
         let around = |at: &Decimal| self.ladder.calls(&self.sketch, &self.setting, &[at - near, at + near]);
         let is_flat = |_: &Decimal, seen: &[Observation]| matches!(seen, [low, high] if same(low, high));
-        figures.len() < 2 || trial.survey.find(figures, around, is_flat).is_none()
+        let is_held = |at: &Decimal| trial.landmarks.has(&self.ladder.figure.unit.of(*at));
+        figures.len() < 2 || figures.iter().all(is_held) && trial.survey.find(figures, around, is_flat).is_none()
+    }
+
+    /// If the step moves with another argument, the code compares the two, or limits their sum, and not this one.
+    fn is_tied(&self, trial: &mut Trial<'_, '_>) -> bool {
+        let Self { sketch, ladder, setting, seen } = self;
+        let own = sketch.binding.inputs.get(&ladder.measure).map(InputBinding::parameters).unwrap_or_default();
+        let given = |at: usize| ladder.calls(sketch, setting, &[ladder.rungs[at]]).pop()?.get(*own.first()?)?.amount();
+        let (low, high) = (given(1), given(2));
+        let is_timed = matches!(ladder.figure.unit, Unit::Time(_) | Unit::Clock);
+        let near = if is_timed { ladder.rungs[2] - ladder.rungs[1] } else { TimeUnit::Day.seconds() };
+        let gap = low.zip(high).map_or(Decimal::ONE, |(low, high)| (high - low).max(Decimal::ONE));
+        let nudges = |(name, value): (&String, &CodeValue)| {
+            let nudged = |sign: Decimal| match value {
+                CodeValue::Number(at) => {
+                    Some(at + sign * gap).filter(|to| !to.is_sign_negative()).map(CodeValue::Number)
+                }
+                CodeValue::Seconds(at) => Some(CodeValue::Seconds(at + sign * near)),
+                CodeValue::Instant(at) => later(*at, sign * near),
+                _ => None,
+            };
+            let values = [Decimal::ONE, Decimal::NEGATIVE_ONE].into_iter().filter_map(nudged);
+            values.flat_map(|value| ladder.calls(sketch, &with(setting, name, value), &ladder.rungs)).collect_vec()
+        };
+        let pattern = |seen: &[Observation]| seen.iter().tuple_windows().map(|(a, b)| same(a, b)).collect_vec();
+        let is_lost =
+            |others: &[Observation]| !others.is_empty() && others.chunks(5).all(|it| pattern(it) != pattern(seen));
+        let others = setting.iter().filter(|(name, _)| !own.contains(&name.as_str()));
+        trial.survey.find(others, |it| nudges(*it), |_, others| is_lost(others)).is_some()
     }
 
     /// Whether correct code would step here too, and not where the rule does.
-    fn is_explained(&self, trial: &mut Trial<'_, '_>) -> bool {
-        let Self { sketch, ladder, setting, seen } = self;
+    fn is_explained(&self, trial: &Trial<'_, '_>) -> bool {
+        let Self { sketch, ladder, .. } = self;
         let Some(bound) = sketch.binding.inputs.get(&ladder.measure) else { return true };
-        let is_elsewhere = |operator: Option<Operator>| operator.is_none_or(|it| !ladder.has_edge_of(it));
-        if trial.landmarks.is_rivalled(&ladder.figure, |it| ladder.rank != Rank::Stated || is_elsewhere(it.operator)) {
-            return true;
-        }
-        if ladder.rank != Rank::Stated {
-            return false;
-        }
+        let is_elsewhere =
+            |it: &Mention| ladder.rank != Rank::Stated || it.operator.is_none_or(|it| !ladder.has_edge_of(it));
         // Days that count both ends, and a list of the earlier ones, are each rightly one short.
-        let own = |slot: &&crate::harness::Slot| bound.parameters().contains(&slot.name());
         let counts_both_ends = trial.harness.function.listing.source.replace(' ', "").contains("+1");
-        if matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends
-            || sketch.table.output.ty != Type::Verdict
-                && sketch.slots.iter().filter(own).any(|it| it.kind == Kind::Length)
-        {
-            return true;
-        }
-        // If another argument moves the step, the limit is on their sum or their difference.
-        let others = sketch.slots.iter().filter(|slot| !own(slot) && (slot.is_number() || slot.kind == Kind::Length));
-        let nudged = others.filter_map(|slot| Some((slot.name(), setting.get(slot.name())?.amount()?)));
-        let nudged = nudged.flat_map(|(name, at)| [at - Decimal::ONE, at + Decimal::ONE].map(|to| (name, to)));
-        let nudged = nudged.map(|(name, to)| with(setting, name, CodeValue::Number(to)));
-        let has_moved =
-            |_: &Arguments, other: &[Observation]| steps(other) && ladder.is_met_by(other) != ladder.is_met_by(seen);
-        trial.survey.find(nudged, |it| ladder.calls(sketch, it, &ladder.rungs), has_moved).is_some()
+        let is_length = |slot: &Slot| slot.kind == Kind::Length && bound.parameters().contains(&slot.name());
+        let is_one_short = matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends
+            || sketch.table.output.ty != Type::Verdict && sketch.slots.iter().any(is_length);
+        trial.landmarks.is_rivalled(&ladder.figure, is_elsewhere) || ladder.rank == Rank::Stated && is_one_short
     }
 }
 

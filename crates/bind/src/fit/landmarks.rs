@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 use itertools::Itertools;
-use proviso_domain::{CodeValue, Decimal, Ground};
+use proviso_domain::{CodeValue, Decimal, Ground, RequirementId};
 use proviso_rules::{Mention, Quantity, Unit};
 use proviso_words::{akin, stems};
 
 use super::Subject;
 use crate::Harness;
 use crate::link::vocabulary;
+use crate::mentions::Stated;
 use crate::names::covers;
 use crate::reach::Reach;
 use crate::units::{is_everyday, read_as, spellings};
@@ -25,6 +26,7 @@ pub const CLOSE: usize = 4;
 pub struct Landmarks<'a> {
     subject: &'a Subject<'a>,
     reach: &'a Reach<'a>,
+    neighbours: &'a [&'a CodeValue],
     /// The stems of the function's names, each with its weight.
     vocabulary: Vec<(String, usize)>,
     /// The function's own figures that no document mentions, each with whether a name ties it to this rule.
@@ -72,19 +74,34 @@ impl<'a> Landmarks<'a> {
         }
         let named =
             reach.constants.iter().filter_map(|symbol| subject.index.constants.get(symbol)?.value.as_ref()).collect();
-        Self { subject, vocabulary, strays, reach, affinity, named }
+        Self { subject, neighbours: &harness.neighbours, vocabulary, strays, reach, affinity, named }
+    }
+
+    /// The affinity, and something for a file whose other figures are those of the rule's section.
+    pub fn kinship(&self) -> usize {
+        self.affinity + self.subject.table.cites().last().map_or(0, |cite| self.beside(cite))
+    }
+
+    fn beside(&self, requirement: &RequirementId) -> usize {
+        self.subject.mentions.count_beside(requirement, self.neighbours).saturating_sub(1).min(CLOSE)
     }
 
     /// Whether another sentence has the figure too, in a way that `is_rival` picks, and suits the function as well.
     pub fn is_rivalled(&self, figure: &Quantity, is_rival: impl Fn(&Mention) -> bool) -> bool {
-        let cites = self.subject.table.cites();
-        let spelt = spellings(figure).into_iter().filter(|it| self.reach.figures.contains_key(it)).collect_vec();
-        let mut others = spelt.iter().flat_map(|spelling| self.subject.mentions.of(spelling));
-        others.any(|it| {
-            !cites.contains(it.requirement)
-                && is_rival(&it.mention)
-                && affinity(&self.vocabulary, &it.topic) >= self.affinity
-        })
+        let kinship = |it: &Stated<'_>| affinity(&self.vocabulary, &it.topic) + self.beside(it.requirement);
+        let own = self.kinship();
+        self.others_with(figure).any(|it| is_rival(&it.mention) && kinship(it) >= own)
+    }
+
+    /// Whether no other sentence could account for the function's having the figure.
+    pub fn has_alone(&self, figure: &Quantity) -> bool {
+        self.has_telling(figure) && self.others_with(figure).next().is_none()
+    }
+
+    fn others_with(&self, figure: &Quantity) -> impl Iterator<Item = &Stated<'_>> {
+        let (cites, mentions) = (self.subject.table.cites(), self.subject.mentions);
+        let spelt = spellings(figure).into_iter().filter(|it| self.reach.figures.contains_key(it));
+        spelt.flat_map(|it| mentions.of(&it).collect_vec()).filter(move |it| !cites.contains(it.requirement))
     }
 
     /// Whether the figure stands in the code in a form that is unlikely to be there by chance.
@@ -118,7 +135,8 @@ impl<'a> Landmarks<'a> {
 
     /// What the code may have in place of a figure that it lacks, each with whether a name says so.
     pub fn stand_ins(&self, figure: &Quantity) -> Vec<(Quantity, bool)> {
-        let strays = self.strays.iter().filter(|_| !self.has(figure));
+        // A claim has too few words to vouch for one.
+        let strays = self.strays.iter().filter(|_| !self.has(figure) && self.subject.gist.is_none());
         strays.filter_map(|(stray, named)| Some((read_as(stray, figure)?, *named))).collect()
     }
 }

@@ -63,9 +63,14 @@ pub struct Fit {
 }
 
 /// A harness, and those of its outputs that are worth probing.
+#[derive(Clone)]
 pub struct Approach<'a> {
     pub harness: Rc<Harness<'a>>,
     pub outputs: Vec<usize>,
+    /// Its place in the order in which a claim's leads are tried.
+    pub turn: usize,
+    /// No other function with the claim's figure is nearer to its sentence. If one is, a departure here is chance.
+    pub is_likeliest: bool,
 }
 
 impl Fit {
@@ -87,6 +92,10 @@ pub fn approaches<'a>(
         return claims::approaches(subject, gist, harnesses);
     }
     let approach = |harness: Rc<Harness<'a>>| {
+        // A rule's conditions cannot be told from the many that a service has of its own.
+        if harness.has_fakes {
+            return Err("it needs fakes, and the built-in engine binds only claims through those".into());
+        }
         let landmarks = Landmarks::new(subject, &harness);
         let suits = |(at, output)| {
             let has_edges = || edges::suits(subject, &harness, output, &landmarks);
@@ -101,7 +110,7 @@ pub fn approaches<'a>(
         let obstacle = if subject.table.output.ty == Type::Verdict { obstacles.first() } else { obstacles.last() };
         match obstacle.filter(|_| outputs.is_empty()) {
             Some(obstacle) => Err(obstacle.clone()),
-            None => Ok(Approach { harness: harness.clone(), outputs }),
+            None => Ok(Approach { harness: harness.clone(), outputs, turn: 0, is_likeliest: true }),
         }
     };
     harnesses.into_iter().map(|harness| approach(harness?)).collect()

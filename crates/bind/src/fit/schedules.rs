@@ -59,7 +59,7 @@ pub fn suits(
     }
     let figures = table.figures().into_iter().filter(|figure| !figure.base.is_zero()).collect_vec();
     let is_present = figures.iter().any(|figure| landmarks.has(figure));
-    if !is_present && (harness.has_fakes || !figures.is_empty() && landmarks.affinity < CLOSE) {
+    if !is_present && !figures.is_empty() && landmarks.affinity < CLOSE {
         return Err("it has none of the rule's figures".into());
     }
     // Yes and no turn up by chance, so only names can bind a rule without figures.

@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
         let switch = Variable { name: format!("has {}", field.name), ty: CodeType::Bool, ..field.clone() };
         match self.slot(&switch, &switch.ty, owner).filter(|_| is_data && !self.is_draft) {
             Some(slot) => {
-                let is_present = self.add(Slot { default: CodeValue::Bool(true), ..slot });
+                let is_present = self.add(Slot { default: CodeValue::Bool(true), is_presence: true, ..slot });
                 Form::Choose([is_present.into(), value.into(), Form::Empty.into()].into())
             }
             None => value,

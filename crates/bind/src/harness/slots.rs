@@ -29,6 +29,8 @@ pub(crate) struct Slot {
     pub unread: bool,
     /// It is another slot's field, in the records after the first.
     pub is_twin: bool,
+    /// It says whether an optional field is there at all.
+    pub is_presence: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +59,11 @@ impl Slot {
 
     pub fn is_flag(&self) -> bool {
         matches!(self.default, CodeValue::Bool(_))
+    }
+
+    /// A switch that the code declares and the function reads.
+    pub fn is_option(&self) -> bool {
+        !self.values().is_empty() && !self.unread && !self.is_presence && !self.is_twin
     }
 
     pub fn is_number(&self) -> bool {
@@ -119,6 +126,7 @@ impl Builder<'_> {
             list: None,
             unread: false,
             is_twin: false,
+            is_presence: false,
         };
         // Not 100, of which a share could be mistaken for the percentage itself.
         if let (Kind::Number { whole }, true) = (&slot.kind, slot.holds_money()) {

@@ -113,6 +113,6 @@ fn magnitude(value: &CodeValue) -> Option<Decimal> {
     }
 }
 
-fn later(start: DateTime, seconds: Decimal) -> Option<CodeValue> {
+pub(crate) fn later(start: DateTime, seconds: Decimal) -> Option<CodeValue> {
     start.checked_add(SignedDuration::from_secs(seconds.try_into().ok()?)).ok().map(CodeValue::Instant)
 }

@@ -43,6 +43,7 @@ impl Translator<'_> {
             }
             Expected::Value(Value::Text(text)) => Ok(Assertion::Returns(CodeValue::Text(text.clone()))),
             Expected::Value(Value::Amount(base)) if self.splits_a_cent(*base) => Err(Gap::Inexpressible),
+            Expected::Value(Value::Amount(base)) if self.shares_out_a_cent(*base, arguments) => Err(Gap::Inexpressible),
             Expected::Value(Value::Amount(base)) => result(base).map(Assertion::Returns),
             Expected::Change(by) => self.difference(*by).map(Assertion::Returns),
             Expected::AtLeast(bound) => {
@@ -63,6 +64,12 @@ impl Translator<'_> {
         matches!(self.table.output.ty.unit(), Some(Unit::Money(_)))
             && is_fine(&amount)
             && !figures.any(|figure| is_fine(&figure.base))
+    }
+
+    /// The same, for a percentage of an amount.
+    fn shares_out_a_cent(&self, rate: Decimal, arguments: &Arguments) -> bool {
+        let share = self.raw_result(rate, arguments).filter(|_| !self.binding.output.whole().is_empty());
+        self.table.output.ty.unit() == Some(&Unit::Percent) && share.is_some_and(|it| it.normalize().scale() > 2)
     }
 
     /// The difference between two results, for this one between two outputs.

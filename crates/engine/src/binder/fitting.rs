@@ -96,9 +96,8 @@ fn fit_rule(
 ) -> Result<Vec<Binding>, LanguageError> {
     let (mut fits, first) = (Vec::<(usize, Fit)>::new(), links.len());
     links.extend((0..rigs.len()).map(|at| link(open, at)));
-    for (at, rig) in direct_first(rigs) {
-        let is_indirect = rig.as_ref().is_ok_and(|(approach, _)| approach.is_indirect());
-        let attempt = match fits.iter().any(|(_, fit)| is_indirect || fit.is_complete(open.subject.table)) {
+    for (at, rig) in rigs.iter().enumerate() {
+        let attempt = match fits.iter().any(|(_, fit)| fit.is_complete(open.subject.table)) {
             true => Err("a likelier function implements the rule".into()),
             false => try_rig(&open.subject, rig, bench)?,
         };
@@ -126,7 +125,8 @@ fn fit_claim(
     links: &mut Vec<Link>,
 ) -> Result<Vec<Binding>, LanguageError> {
     let mut found = Vec::new();
-    for (at, rig) in direct_first(rigs) {
+    let rigs_in_turn = rigs.iter().enumerate().filter_map(|(at, rig)| Some((at, rig, &rig.as_ref().ok()?.0)));
+    for (at, rig, approach) in rigs_in_turn.sorted_by_key(|(.., approach)| approach.turn) {
         let attempt = try_rig(&open.subject, rig, bench)?;
         if std::env::var("TRACE").is_ok() && (rig.is_ok() || rig.as_ref().is_err_and(|it| !it.is_empty())) {
             eprintln!(
@@ -137,7 +137,7 @@ fn fit_claim(
                 attempt.as_ref().map(|it| it.departs)
             );
         } // TRACE
-        let Ok(fit) = attempt else { continue };
+        let Some(fit) = attempt.ok().filter(|fit| approach.is_likeliest || !fit.departs) else { continue };
         if fit.departs || !tested.has(open.subject.table, &fit.binding) {
             links.push(link(open, at));
             found.push(fit.binding);
@@ -157,10 +157,6 @@ fn fit_claim(
     Ok(found)
 }
 
-fn direct_first<'r, 'a>(rigs: &'r [Rig<'a>]) -> impl Iterator<Item = (usize, &'r Rig<'a>)> {
-    rigs.iter().enumerate().sorted_by_key(|(_, rig)| rig.as_ref().is_ok_and(|(approach, _)| approach.is_indirect()))
-}
-
 fn link(open: &Open<'_>, at: usize) -> Link {
     let lead = &open.leads[at];
     Link { rule: open.subject.id.clone(), function: lead.function.id.clone(), reason: lead.reason(), obstacle: None }
@@ -168,7 +164,7 @@ fn link(open: &Open<'_>, at: usize) -> Link {
 
 /// The best fit among the function's outputs, or why there is none.
 fn try_rig(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<Result<Fit, String>, LanguageError> {
-    let (Approach { harness, outputs }, probes) = match rig {
+    let (Approach { harness, outputs, .. }, probes) = match rig {
         Ok(rig) => rig,
         Err(obstacle) => return Ok(Err(obstacle.clone())),
     };
@@ -178,7 +174,18 @@ fn try_rig(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<Re
             Err(message) => Err(format!("its driver does not build: {message}")),
             Ok(probe) => {
                 let mut prober = BenchProber { bench, probe: *probe, failure: None };
+                let t = std::time::Instant::now(); // TRACE
                 let attempt = fit(subject, harness, &harness.outputs[*output], &mut prober);
+                if std::env::var("TRACE").is_ok() {
+                    eprintln!(
+                        "COST {} {} {} {:.12} {}",
+                        t.elapsed().as_millis(),
+                        CALLS.swap(0, std::sync::atomic::Ordering::Relaxed),
+                        harness.function.name(),
+                        format!("{:?}", subject.gist),
+                        subject.table.name
+                    );
+                } // TRACE
                 prober.failure.map_or(Ok(()), Err)?;
                 attempt
             }
@@ -191,6 +198,7 @@ fn try_rig(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<Re
     Ok(fits.into_iter().rev().max_by_key(|fit| fit.rows.len()).ok_or_else(|| obstacles.swap_remove(0)))
 }
 
+static CALLS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); // TRACE
 struct BenchProber<'b> {
     bench: &'b dyn Bench,
     probe: Probe,
@@ -202,6 +210,7 @@ impl Prober for BenchProber<'_> {
         if self.failure.is_some() {
             return Vec::new();
         }
+        CALLS.fetch_add(calls.len() + 1_000_000, std::sync::atomic::Ordering::Relaxed); // TRACE
         self.bench.observe(self.probe, calls).map_err(|failure| self.failure = Some(failure)).unwrap_or_default()
     }
 }

@@ -110,7 +110,7 @@ impl<'a> Binder<'a> {
     fn open<'o>(&self, linker: &'o Linker<'o>, rule: &Rule, subject: Subject<'o>) -> Open<'o> {
         let own = self.knowledge.bindings.iter().filter(|it| it.rule == rule.id && it.review.is_rejected());
         let refused = own.map(|binding| &binding.driver.function).collect_vec();
-        let mut leads = linker.leads(subject.table, subject.prose, subject.gist.is_some(), self.meanings);
+        let mut leads = linker.leads(subject.table, subject.prose, subject.gist, self.meanings);
         leads.retain(|lead| !refused.contains(&&lead.function.id));
         let own = [env!("CARGO_PKG_VERSION"), &rule.text, subject.prose].map(String::from);
         let mark = digest(own.into_iter().chain(leads.iter().map(|lead| linker.digest(lead.function))));

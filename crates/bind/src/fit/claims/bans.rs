@@ -105,9 +105,11 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, permitted: &[[String; 2]]) -> Optio
 /// Finds two ids whose being one is refused, and then someone for whom it is not.
 pub(super) fn fit_self_dealing(trial: &mut Trial<'_, '_>) -> Option<Fit> {
     let harness = trial.harness;
-    let is_role =
-        |slot: &Slot, id: &Slot| slot.holder == id.holder && !slot.holder.is_empty() && slot.values().len() > 1;
-    let people = ids(harness).filter(|id| harness.slots.iter().any(|slot| is_role(slot, id)));
+    let is_role = |slot: &Slot, id: &Slot| slot.holder == id.holder && !slot.holder.is_empty() && slot.is_option();
+    // Whoever acts is an argument of the call, whose record holds an id and a role.
+    let is_given = |id: &Slot| harness.function.parameters.iter().any(|it| it.name == id.holder);
+    let is_own = |id: &Slot| !id.words.iter().any(|word| word == "by");
+    let people = ids(harness).filter(|id| is_given(id) && is_own(id) && harness.slots.iter().any(|it| is_role(it, id)));
     let links =
         people.cartesian_product(ids(harness).collect_vec()).filter(|(person, other)| person.holder != other.holder);
     let settings = trial.settings().iter().take(MAX_SETTINGS).map(|it| distinct_ids(harness, it)).unique();

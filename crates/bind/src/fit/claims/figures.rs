@@ -25,11 +25,13 @@ fn figures(table: &Table) -> Option<[&Quantity; 2]> {
 }
 
 fn holds(landmarks: &Landmarks<'_>, figure: &Quantity) -> bool {
-    let is_evident = landmarks.affinity >= if landmarks.has_telling(figure) { 1 } else { 3 };
+    let is_evident =
+        landmarks.has_alone(figure) || landmarks.kinship() >= if landmarks.has_telling(figure) { 1 } else { 3 };
     landmarks.has(figure) && is_evident && !landmarks.is_rivalled(figure, |_| true)
 }
 
-/// Whether the likeliest function that has either figure has the new one. The old is then there for some other reason.
+/// Whether the likeliest function that has either figure has the new one. The old is then suspect only where no
+/// other sentence has it.
 pub fn is_current<'h, 'a: 'h>(subject: &Subject<'_>, harnesses: impl Iterator<Item = &'h Rc<Harness<'a>>>) -> bool {
     let held = |harness: &Rc<Harness<'_>>| {
         let landmarks = Landmarks::new(subject, harness);
@@ -40,7 +42,10 @@ pub fn is_current<'h, 'a: 'h>(subject: &Subject<'_>, harnesses: impl Iterator<It
 
 pub fn suits(subject: &Subject<'_>, output: &Output, landmarks: &Landmarks<'_>, is_current: bool) -> bool {
     let is_amount = output.is_number() || output.slot.as_ref().is_some_and(|slot| slot.kind == Kind::Instant);
-    is_amount && figures(subject.table).is_some_and(|both| holds(landmarks, both[usize::from(!is_current)]))
+    let is_held = |[current, former]: [&Quantity; 2]| {
+        holds(landmarks, current) || holds(landmarks, former) && (!is_current || landmarks.has_alone(former))
+    };
+    is_amount && figures(subject.table).is_some_and(is_held)
 }
 
 pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Option<Fit> {

@@ -9,7 +9,7 @@ use super::super::landmarks::Landmarks;
 use super::super::survey::{amount, overlaid, single};
 use super::super::{Fit, Trial, slot_scales};
 use super::naming::Wording;
-use super::{Pair, differ, flips, number, returns};
+use super::{Pair, RELATED, differ, flips, number, returns};
 use crate::harness::{Harness, Kind, Output, Slot};
 
 const MAX_PAIRS: usize = 1500;
@@ -39,16 +39,18 @@ enum Evidence<'h> {
 
 pub fn suits(gist: &Gist, harness: &Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> bool {
     match gist {
-        Gist::Best { among } => output.is_number() && !rivals(harness, among).is_empty(),
+        Gist::Best { among, nearby } => output.is_number() && !rivals(harness, [among, nearby]).is_empty(),
         _ => Roles::cast(gist, harness, output, landmarks).is_some(),
     }
 }
 
 pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
     let Roles { subjects, factors, named, evidence } = Roles::cast(gist, trial.harness, trial.output, trial.landmarks)?;
-    let has_amounts = factors.iter().any(|slot| slot.is_number());
-    let ample = if has_amounts { ample(trial.harness, &factors) } else { Arguments::new() };
-    let settings = trial.settings().iter().map(|setting| overlaid(setting, &ample)).unique().collect_vec();
+    let (plain, ample) = (trial.harness.plain_arguments(), ample(trial.harness, &factors));
+    let near = flips(&trial.harness.slots, &plain).into_iter().map(|flip| overlaid(&overlaid(&plain, &ample), &flip));
+    let kept = if factors.iter().any(|slot| slot.is_number()) { ample.clone() } else { Arguments::new() };
+    let explored = trial.settings().iter().map(|setting| overlaid(setting, &kept));
+    let settings = explored.chain(near.filter(|_| !trial.harness.has_fakes)).unique().collect_vec();
     let sides = factors.iter().flat_map(|slot| sides(slot, &named)).collect_vec();
     let pairs = itertools::iproduct!(&settings, &subjects, &sides).take(MAX_PAIRS).map(|(setting, subject, sides)| {
         Pair { setting: setting.clone(), subject: subject.clone(), sides: sides.clone() }
@@ -83,8 +85,8 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
 }
 
 /// Finds two switches that each move the result the same way, and holds the function to the one that moves it more.
-pub(super) fn fit_best(trial: &mut Trial<'_, '_>, among: &str) -> Option<Fit> {
-    let (mut pairs, rivals) = (Vec::new(), rivals(trial.harness, among));
+pub(super) fn fit_best(trial: &mut Trial<'_, '_>, texts: [&str; 2]) -> Option<Fit> {
+    let (mut pairs, rivals) = (Vec::new(), rivals(trial.harness, texts));
     let ample = ample(trial.harness, &[]);
     let plain = trial.harness.plain_arguments();
     let others = trial.harness.slots.iter().filter(|it| rivals.iter().flatten().all(|own| own.name() != it.name()));
@@ -112,13 +114,11 @@ pub(super) fn fit_best(trial: &mut Trial<'_, '_>, among: &str) -> Option<Fit> {
     trial.fit_pairs(pairs, |seen| seen.iter().all(returns) && differ(seen))
 }
 
-/// The pairs of switches that the text names. Where the function has just two, naming one is enough.
-fn rivals<'h>(harness: &'h Harness<'_>, among: &str) -> Vec<[&'h Slot; 2]> {
-    let (wording, switches) =
-        (Wording::new(among), harness.slots.iter().filter(|it| !it.unread && !it.values().is_empty()));
-    let needed = if switches.clone().count() == 2 { 1 } else { 2 };
-    let is_named = |slot: &&&Slot| !wording.values(slot).is_empty();
-    switches.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().filter(is_named).count() >= needed).collect()
+/// The pairs of switches of which each text names one.
+fn rivals<'h>(harness: &'h Harness<'_>, texts: [&str; 2]) -> Vec<[&'h Slot; 2]> {
+    let [among, nearby] = texts.map(Wording::new);
+    let named = harness.slots.iter().filter(|slot| slot.is_option() && !nearby.values(slot).is_empty());
+    named.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().any(|it| !among.values(it).is_empty())).collect()
 }
 
 impl<'h> Roles<'h> {
@@ -144,7 +144,7 @@ impl<'h> Roles<'h> {
         let shown = shown(figures, output, landmarks);
         let spare = slots.iter().filter(|slot| {
             let cast = factors.iter().chain(conditions.iter().map(|(slot, _)| slot));
-            slot.is_flag() && !slot.unread && !cast.map(|it| it.name()).contains(slot.name())
+            slot.is_flag() && slot.is_option() && !cast.map(|it| it.name()).contains(slot.name())
         });
         // With a figure to go by, the only yes/no that is left is the word that no name matches.
         match spare.exactly_one().ok().filter(|_| !shown.is_empty()) {
@@ -156,8 +156,9 @@ impl<'h> Roles<'h> {
         let is_discrete = !output.is_number() || factors.iter().all(|slot| !slot.values().is_empty());
         let evidence = match date.filter(|_| is_timed) {
             _ if factors.is_empty() => return None,
-            Some(date) => Evidence::Date(date),
             _ if !shown.is_empty() && !conditions.is_empty() => Evidence::Figures(shown),
+            _ if landmarks.kinship() < RELATED => return None,
+            Some(date) => Evidence::Date(date),
             _ if output.slot.as_ref().is_some_and(|it| Wording::new(result).covers(&it.own_name)) => Evidence::Name,
             _ if is_discrete && !conditions.is_empty() => Evidence::Subject,
             _ => return None,

@@ -10,6 +10,7 @@ use super::super::{Fit, Subject, Trial, slot_scales};
 use super::naming::Wording;
 use super::{Pair, differ, flips, number};
 use crate::harness::{Harness, Output, Slot};
+use crate::mentions::Stated;
 
 const MAX_SETTINGS: usize = 12;
 /// An amount that any limit holds back, and a limit to hold it.
@@ -37,9 +38,13 @@ pub(super) fn fit_bound(trial: &mut Trial<'_, '_>, before: Option<&str>, after: 
     let is_floor = matches!(trial.subject.table.rows[0].clause.then, Outcome::AtLeast(_));
     let (scale, at_bound) = reaching(trial, figure)?;
     let bound = figure.amount() * scale;
-    // Nothing at all is an exemption, and another of the function's figures is another bound.
+    // Nothing at all is an exemption, and another known figure is another bound.
     let is_past = |seen: &[Observation]| {
-        let is_own = |it: &Decimal| trial.harness.reach.figures.keys().any(|own| own.amount() == Some(*it));
+        let is_own = |it: &Decimal| {
+            let is_like = |other: &Stated<'_>| other.mention.figure.unit.goes_with(&figure.unit);
+            trial.harness.reach.figures.keys().any(|own| own.amount() == Some(*it))
+                || trial.subject.mentions.of(&CodeValue::Number(*it)).any(is_like)
+        };
         amount(&seen[0]).is_some_and(|it| !it.is_zero() && it != bound && (it < bound) == is_floor && !is_own(&it))
     };
     let changed = at_bound.iter().flat_map(|it| flips(steps.clone(), it).into_iter().map(|flip| overlaid(it, &flip)));
@@ -96,7 +101,7 @@ pub(super) fn fit_last(trial: &mut Trial<'_, '_>, limit: Option<&str>, before: &
             let raised = ceilings.iter().fold(call.clone(), |all, it| with(&all, it.name(), number(LIMIT * 2)));
             [with(&call, size, number(HUGE * 2)), with(&call, size, number(1)), raised, call]
         };
-        pair.calls().into_iter().flat_map(around).collect()
+        pair.calls().into_iter().flat_map(around).collect_vec()
     };
     let is_held = |_: &Pair, seen: &[Observation]| {
         let amounts = seen.iter().map(amount).collect_vec();
@@ -108,6 +113,11 @@ pub(super) fn fit_last(trial: &mut Trial<'_, '_>, limit: Option<&str>, before: &
         amounts.iter().tuples().all(is_held)
             && (bound.is_none() || results.contains(&bound) && !results.into_iter().flatten().any(is_another))
     };
+    if std::env::var("TRACE").is_ok() {
+        for p in pairs.iter().take(12) {
+            eprintln!("PAIR {:?} {:?} {:?}", p.subject, p.sides[1], trial.survey.observe(&around(p)));
+        }
+    } // TRACE
     let held = trial.survey.filter(pairs, around, is_held);
     trial.fit_pairs(held, differ)
 }
@@ -124,7 +134,7 @@ fn limits<'h>(harness: &'h Harness<'_>, limit: &str) -> Vec<&'h Slot> {
 /// The slots that the text `before` a limit names, or all of them, but for those that the text after it names.
 fn earlier<'h>(harness: &'h Harness<'_>, before: Option<&str>, after: &str) -> Vec<&'h Slot> {
     let (before, after) = (before.map(Wording::new), Wording::new(after));
-    let movable = harness.slots.iter().filter(|slot| !slot.unread && (slot.is_number() || !slot.values().is_empty()));
+    let movable = harness.slots.iter().filter(|slot| slot.is_number() || slot.is_option());
     movable.filter(|slot| before.as_ref().is_none_or(|it| it.mentions(slot)) && !after.mentions(slot)).collect()
 }
 

@@ -20,10 +20,12 @@ use super::landmarks::Landmarks;
 use super::survey::{overlaid, single};
 use super::{Approach, Fit, Subject, Trial, edges};
 use crate::harness::{Harness, Output, Slot};
+use crate::reach::MAX_DEPTH;
 use crate::translate::same;
 
 /// Functions that are probed for one claim.
-const MAX_APPROACHES: usize = 4;
+const MAX_APPROACHES: usize = 3;
+const MAX_SERVICE_OUTPUTS: usize = 2;
 /// With fewer words in common, a function is about something else.
 const RELATED: usize = 2;
 
@@ -35,38 +37,65 @@ pub fn approaches<'a>(
     harnesses: Vec<Harnessed<'a>>,
 ) -> Vec<Result<Approach<'a>, String>> {
     let is_current = *gist == Gist::Figure && figures::is_current(subject, harnesses.iter().flatten());
-    let approach = |harness: Rc<Harness<'a>>| {
-        let landmarks = Landmarks::new(subject, &harness);
-        let suits = |output: &Output| match gist {
-            Gist::Figure => figures::suits(subject, output, &landmarks, is_current),
-            Gist::Threshold | Gist::Total => edges::suits(subject, &harness, output, &landmarks).is_ok(),
-            _ if landmarks.affinity < RELATED => false,
-            Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, &harness, output, &landmarks),
-            Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, &harness, output, &landmarks),
-            Gist::Exclusion { record } => !exclusions::marks(record, &harness, &landmarks).is_empty(),
-            Gist::Ban { .. } | Gist::SelfDealing => bans::suits(subject, &harness, output),
-        };
-        let mut outputs = harness.outputs.iter().positions(suits).collect_vec();
-        // A value's driver sees refusals too.
-        if outputs.contains(&1) && harness.outputs[0].slot.is_none() && !harness.outputs[1].is_field() {
-            outputs.retain(|at| *at > 0 || matches!(gist, Gist::Ban { .. }) && !harness.outputs[1].is_verdict());
-        }
+    let suiting = harnesses.iter().enumerate().filter_map(|(at, harness)| {
+        let harness = harness.as_ref().ok()?;
+        let landmarks = Landmarks::new(subject, harness);
+        let outputs = outputs(subject, gist, harness, &landmarks, is_current);
         let harness = match gist {
-            Gist::Exclusion { record } if !outputs.is_empty() => {
-                let marks = exclusions::marks(record, &harness, &landmarks);
-                Rc::new(harness.with_first_apart(
-                    &marks.into_iter().map(|(slot, _)| slot).dedup_by(|a, b| a.name() == b.name()).collect_vec(),
-                ))
-            }
+            _ if outputs.is_empty() => return None,
+            Gist::Exclusion { record } => Rc::new(exclusions::harness(record, harness, &landmarks)),
             _ => harness.clone(),
         };
-        (!outputs.is_empty()).then_some(Approach { harness, outputs })
+        Some((at, landmarks.kinship(), Approach { harness, outputs, turn: 0, is_likeliest: true }))
+    });
+    let suiting = suiting.collect_vec();
+    let calls = |caller: &Approach<'_>, callee: &Approach<'_>| {
+        let reached = subject.index.reach(caller.harness.function, MAX_DEPTH);
+        reached[1..].iter().any(|it| it.id == callee.harness.function.id)
     };
-    let mut all = harnesses.into_iter().map(|harness| approach(harness?).ok_or_else(String::new)).collect_vec();
-    let suiting =
-        all.iter_mut().filter(|it| it.is_ok()).sorted_by_key(|it| it.as_ref().is_ok_and(Approach::is_indirect));
-    suiting.skip(MAX_APPROACHES).for_each(|it| *it = Err(String::new()));
+    let has_figure = !subject.table.figures().is_empty();
+    let ranked = suiting.iter().filter_map(|(at, kinship, own)| {
+        let mut callees = suiting.iter().filter(|(.., other)| calls(own, other));
+        let is_outer = callees.any(|(.., other)| !other.harness.has_fakes);
+        let mut likelier = suiting.iter().filter(|(_, theirs, _)| theirs > kinship);
+        let is_likeliest = !has_figure || likelier.all(|(.., other)| calls(own, other) || calls(other, own));
+        // A test of the function that does the work is shorter and quicker than one of its caller.
+        let rank = (own.harness.has_fakes, is_outer, *at);
+        (!(has_figure && own.harness.has_fakes && is_outer)).then(|| (rank, Approach { is_likeliest, ..own.clone() }))
+    });
+    let mut all = harnesses.iter().map(|_| Err(String::new())).collect_vec();
+    for (turn, ((.., at), own)) in ranked.sorted_by_key(|(rank, _)| *rank).take(MAX_APPROACHES).enumerate() {
+        all[at] = Ok(Approach { turn, ..own });
+    }
     all
+}
+
+/// Those that could show whether the claim holds.
+fn outputs(
+    subject: &Subject<'_>,
+    gist: &Gist,
+    harness: &Harness<'_>,
+    landmarks: &Landmarks<'_>,
+    is_current: bool,
+) -> Vec<usize> {
+    let suits = |output: &Output| match gist {
+        Gist::Figure => figures::suits(subject, output, landmarks, is_current),
+        // Each output of a service costs a search of its own, and most of its result's amounts are only copied.
+        Gist::Threshold | Gist::Total if harness.has_fakes && output.is_field() && output.is_number() => false,
+        Gist::Threshold | Gist::Total => edges::suits(subject, harness, output, landmarks).is_ok(),
+        Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, harness, output, landmarks),
+        Gist::Exclusion { record } => !exclusions::marks(record, harness, landmarks).is_empty(),
+        _ if landmarks.kinship() < RELATED => false,
+        Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, harness, output, landmarks),
+        Gist::Ban { .. } | Gist::SelfDealing => bans::suits(subject, harness, output),
+    };
+    let mut outputs = harness.outputs.iter().positions(suits).collect_vec();
+    // A value's driver sees refusals too.
+    if outputs.starts_with(&[0, 1]) && harness.outputs[0].slot.is_none() && !harness.outputs[1].is_field() {
+        outputs.remove(0);
+    }
+    outputs.truncate(if harness.has_fakes && *gist != Gist::Figure { MAX_SERVICE_OUTPUTS } else { usize::MAX });
+    outputs
 }
 
 pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
@@ -76,17 +105,10 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
         Gist::Bound { before, after } => limits::fit_bound(trial, before.as_deref(), after),
         Gist::Limit { limit, before, after } => limits::fit_last(trial, limit.as_deref(), before, after),
         Gist::Indifference { .. } => indifference::fit(trial, gist),
-        Gist::Best { among } => indifference::fit_best(trial, among),
+        Gist::Best { among, nearby } => indifference::fit_best(trial, [among, nearby]),
         Gist::Exclusion { record } => exclusions::fit(trial, record),
         Gist::Ban { permitted } => bans::fit(trial, permitted),
         Gist::SelfDealing => bans::fit_self_dealing(trial),
-    }
-}
-
-impl Approach<'_> {
-    /// A test through fakes is longer and slower than one of the function behind them.
-    pub fn is_indirect(&self) -> bool {
-        self.harness.has_fakes
     }
 }
 
@@ -148,7 +170,8 @@ impl Trial<'_, '_> {
         let pair = departing.or_else(|| self.survey.find(&pairs, |it| it.calls(), |_, seen| is_kept(seen)))?;
         // Only its switches: the amounts are what keep it a case of the claim.
         let mut plain = self.harness.plain_arguments();
-        plain.retain(|_, value| value.amount().is_none());
+        let is_paired = |name: &str| self.harness.slots.iter().any(|it| it.is_twin && it.name().starts_with(name));
+        plain.retain(|name, value| value.amount().is_none() && !is_paired(name));
         let answers = self.survey.observe(&pair.calls());
         let setting =
             self.survey.simplest(pair.setting.clone(), &plain, |it| pair.calls_in(it), |_, seen| seen == answers);

@@ -63,7 +63,8 @@ impl Wording {
             return end.values(slot);
         }
         if slot.is_flag() {
-            let name = [&slot.own_name, &slot.comment].into_iter().find(|name| self.names(name));
+            let is_named = |name: &&String| if slot.is_presence { self.covers(name) } else { self.names(name) };
+            let name = [&slot.own_name, &slot.comment].into_iter().find(is_named);
             let is_negative = Self::new(&slot.own_name).has_any(&NEGATIONS);
             return name.map(|name| CodeValue::Bool(self.denies(name) == is_negative)).into_iter().collect();
         }

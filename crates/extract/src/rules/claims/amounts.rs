@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use proviso_domain::Decimal;
 use proviso_rules::{Gist, Operator, Outcome, Reading, ReadingKind, Table, Type, Unit};
+use proviso_words::{stem, stems, words};
 
 use super::super::draft::Condition;
 use super::{Reader, literal, name, quotes, text};
-use crate::tokens::{Figure, Role, Token, has_any, position};
+use crate::tokens::{Figure, Role, has_any, position};
 
 /// Wording that puts a bound above whatever else applies.
 const ABSOLUTE: [&str; 4] = [
@@ -71,7 +72,8 @@ fn of_figure(reader: &Reader<'_>, (cell, at): (usize, usize), figure: &Figure) -
         return Vec::new();
     }
     let title = sentence.statement.header.and_then(|header| name(&crate::tokens::split(&header.get(cell)?.text)));
-    let input = title.unwrap_or_else(|| reader.lexicon.measure(&sentence.cells[cell], at, figure).0);
+    let stated = sentence.cells[cell][at].figure().unwrap_or(figure);
+    let input = title.unwrap_or_else(|| reader.lexicon.measure(&sentence.cells[cell], at, stated).0);
     let threshold = |what: &str| {
         let bound = Condition::Bound { input: input.clone(), operator, figure: figure.quantity.clone(), clear };
         let row = (vec![bound], Outcome::ChangesWith(input.clone()));
@@ -138,14 +140,13 @@ fn limit_by_input(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     limit.iter().all(|token| token.figure().is_none()).then_some((gist, table))
 }
 
-/// What the section says before a limit, and what after its clause.
+/// What the section says before a limit, and what after it.
 fn steps_around(reader: &Reader<'_>, at: usize) -> (String, String) {
     let tokens = reader.prose();
-    let end = (at..tokens.len()).find(|at| tokens[*at].is(",|;|then")).unwrap_or(tokens.len());
-    let with = |tokens: &[Token], others: String| format!("{} {others}", text(tokens));
+    let own = stems(&text(&tokens[..at]));
     let is_close = |it: &&crate::sentences::Sentence<'_>| it.paragraph <= reader.sentence().paragraph + 1;
-    (
-        with(&tokens[..at], quotes(reader.earlier())),
-        with(&tokens[end..], quotes(reader.later().filter(is_close).take(2))),
-    )
+    let after = format!("{} {}", text(&tokens[at..]), quotes(reader.later().filter(is_close).take(2)));
+    // What the sentence itself puts first stays first, however often it is spoken of again.
+    let after = words(&after).into_iter().filter(|word| !own.contains(&stem(word))).join(" ");
+    (format!("{} {}", text(&tokens[..at]), quotes(reader.earlier())), after)
 }

@@ -43,6 +43,9 @@ pub fn read(sentences: &[Sentence<'_>], amendments: &[Amendment], glossary: &[Te
         let reader = Reader { sentences, at, lexicon, amended };
         let own = [amounts::read(&reader), relations::read(&reader), permissions::read(&reader)];
         for (gist, table) in own.into_iter().flatten() {
+            if let Err(e) = table.to_string().parse::<Table>() {
+                eprintln!("BAD {e}\n{table}");
+            } // TRACE
             let Ok(table) = table.to_string().parse::<Table>() else { continue };
             let [source, copy] = copies.next(format!("{} {}", reader.id(), kind(&gist)));
             let (id, review) = (RuleId::derive(["claim", &source, &copy]), Review::proposed_by_engine());

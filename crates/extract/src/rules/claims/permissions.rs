@@ -11,9 +11,9 @@ use crate::sentences::Sentence;
 use crate::tokens::has_any;
 
 pattern!(FORBIDDEN, r"(?i)^\W*(no|n|never|nothing|none|denied|not (permitted|allowed)|cannot|may not|[✗✘❌])?\W*$");
-pattern!(GRANTED, r"(?i)^\W*(yes|y|any|all|allowed|permitted|unlimited|no limit|without limit)|[✓✔✅]");
-pattern!(FOR_OWNERS, r"(?i)(their|its|his|her) own|^own|theirs");
-pattern!(OTHERWISE, r"(?i)(or|plus|and any)");
+pattern!(GRANTED, r"(?i)^\W*(yes|y|any|all|allowed|permitted|unlimited|no limit|without limit)\b|[✓✔✅]");
+pattern!(FOR_OWNERS, r"(?i)\b(their|its|his|her) own\b|^own\b|\btheirs\b");
+pattern!(OTHERWISE, r"(?i)\b(or|plus|and any)\b");
 
 const MAX_CELLS: usize = 200;
 const ONESELF: [&str; 4] =
@@ -28,7 +28,7 @@ fn self_dealing(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let is_ban =
         has_any(tokens, &["nobody|never", "no one|person", "can|may|must|shall not"]) && has_any(tokens, &ONESELF);
     let row = (vec![Condition::Flag(OWN.into(), true)], Outcome::Rejected(None));
-    (is_ban && !has_any(tokens, &["unless|except|only"]))
+    (is_ban && !has_any(tokens, &["unless|except"]))
         .then(|| (Gist::SelfDealing, reader.table("not on their own", Type::Verdict, vec![row])))
 }
 

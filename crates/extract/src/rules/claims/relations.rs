@@ -6,7 +6,7 @@ use itertools::Itertools;
 use proviso_rules::{Gist, Table, Type};
 
 use super::super::phrases::phrases;
-use super::{Reader, name, quotes, text};
+use super::{NEIGHBOURS, Reader, name, quotes, text};
 use crate::tokens::{Token, has_any, position};
 
 /// What makes no difference follows these.
@@ -101,7 +101,8 @@ fn best(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let own = reader.sentence();
     let before = reader.earlier().take_while(|it| it.paragraph == own.paragraph || it.is_row());
     let among = quotes(before.chain([own]));
-    Some((Gist::Best { among }, reader.unchanged_by("only the greater counts", "the lesser too", Type::Any)))
+    let nearby = quotes(reader.sentences[..=reader.at].iter().rev().take(2 * NEIGHBOURS));
+    Some((Gist::Best { among, nearby }, reader.unchanged_by("only the greater counts", "the lesser too", Type::Any)))
 }
 
 fn cue(tokens: &[Token], cues: &[&str]) -> Option<Range<usize>> {
