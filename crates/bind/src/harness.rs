@@ -6,7 +6,7 @@ mod outputs;
 mod slots;
 mod steps;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use itertools::Itertools;
 use proviso_domain::{
@@ -27,6 +27,8 @@ pub struct Harness<'a> {
     pub(crate) slots: Vec<Slot>,
     pub outputs: Vec<Output>,
     pub(crate) has_fakes: bool,
+    /// A call did not return. It would hang again, and each wait is long.
+    pub(crate) has_hung: Cell<bool>,
     pub(crate) reach: Reach<'a>,
     /// The figures that stand in the same file.
     pub(crate) neighbours: Vec<&'a CodeValue>,
@@ -72,7 +74,18 @@ impl<'a> Harness<'a> {
         let arguments = given.map(operand).collect();
         let outputs = builder.outputs();
         let Builder { slots, names, reach, has_fakes, .. } = builder;
-        Ok(Self { function, slots, outputs, has_fakes, reach, neighbours: Vec::new(), names, receiver, arguments })
+        Ok(Self {
+            function,
+            slots,
+            outputs,
+            has_fakes,
+            has_hung: Cell::new(false),
+            reach,
+            neighbours: Vec::new(),
+            names,
+            receiver,
+            arguments,
+        })
     }
 
     /// The harness in which these slots hold for the first record of their list alone. Each gets a twin for the others.

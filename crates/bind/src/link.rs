@@ -17,7 +17,7 @@ use proviso_rules::{Gist, Table};
 /// How many leads a rule gets, and the share of the best score below which a function is not worth probing.
 const FOR_A_RULE: (usize, f64) = (5, 0.3);
 /// A claim passes over most of its leads without building anything, so it can afford more.
-const FOR_A_CLAIM: (usize, f64) = (16, 0.1);
+const FOR_A_CLAIM: (usize, f64) = (32, 0.0);
 /// A word or figure in more functions than this singles none out, and would make linking quadratic.
 const MAX_POSTINGS: usize = 300;
 /// A shared word counts for less than a shared figure, because prose and code agree on words by chance.

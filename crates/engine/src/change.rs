@@ -143,7 +143,7 @@ impl Base {
         let functions = knowledge.bindings.iter().map(|it| it.driver.function.clone()).collect();
         let (focus, quiet) =
             (Focus(Some(Narrowed { functions, ..Narrowed::default() })), monitor.with_listener(|_| {}));
-        let (code, mut bench) = open(&self.repositories, setup, &quiet)?;
+        let (code, mut bench) = open(&self.repositories, setup, true, &quiet)?;
         let (meanings, options) = (&Meanings::new(None), &RunOptions::default());
         let testing = Testing { code: &code, claims: &[], meanings, options, focus: &focus, monitor: &quiet };
         Ok(testing.run(&knowledge, bench.as_mut(), &mut |_, _| Ok(Vec::new()))?.report)

@@ -10,7 +10,7 @@ use proviso_domain::{
     Binding, BindingResult, Candidate, CaseResult, Checked, Code, Document, EvolveOptions, Finding, Knowledge, Monitor,
     Observation, REPORT_FORMAT, Report, RunEvent, RunOptions, Scenario, ScenarioResult, Stage, Verdict, counted,
 };
-use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, TestOutcome};
+use proviso_languages::{Bench, Codebase, LanguageError, Repositories, Setup, Shortcuts, TestOutcome};
 use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, carry_scenarios, coverage, fingerprint, follow_renames, retriage};
 use proviso_rules::Claim;
@@ -66,7 +66,7 @@ impl Check<'_> {
     pub fn run(&self, knowledge: &Knowledge) -> Result<Checked, EngineError> {
         let Self { aides, documents, repositories, base, setup, options, monitor } = *self;
         check_options(options)?;
-        let (code, mut bench) = open(repositories, setup, monitor)?;
+        let (code, mut bench) = open(repositories, setup, !knowledge.scenarios.is_empty(), monitor)?;
         let (mut knowledge, meanings) = (knowledge.clone(), Meanings::new(aides.embedder.as_deref()));
         // A base that has no code yet makes all of it new.
         let earlier = base.map(|base| index_code(&base.repositories).unwrap_or_default());
@@ -250,9 +250,12 @@ impl Testing<'_> {
 pub fn open(
     repositories: &Repositories,
     setup: &Setup,
+    has_run_before: bool,
     monitor: &Monitor,
 ) -> Result<(Code, Box<dyn Bench>), LanguageError> {
-    let codebase = stage(monitor, Stage::Index, || Codebase::read(repositories).map(|it| (it.summary(), it)))?;
+    let shortcuts = &Shortcuts { cache_dir: Some(setup.cache_dir.clone()), has_run_before };
+    let codebase =
+        stage(monitor, Stage::Index, || Codebase::read_with(repositories, shortcuts).map(|it| (it.summary(), it)))?;
     stage(monitor, Stage::Prepare, || codebase.prepare(setup, monitor).map(|it| (it.1.summary(), it)))
 }
 

@@ -38,7 +38,7 @@ pub fn try_bindings(
     let binding = |id| knowledge.binding(id).ok_or_else(|| EngineError::Invalid("the binding no longer exists".into()));
     let bindings: Vec<&Binding> = ids.iter().map(binding).try_collect()?;
     let tables: Vec<Table> = bindings.iter().map(|binding| table(knowledge, &binding.rule)).try_collect()?;
-    let (code, mut bench) = open(repositories, setup, monitor)?;
+    let (code, mut bench) = open(repositories, setup, false, monitor)?;
     let probes = bench.build_probes(&bindings.iter().map(|binding| binding.driver.clone()).collect_vec())?;
     let trials = izip!(bindings, &tables, probes);
     trials.map(|(binding, table, probe)| trial(&translator(&code, table, binding), bench.as_ref(), probe)).collect()

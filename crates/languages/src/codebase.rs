@@ -9,7 +9,7 @@ use proviso_domain::{Code, CodeIndex, FunctionId, Monitor, counted};
 use crate::benches::{Benches, Station};
 use crate::layout::Layout;
 use crate::text::{Names, in_folder};
-use crate::{Bench, LanguageError, Prepare, Reading, Setup};
+use crate::{Bench, LanguageError, Prepare, Reading, Setup, Shortcuts};
 
 /// Folders, each under a name of its own.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub struct Codebase {
 
 struct Part {
     index: CodeIndex,
+    /// The index as its adapter made it, where that differs in paths or ids.
+    own: Option<CodeIndex>,
     language: &'static str,
     /// The id that its adapter knows each function by.
     ids: HashMap<FunctionId, FunctionId>,
@@ -73,19 +75,32 @@ impl Repositories {
 impl Codebase {
     /// Runs nothing. A part that cannot be read is a warning, unless it leaves its repository with none.
     pub fn read(repositories: &Repositories) -> Result<Self, LanguageError> {
+        Self::read_with(repositories, &Shortcuts::default())
+    }
+
+    pub fn read_with(repositories: &Repositories, shortcuts: &Shortcuts) -> Result<Self, LanguageError> {
         let (mut codebase, mut taken) = (Self::of(Vec::new()), HashSet::new());
         for (top, repository) in repositories.tops() {
             let (layout, before) = (Layout::of(repository)?, codebase.parts.len());
             let mut failures = Vec::new();
-            for (language, site) in layout.sites {
+            for (language, mut site) in layout.sites {
+                site.shortcuts = shortcuts.clone();
                 let (ecosystem, root) = (language.ecosystem(), site.root.clone());
                 let folder = in_folder(top, &site.folder).trim_end_matches('/').to_owned();
                 let name = [ecosystem.name, &folder].iter().filter(|it| !it.is_empty()).join(" in ");
                 match language.read(site) {
                     Ok(Reading { index, prepare }) => {
+                        let is_moved = !folder.is_empty() || index.functions.keys().any(|id| taken.contains(id));
+                        let own = is_moved.then(|| index.clone());
                         let mut index = CodeIndex { name, folder, root, ..index };
-                        let ids = place(&mut index, ecosystem.table, &mut taken);
-                        codebase.parts.push(Part { index, language: ecosystem.name, ids, prepare });
+                        let ids = match is_moved {
+                            true => place(&mut index, ecosystem.table, &mut taken),
+                            false => {
+                                taken.extend(index.functions.keys().cloned());
+                                index.functions.keys().map(|id| (id.clone(), id.clone())).collect()
+                            }
+                        };
+                        codebase.parts.push(Part { index, own, language: ecosystem.name, ids, prepare });
                     }
                     Err(cause) => failures.push((name, cause)),
                 }
@@ -123,8 +138,8 @@ impl Codebase {
     /// Copies each part, fetches its dependencies and shows that it builds. One that fails costs the others nothing.
     pub fn prepare(self, setup: &Setup, monitor: &Monitor) -> Result<(Code, Box<dyn Bench>), LanguageError> {
         let (mut code, mut stations, mut failures) = (Code::default(), Vec::new(), Vec::new());
-        for Part { mut index, ids, prepare, .. } in self.parts {
-            let bench = match prepare(setup, monitor) {
+        for Part { mut index, own, ids, prepare, .. } in self.parts {
+            let bench = match prepare(own.unwrap_or_else(|| index.clone()), setup, monitor) {
                 Err(cause @ (LanguageError::Cancelled | LanguageError::Sandbox(_))) => return Err(cause),
                 Err(cause) => {
                     let warning = unchecked(&index.name, &cause);

@@ -16,6 +16,9 @@ use crate::scripts::{Idiom, Written};
 /// Ends a bench's summary, after the name of an existing test.
 pub(crate) const PASSES: &str = "passes";
 
+/// Stands in a bench's summary where no existing test was run, although there may be one.
+pub(crate) const NOT_RUN: &str = "its own tests were not run";
+
 /// Names the file to which scouts add their notes.
 pub(crate) const NOTES_VARIABLE: &str = "PROVISO_NOTES";
 
@@ -48,8 +51,17 @@ pub(crate) struct Reading {
     pub prepare: Prepare,
 }
 
-/// Copies the code, fetches its dependencies and shows that it builds.
-pub(crate) type Prepare = Box<dyn FnOnce(&Setup, &Monitor) -> Result<Box<dyn Bench>, LanguageError> + Send>;
+/// What a run may spare itself.
+#[derive(Clone, Debug, Default)]
+pub struct Shortcuts {
+    /// Where the index of a large module is kept from one run to the next.
+    pub cache_dir: Option<PathBuf>,
+    /// Tests that ran before will show whether the code builds, so none of the repository's own is run for that.
+    pub has_run_before: bool,
+}
+
+/// Copies the code, fetches its dependencies and shows that it builds. It is given back the reading's index.
+pub(crate) type Prepare = Box<dyn FnOnce(CodeIndex, &Setup, &Monitor) -> Result<Box<dyn Bench>, LanguageError> + Send>;
 
 #[derive(Clone, Debug)]
 pub struct Setup {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use proviso_domain::counted;
 
+use crate::Shortcuts;
 use crate::common::{files_under, is_aside, is_in_tests};
 use crate::settings::{self, Options, Settings};
 use crate::syntax::folder_of;
@@ -18,6 +19,7 @@ pub struct Site {
     pub root: PathBuf,
     pub folder: String,
     pub options: Options,
+    pub shortcuts: Shortcuts,
     /// These two are relative to the top of the repository.
     projects: Vec<String>,
     ignored: Vec<String>,
@@ -69,7 +71,11 @@ impl Layout {
             for (folder, projects) in groups {
                 let root = repository.components().chain(Path::new(&folder).components()).collect();
                 let (size, options, ignored) = (own.count_in(&projects), own.options.clone(), ignore.clone());
-                sites.push((size, own.language, Site { root, folder, options, projects, ignored }));
+                sites.push((
+                    size,
+                    own.language,
+                    Site { root, folder, options, shortcuts: Shortcuts::default(), projects, ignored },
+                ));
             }
         }
         if sites.is_empty() {

@@ -124,8 +124,10 @@ pub fn fit(
     prober: &mut dyn Prober,
 ) -> Result<Fit, String> {
     let (survey, landmarks) = (&mut Survey::new(prober), &Landmarks::new(subject, harness));
+    // A rule may yet be bound by a call that does return, and the one that hangs is then a finding.
+    survey.has_hung = harness.has_hung.get() && subject.gist.is_some();
     let mut trial = Trial { subject, harness, output, landmarks, survey };
-    let mut fit = match (subject.gist, &subject.table.output.ty) {
+    let fit = match (subject.gist, &subject.table.output.ty) {
         (Some(gist), _) => claims::fit(&mut trial, gist).ok_or_else(String::new),
         (_, Type::Verdict | Type::Any) => edges::fit(&mut trial),
         // A function that does not give the rule's values may still step where the rule does.
@@ -133,7 +135,9 @@ pub fn fit(
             trial.survey.contrast = None;
             edges::fit(&mut trial).or(Err(obstacle))
         }),
-    }?;
+    };
+    harness.has_hung.update(|before| before || survey.has_hung);
+    let mut fit = fit?;
     harness.prune(&mut fit.binding);
     Ok(fit)
 }

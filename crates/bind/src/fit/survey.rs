@@ -17,7 +17,7 @@ const BUDGET: usize = 40_000;
 pub struct Survey<'p> {
     prober: &'p mut dyn Prober,
     seen: HashMap<Arguments, Observation>,
-    has_hung: bool,
+    pub has_hung: bool,
     /// While set, what is observed is the difference that this switch makes.
     pub contrast: Option<Contrast>,
 }

@@ -64,10 +64,11 @@ pub struct Sources {
 type Fit<K> = fn(&mut Workshop, &Sources) -> Result<(K, String), LanguageError>;
 
 impl Sources {
-    pub fn into_reading<K: Kit + 'static>(self, site: Site, fit: Fit<K>) -> Reading {
+    pub fn into_reading<K: Kit + 'static>(mut self, site: Site, fit: Fit<K>) -> Reading {
         Reading {
-            index: self.catalog.index.clone(),
-            prepare: Box::new(move |setup, monitor| {
+            index: std::mem::take(&mut self.catalog.index),
+            prepare: Box::new(move |index, setup, monitor| {
+                self.catalog.index = index;
                 let mut workshop = Workshop::open(site, setup, monitor)?;
                 let (kit, summary) = fit(&mut workshop, &self)?;
                 Ok(Box::new(CommonBench::new(workshop, kit, self.catalog, summary)))

@@ -59,7 +59,10 @@ impl GoBench {
             count if count >= total => format!("all {count} packages"),
             count => format!("{count} of {total} packages"),
         };
-        let baseline = run_one_test(&workshop, &survey, &built)?;
+        let baseline = match module.site.shortcuts.has_run_before {
+            true => crate::NOT_RUN.into(),
+            false => run_one_test(&workshop, &survey, &built)?,
+        };
         let summary = format!("Go {} built {packages}; {baseline}", workshop.toolchain.version());
         Ok(Self { probes: Vec::new(), workshop, survey, index, summary })
     }

@@ -35,8 +35,12 @@ pub fn build_line(text: &str) -> Option<&str> {
     header(text).find_map(|line| line.strip_prefix("//go:build "))
 }
 
+pub fn is_generated(text: &str) -> bool {
+    header(text).any(|line| line.starts_with("// Code generated ") && line.ends_with(" DO NOT EDIT."))
+}
+
 /// The lines above the package clause.
-pub fn header(text: &str) -> impl Iterator<Item = &str> {
+fn header(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).take_while(|line| !line.starts_with("package "))
 }
 

@@ -52,8 +52,8 @@ impl Language for Go {
         let module = Module::open(site)?;
         let index = index::build(&module)?;
         Ok(Reading {
-            index: index.clone(),
-            prepare: Box::new(move |setup, monitor| {
+            index,
+            prepare: Box::new(move |index, setup, monitor| {
                 Ok(Box::new(bench::GoBench::prepare(&module, index, setup, monitor)?))
             }),
         })

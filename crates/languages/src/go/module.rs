@@ -109,8 +109,13 @@ impl Module {
     /// Parses the wanted files that the toolchain would build here, in the order of their paths.
     /// One that cannot be read gives a warning in its place.
     pub fn parse(&self, wanted: impl Fn(&str) -> bool + Sync) -> Vec<Result<SourceFile, String>> {
-        let paths = self.paths().into_par_iter().filter(|path| path.as_deref().map_or(true, &wanted));
-        paths.filter_map(|path| path.and_then(|path| self.read(path)).transpose()).collect()
+        let texts = self.read(self.paths().into_iter().filter(|path| path.as_deref().map_or(true, &wanted)).collect());
+        texts.into_par_iter().map(|text| text.map(|(path, text)| super::syntax::parse(path, text))).collect()
+    }
+
+    /// The same, as each one's path and text.
+    pub fn read(&self, paths: Vec<Result<String, String>>) -> Vec<Result<(String, String), String>> {
+        paths.into_par_iter().filter_map(|path| path.and_then(|path| self.read_one(path)).transpose()).collect()
     }
 
     pub fn paths(&self) -> Vec<Result<String, String>> {
@@ -132,13 +137,13 @@ impl Module {
         })
     }
 
-    fn read(&self, path: String) -> Result<Option<SourceFile>, String> {
+    fn read_one(&self, path: String) -> Result<Option<(String, String)>, String> {
         let file = self.root.join(&path);
         if fs::metadata(&file).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(format!("{path} was skipped: it is larger than {} MB", MAX_FILE_BYTES >> 20));
         }
         let text = fs::read_to_string(file).map_err(|cause| format!("{path} was skipped: {cause}"))?;
-        Ok(constraints::allow_text(&text, &self.site.options.tags).then(|| crate::go::syntax::parse(path, text)))
+        Ok(constraints::allow_text(&text, &self.site.options.tags).then_some((path, text)))
     }
 }
 

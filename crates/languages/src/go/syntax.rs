@@ -1,6 +1,5 @@
 //! What Go's syntax adds to the shared view of a file.
 
-use super::constraints;
 pub use crate::syntax::{SourceFile, Syntax, join_docs};
 
 pub struct Import<'a> {
@@ -13,11 +12,6 @@ pub fn parse(path: String, text: String) -> SourceFile {
 }
 
 impl SourceFile {
-    pub fn is_generated(&self) -> bool {
-        constraints::header(&self.text)
-            .any(|line| line.starts_with("// Code generated ") && line.ends_with(" DO NOT EDIT."))
-    }
-
     pub fn package_name(&self) -> Option<&str> {
         Some(self.declarations().find(|node| node.kind() == "package_clause")?.children().next()?.text())
     }

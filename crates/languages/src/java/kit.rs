@@ -80,7 +80,8 @@ impl JavaKit {
         if let Some(error) = kit.compile(workshop, "", &[&worker])?.into_values().next() {
             return Err(unusable(&messages(&error)));
         }
-        let baseline = kit.run_one_test(workshop, outlines)?;
+        let baseline =
+            if workshop.has_run_before { crate::NOT_RUN.into() } else { kit.run_one_test(workshop, outlines)? };
         Ok((kit, format!("{tool} built {built} of {}; {baseline}", counted(sources.len(), "module"))))
     }
 

@@ -82,9 +82,10 @@ impl NodeKit {
 
         kit.check_types_can_run(workshop, sources)?;
 
-        let mut baseline = "there is no existing test to run".to_owned();
+        let mut baseline =
+            if workshop.has_run_before { crate::NOT_RUN } else { "there is no existing test to run" }.to_owned();
         // One may test a bundle that only a build writes.
-        for test in kit.tests.iter().take(2) {
+        for test in kit.tests.iter().take(2).filter(|_| !workshop.has_run_before) {
             let outcome = workshop.run(&kit.job(workshop, kit.package_of(test), &[test])?)?;
             baseline = workshop.baseline(test, &outcome);
             if outcome.succeeded() {

@@ -78,7 +78,8 @@ impl PythonKit {
             modules: sources.outlines.iter().map(|it| (it.file.clone(), it.package.replace('/', "."))).collect(),
             formatter,
         };
-        let baseline = kit.run_one_test(workshop, &tests)?;
+        let baseline =
+            if workshop.has_run_before { crate::NOT_RUN.into() } else { kit.run_one_test(workshop, &tests)? };
         Ok((kit, format!("{origin}; {baseline}")))
     }
 

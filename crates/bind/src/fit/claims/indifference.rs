@@ -117,7 +117,8 @@ pub(super) fn fit_best(trial: &mut Trial<'_, '_>, texts: [&str; 2]) -> Option<Fi
 /// The pairs of switches of which each text names one.
 fn rivals<'h>(harness: &'h Harness<'_>, texts: [&str; 2]) -> Vec<[&'h Slot; 2]> {
     let [among, nearby] = texts.map(Wording::new);
-    let named = harness.slots.iter().filter(|slot| slot.is_option() && !nearby.values(slot).is_empty());
+    let named =
+        harness.slots.iter().filter(|slot| slot.is_option() && slot.list.is_none() && !nearby.values(slot).is_empty());
     named.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().any(|it| !among.values(it).is_empty())).collect()
 }
 

@@ -114,7 +114,7 @@ pub(super) fn fit_last(trial: &mut Trial<'_, '_>, limit: Option<&str>, before: &
             && (bound.is_none() || results.contains(&bound) && !results.into_iter().flatten().any(is_another))
     };
     if std::env::var("TRACE").is_ok() {
-        for p in pairs.iter().take(12) {
+        for p in pairs.iter().filter(|p| p.subject.contains_key("costNew")).take(3) {
             eprintln!("PAIR {:?} {:?} {:?}", p.subject, p.sides[1], trial.survey.observe(&around(p)));
         }
     } // TRACE

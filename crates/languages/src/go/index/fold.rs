@@ -6,7 +6,7 @@ use proviso_domain::{CodeType, CodeValue, Decimal};
 const MAX_TEXT_BYTES: usize = 4096;
 const NANOSECONDS: i128 = 1_000_000_000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Folded {
     Bool(bool),
     /// Also a duration, in nanoseconds.

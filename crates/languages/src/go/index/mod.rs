@@ -1,13 +1,16 @@
 //! Builds the index from syntax alone: declarations first, then the values of constants, then what each body uses.
 
 mod fold;
+mod halves;
 mod interfaces;
+mod kept;
 mod members;
 mod scope;
 mod values;
 mod walk;
 
 use std::collections::{BTreeMap, HashMap};
+use std::mem::take;
 
 use itertools::Itertools;
 use proviso_domain::{
@@ -15,13 +18,20 @@ use proviso_domain::{
 };
 use rayon::prelude::*;
 
+use super::constraints::is_generated;
 use super::module::Module;
 use super::render::STANDARD;
 use super::syntax::{SourceFile, Syntax, is_exported, likely_name};
 use crate::LanguageError;
+use halves::outline;
+use kept::Shelf;
 use scope::{FileScope, TypeNames, base_name};
 use values::Global;
 use walk::{Meaning, Walker};
+
+const FUNCTIONS: &[&str] = &["function_declaration", "method_declaration"];
+
+type Declared<'a> = (Syntax<'a>, &'a FileScope<'a>);
 
 /// The index as it grows, with the tables that resolve names in bodies.
 #[derive(Default)]
@@ -30,30 +40,43 @@ struct Declarations<'a> {
     types: TypeNames<'a>,
     functions: HashMap<Symbol, FunctionId>,
     /// By name, then by receiver.
-    methods: HashMap<&'a str, HashMap<Symbol, FunctionId>>,
+    methods: HashMap<String, HashMap<Symbol, FunctionId>>,
     fields: HashMap<Symbol, HashMap<String, CodeType>>,
     values: HashMap<Symbol, Meaning>,
 }
 
 pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
-    let parsed = module.parse(|path| !path.ends_with("_test.go"));
-    let (mut files, mut warnings): (Vec<SourceFile>, Vec<String>) = parsed.into_iter().partition_result();
-    files.retain(|file| !file.is_generated());
-    if files.is_empty() && warnings.is_empty() {
+    let paths = module.paths();
+    let listed = paths.iter().flatten().cloned().collect();
+    let sources = paths.into_iter().filter(|path| !path.as_ref().is_ok_and(|path| path.ends_with("_test.go")));
+    let (mut texts, unread): (Vec<_>, Vec<String>) = module.read(sources.collect()).into_iter().partition_result();
+    texts.retain(|(_, text)| !is_generated(text));
+    if texts.is_empty() && unread.is_empty() {
         return Err(LanguageError::NoCode(module.root.clone(), "Go"));
     }
-    warnings.extend(files.iter().flat_map(|file| file.warnings.clone()));
+    let shelf = Shelf::of(module, &texts);
+    let kept = shelf.as_ref().and_then(|shelf| shelf.updated(module, &texts));
+    let mut index = kept.unwrap_or_else(|| from_scratch(module, &texts, shelf.as_ref()));
+    index.files = listed;
+    index.warnings.splice(..0, unread);
+    Ok(index)
+}
 
-    let scopes = FileScope::of_each(module, &files);
+/// A tree takes thirty times the room of its text. So only the outlines' are held, and each file's is dropped once read.
+fn from_scratch(module: &Module, texts: &[(String, String)], shelf: Option<&Shelf>) -> CodeIndex {
+    let files: Vec<_> = texts.par_iter().map(|(path, text)| outline(path, text)).collect();
+    let package_of = |file: &SourceFile| Some((module.import_path(file.folder()), file.package_name()?.into()));
+    let packages = files.iter().filter_map(package_of).collect();
+    let scopes = FileScope::of_each(module, &files, &packages);
     let of_kind = |kinds: &'static [&str]| {
         let all = scopes.iter().flat_map(|scope| scope.file.declarations().map(move |node| (node, scope)));
         all.filter(|(node, _)| kinds.contains(&node.kind()))
     };
     let mut declarations = Declarations::default();
     declarations.add_types(of_kind(&["type_declaration"]));
-    let bodies = of_kind(&["function_declaration", "method_declaration"])
-        .filter_map(|(node, scope)| Some((declarations.add_function(node, scope, module)?, node, scope)))
-        .collect_vec();
+    let heads = of_kind(FUNCTIONS).collect_vec().into_par_iter();
+    let heads: Vec<_> = heads.filter_map(|(node, scope)| declarations.function(node, scope, module)).collect();
+    heads.into_iter().for_each(|function| declarations.add_function(function));
     let globals = of_kind(&["const_declaration", "var_declaration"])
         .flat_map(|(node, scope)| {
             let specs = values::value_specs(node).into_iter().filter(|spec| spec.name != "_");
@@ -62,26 +85,15 @@ pub fn build(module: &Module) -> Result<CodeIndex, LanguageError> {
         .collect_vec();
     declarations.add_globals(&globals);
 
-    let walker = |scope| Walker::new(&declarations, scope);
-    let of_bodies: Vec<Uses> = bodies.par_iter().map(|(_, node, scope)| walker(scope).function_uses(*node)).collect();
-    let of_globals: Vec<Uses> = globals.par_iter().map(|it| walker(it.scope).value_uses(&it.spec)).collect();
-    let packages =
-        scopes.iter().filter_map(|scope| Some((scope.package.clone(), scope.file.package_name()?.into()))).collect();
-    let libraries = libraries(&files, &packages);
-    let mut index = CodeIndex {
-        packages,
-        libraries,
-        files: module.paths().into_iter().flatten().collect(),
-        warnings,
-        ..declarations.index
-    };
-    for ((id, ..), uses) in bodies.into_iter().zip(of_bodies) {
-        index.functions.entry(id).and_modify(|function| function.uses = uses);
-    }
-    for (global, uses) in globals.into_iter().zip(of_globals) {
+    let uses: Vec<_> = globals.par_iter().map(|it| Walker::new(&declarations, it.scope).value_uses(&it.spec)).collect();
+    let warnings = declarations.read_bodies(&scopes, &texts.iter().collect_vec(), module);
+    let mut index = CodeIndex { libraries: libraries(&files, &packages), warnings, ..take(&mut declarations.index) };
+    for (global, uses) in globals.into_iter().zip(uses) {
         index.constants.entry(global.symbol).and_modify(|constant| constant.uses = uses);
     }
-    Ok(index)
+    index.packages = packages.clone();
+    shelf.into_iter().for_each(|shelf| shelf.keep(&index, &declarations, &files));
+    index
 }
 
 /// Common standard packages, and what the module imports from outside, which comes first where a name is shared.
@@ -94,8 +106,8 @@ fn libraries(files: &[SourceFile], own: &BTreeMap<String, String>) -> BTreeMap<S
 impl<'a> Declarations<'a> {
     fn add_types(&mut self, declarations: impl Iterator<Item = (Syntax<'a>, &'a FileScope<'a>)>) {
         let specs = declarations.flat_map(|(node, scope)| node.children().map(move |spec| (spec, scope)));
-        self.types.0 = specs.map(|(spec, scope)| (scope.symbol(spec.field_text("name")), (spec, scope))).collect();
-        for (symbol, &(spec, scope)) in &self.types.0 {
+        self.types.specs = specs.map(|(spec, scope)| (scope.symbol(spec.field_text("name")), (spec, scope))).collect();
+        for (symbol, &(spec, scope)) in &self.types.specs {
             let (Some(ty), "type_spec") = (spec.field("type"), spec.kind()) else { continue };
             let mut embeds = Vec::new();
             let shape = match (ty.kind(), ty.children().next()) {
@@ -121,18 +133,46 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    fn add_function(&mut self, node: Syntax<'a>, scope: &FileScope, module: &Module) -> Option<FunctionId> {
-        let name = node.field("name")?.text();
-        let owner = node.list("receiver").first().and_then(|receiver| receiver.field("type"));
-        if name == "_" || (name == "init" && owner.is_none()) {
-            return None;
-        }
-        let package = package_label(scope.file, module);
-        let id = FunctionId::from([Some(package), owner.map(base_name), Some(name)].into_iter().flatten().join("."));
-        match owner {
-            Some(owner) => self.methods.entry(name).or_default().insert(scope.symbol(base_name(owner)), id.clone()),
-            None => self.functions.insert(scope.symbol(name), id.clone()),
+    fn add_function(&mut self, function: Function) {
+        self.name(&function);
+        self.index.functions.insert(function.id.clone(), function);
+    }
+
+    /// Gives these files' functions their source and what it uses, and returns the files' warnings.
+    fn read_bodies(&mut self, scopes: &[FileScope<'_>], texts: &[&(String, String)], module: &Module) -> Vec<String> {
+        let read = |(scope, (_, text)): (&FileScope<'_>, &&(String, String))| {
+            let bodies = halves::bodies(scope.file, text);
+            let nodes =
+                scope.file.declarations().chain(bodies.declarations()).filter(|it| FUNCTIONS.contains(&it.kind()));
+            // What only the outline has is whole there.
+            let named =
+                nodes.filter_map(|node| Some((function_id(node, scope, module)?, node))).collect::<HashMap<_, _>>();
+            let walked = named.into_iter().map(|(id, node)| {
+                (id, node.line(), node.text().to_owned(), Walker::new(self, scope).function_uses(node))
+            });
+            (walked.collect_vec(), [&scope.file.warnings[..], &bodies.warnings].concat())
         };
+        let (functions, warnings): (Vec<_>, Vec<_>) = scopes.par_iter().zip(texts).map(read).unzip();
+        for (id, line, source, uses) in functions.into_iter().flatten() {
+            if let Some(function) = self.index.functions.get_mut(&id) {
+                (function.listing.line, function.listing.source, function.uses) = (line, source, uses);
+            }
+        }
+        warnings.concat()
+    }
+
+    /// Lets bodies find the function.
+    fn name(&mut self, Function { id, symbol, receiver, .. }: &Function) {
+        if receiver.is_none() {
+            self.functions.insert(symbol.clone(), id.clone());
+        } else if let Some(owner) = id.as_str().rsplit('.').nth(1) {
+            let owner = Symbol { package: symbol.package.clone(), name: owner.into() };
+            self.methods.entry(symbol.name.clone()).or_default().insert(owner, id.clone());
+        }
+    }
+
+    fn function(&self, node: Syntax<'_>, scope: &FileScope, module: &Module) -> Option<Function> {
+        let (id, name, owner) = (function_id(node, scope, module)?, node.field_text("name"), receiver_type(node));
         let (parameters, variadic, results) = self.types.signature(node, scope);
         let uncallable = if !self.types.can_infer(node, scope) || owner.is_some_and(|ty| ty.text().contains('[')) {
             Some("it has type parameters that its arguments do not settle")
@@ -142,8 +182,8 @@ impl<'a> Declarations<'a> {
             None
         };
         let signature = node.field("body").map_or(node.text(), |body| node.text_before(body));
-        let function = Function {
-            id: id.clone(),
+        Some(Function {
+            id,
             symbol: scope.symbol(name),
             receiver: node.field("receiver").and_then(|list| self.types.variables(list, scope).pop()),
             parameters,
@@ -152,13 +192,11 @@ impl<'a> Declarations<'a> {
             results,
             public: is_exported(name),
             doc: node.comment_above(),
-            listing: Listing { file: scope.file.path.clone(), line: node.line(), source: node.text().to_owned() },
+            listing: Listing { file: scope.file.path.clone(), ..Listing::default() },
             signature: one_line(signature),
             uncallable: uncallable.map(str::to_owned),
             uses: Uses::default(),
-        };
-        self.index.functions.insert(id.clone(), function);
-        Some(id)
+        })
     }
 
     fn add_globals(&mut self, globals: &[Global]) {
@@ -181,6 +219,17 @@ impl<'a> Declarations<'a> {
     fn value_of(&self, meaning: &Meaning) -> Option<CodeValue> {
         meaning.value.as_ref()?.value(meaning.ty.as_ref().map(|ty| self.index.underlying(ty)))
     }
+}
+
+/// None for one that nothing can name.
+fn function_id(node: Syntax<'_>, scope: &FileScope, module: &Module) -> Option<FunctionId> {
+    let (name, owner) = (node.field("name")?.text(), receiver_type(node).map(base_name));
+    let mut parts = [Some(package_label(scope.file, module)), owner, Some(name)].into_iter().flatten();
+    (name != "_" && (name != "init" || owner.is_some())).then(|| parts.join(".").into())
+}
+
+fn receiver_type(function: Syntax<'_>) -> Option<Syntax<'_>> {
+    function.list("receiver").first()?.field("type")
 }
 
 fn extent(node: Syntax<'_>, scope: &FileScope) -> Extent {

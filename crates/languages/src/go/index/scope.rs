@@ -1,6 +1,6 @@
 //! What names mean at the top of a file, and the types that they spell.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use proviso_domain::{CodeType, Prototype, Symbol, Variable};
@@ -22,17 +22,20 @@ pub struct FileScope<'a> {
 
 /// Every type specification and alias in the module.
 #[derive(Default)]
-pub struct TypeNames<'a>(pub HashMap<Symbol, (Syntax<'a>, &'a FileScope<'a>)>);
+pub struct TypeNames<'a> {
+    pub specs: HashMap<Symbol, (Syntax<'a>, &'a FileScope<'a>)>,
+    /// Those of the packages that were not parsed again, each alias with what it stands for.
+    pub kept: HashMap<Symbol, Option<CodeType>>,
+}
 
 impl<'a> FileScope<'a> {
-    pub fn of_each(module: &Module, files: &'a [SourceFile]) -> Vec<Self> {
+    /// `names` is what each package calls itself.
+    pub fn of_each(module: &Module, files: &'a [SourceFile], names: &'a BTreeMap<String, String>) -> Vec<Self> {
         let package = |file: &SourceFile| module.import_path(file.folder());
-        let names: HashMap<String, &str> =
-            files.iter().filter_map(|file| Some((package(file), file.package_name()?))).collect();
         let scope = |file: &'a SourceFile| {
             let (mut imports, mut dot_imports) = (HashMap::new(), Vec::new());
             for import in file.imports() {
-                match import.alias.or(names.get(import.path).copied()).unwrap_or(likely_name(import.path)) {
+                match import.alias.or(names.get(import.path).map(String::as_str)).unwrap_or(likely_name(import.path)) {
                     "." => dot_imports.push(import.path),
                     qualifier => _ = imports.insert(qualifier, import.path),
                 }
@@ -146,7 +149,7 @@ impl TypeNames<'_> {
         let parts = match constraint.kind() {
             "type_constraint" | "type_elem" | "negated_type" | "interface_type" => constraint.children().collect_vec(),
             "method_elem" => return None,
-            _ if let Some((spec, home)) = self.0.get(&scope.symbol(constraint.text())) => {
+            _ if let Some((spec, home)) = self.specs.get(&scope.symbol(constraint.text())) => {
                 return self.instance(
                     spec.field("type").filter(|it| it.kind() == "interface_type")?,
                     home,
@@ -166,6 +169,9 @@ impl TypeNames<'_> {
     /// Whether the arguments of a call settle each of a function's type parameters.
     pub fn can_infer(&self, function: Syntax, scope: &FileScope) -> bool {
         let (declared, parameters) = (function.list("type_parameters"), function.list("parameters"));
+        if declared.is_empty() {
+            return true;
+        }
         let places = parameters.iter().chain(&declared).filter_map(|it| it.field("type"));
         let used = places.flat_map(Syntax::descendants).map(Syntax::text).collect_vec();
         let is_known = |it: &Syntax| it.field("type").and_then(|it| self.instance(it, scope, MAX_TYPE_DEPTH)).is_some();
@@ -175,7 +181,9 @@ impl TypeNames<'_> {
     fn named_within(&self, node: Syntax, scope: &FileScope, depth: usize) -> Option<CodeType> {
         let symbol = match node.kind() {
             "type_identifier" | "identifier" => {
-                let declared = scope.unqualified(node.text()).find(|symbol| self.0.contains_key(symbol));
+                let declared = scope
+                    .unqualified(node.text())
+                    .find(|symbol| self.specs.contains_key(symbol) || self.kept.contains_key(symbol));
                 let Some(symbol) = declared else {
                     return predeclared(node.text())
                         .or_else(|| self.instance(constraint_of(node)?, scope, depth.checked_sub(1)?));
@@ -193,7 +201,8 @@ impl TypeNames<'_> {
             ("time", "Time") => Some(CodeType::Instant),
             ("time", "Duration") => Some(CodeType::Duration),
             ("context", "Context") => Some(CodeType::Ambient("context.Context".into())),
-            _ => match self.0.get(&symbol)? {
+            _ if let Some(alias) = self.kept.get(&symbol) => Some(alias.clone().unwrap_or(CodeType::Named(symbol))),
+            _ => match self.specs.get(&symbol)? {
                 (alias, scope) if alias.kind() == "type_alias" => {
                     Some(self.resolve_within(alias.field("type")?, scope, depth.checked_sub(1)?))
                 }

@@ -12,7 +12,7 @@ use super::values::{ValueSpec, value_specs};
 use crate::go::syntax::Syntax;
 
 /// What is known of an expression.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Meaning {
     pub ty: Option<CodeType>,
     pub value: Option<Folded>,
