@@ -118,6 +118,11 @@ impl<'a> Harness<'a> {
         self.finish(output, self.contrasting_steps(output, contrast), Some(&contrast.parameter))
     }
 
+    /// It observes what the last unit of a parameter adds to the result.
+    pub(crate) fn marginal_driver(&self, output: &Output, parameter: &str) -> Driver {
+        self.finish(output, self.marginal_steps(output, parameter), None)
+    }
+
     /// Takes out the fields that the function does not read and no word sets, which would only clutter the test.
     pub(crate) fn prune(&self, binding: &mut Binding) {
         let set = binding.inputs.values().flat_map(InputBinding::parameters).map(str::to_owned).collect_vec();

@@ -99,7 +99,12 @@ impl<'a> Linker<'a> {
         let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
         let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
         let blank = |function| Lead { function, score: 0.0, figures: BTreeSet::new(), words: BTreeSet::new() };
-        for figure in table.figures().into_iter().chain(others).filter(|figure| !figure.base.is_zero()) {
+        for figure in table
+            .figures()
+            .into_iter()
+            .chain(others.iter().map(|it| &it.figure))
+            .filter(|figure| !figure.base.is_zero())
+        {
             for spelling in spellings(figure) {
                 let distinctness = if is_everyday(&spelling) { 0.25 } else { 1.0 };
                 let functions = self.by_figure.get(&spelling).filter(|functions| functions.len() <= MAX_POSTINGS);

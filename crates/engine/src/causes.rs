@@ -122,8 +122,14 @@ pub(crate) fn merge_repeats(report: &mut Report, knowledge: &Knowledge) {
     let mut kept: Vec<Finding> = Vec::new();
     for finding in std::mem::take(&mut report.findings).into_iter().sorted_by_key(is_claim) {
         let shares_a_sentence = |other: &Finding| other.quotes.iter().any(|quote| finding.quotes.contains(quote));
+        // Two rows of a table state the edge between them twice.
+        let section = |it: &Finding| {
+            it.quotes.first().and_then(|it| knowledge.requirement(&it.requirement)).map(|it| &it.place.section)
+        };
+        let is_twin = |other: &Finding| section(other) == section(&finding) && other.case.actual == finding.case.actual;
         let is_same = |other: &&mut Finding| {
-            other.function == finding.function && (other.rule == finding.rule || shares_a_sentence(other))
+            other.function == finding.function
+                && (other.rule == finding.rule || shares_a_sentence(other) || is_twin(other))
         };
         match kept.iter_mut().filter(|_| is_claim(&finding)).find(is_same) {
             Some(first) => {

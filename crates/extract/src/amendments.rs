@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use proviso_domain::RequirementId;
+use proviso_domain::{Decimal, RequirementId};
 use proviso_rules::{Quantity, Unit};
 use proviso_words::stems;
 
@@ -14,11 +14,6 @@ use crate::sentences::{Address, Sentence};
 use crate::tokens::{Figure, Role, Token, ends_with};
 
 pattern!(REFERENCE, r"\b\d+(\.\d+)+\b|\b[A-Z]+-\d+\b");
-pattern!(RISE, r"(?i)\b(raise[sd]?|increase[sd]?|extend(s|ed)|lengthened|doubled|rises?|(goes|go|went) up)\b");
-pattern!(
-    FALL,
-    r"(?i)\b(lowered|lowers|reduce[sd]?|decrease[sd]?|shorten(s|ed)?|cut|halved|falls?|(goes|comes?) down)\b"
-);
 pattern!(EXCLUDED, r"(?i)\b(?:without|except|non-?|other than|excluding) ?(\w+)");
 
 /// What a match must score: about two words that few other sentences use.
@@ -74,8 +69,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             !references.is_empty() && references.iter().any(|reference| is_called(&sentences[*other], reference))
         });
         let plausible = sharing.copied().chain(pointed_at).sorted().dedup().collect_vec();
-        let direction = direction(&note.requirement.quote).filter(|_| new.len() == 1);
-        for figure in &new {
+        for figure in new.iter().filter(|figure| !is_kept(&note.cells[0], figure)) {
+            let direction = direction(&note.cells[0], figure);
             let candidates = plausible.iter().map(|other| (*other, &sentences[*other])).filter(|(other, sentence)| {
                 *other != index
                     && sentence.statement.section.purpose != Purpose::History
@@ -112,6 +107,7 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 let same_role = (figure.role == Role::Value) == (stated.role == Role::Value);
                 // Summed in order, so that ties do not hang on the order of a hash set.
                 shared.sorted_by(f64::total_cmp).sum::<f64>()
+                    * likelihood(figure, stated)
                     * if spared {
                         0.3
                     } else if same_role {
@@ -199,12 +195,20 @@ fn can_replace(new: &Figure, stated: &Figure) -> bool {
         && (new.role == Role::Multiple) == (stated.role == Role::Multiple)
 }
 
+/// "The deposit stays at $5."
+fn is_kept(tokens: &[Token], figure: &Figure) -> bool {
+    let before = &tokens[..tokens.iter().position(|token| token.figure() == Some(figure)).unwrap_or(0)];
+    ["stay|stays|remain|remains|unchanged|still at", "stay|stays|remain|remains|still"]
+        .iter()
+        .any(|it| ends_with(before, it).is_some())
+}
+
 /// "From $5 to $6", "$6 instead of $5", "$6 (was $5)".
 fn old_and_new(tokens: &[Token]) -> (Vec<Figure>, Vec<Figure>) {
     let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?.clone())));
     let (mut old, mut new): (Vec<Figure>, Vec<Figure>) = figures.partition_map(|(at, figure)| {
         let marks = [
-            "from|was|were|previously|formerly|not|proposed",
+            "from|was|were|previously|formerly|not|proposed|replacing",
             "instead|place of",
             "rather than",
             "the old|former|previous",
@@ -225,13 +229,20 @@ fn old_and_new(tokens: &[Token]) -> (Vec<Figure>, Vec<Figure>) {
     (old, new)
 }
 
-/// How the new figure compares with the old, where the note says.
-fn direction(note: &str) -> Option<Ordering> {
-    match (RISE.is_match(note), FALL.is_match(note)) {
-        (true, false) => Some(Ordering::Greater),
-        (false, true) => Some(Ordering::Less),
+/// How a new figure compares with the old, going by the last word before it that says.
+fn direction(tokens: &[Token], figure: &Figure) -> Option<Ordering> {
+    let before = tokens.iter().take_while(|token| token.figure() != Some(figure)).collect_vec();
+    before.into_iter().rev().take(6).find_map(|token| match token {
+        _ if token.is("raised|raises|increased|increases|extended|lengthened|doubled|rises") => Some(Ordering::Greater),
+        _ if token.is("lowered|lowers|reduced|reduces|decreased|shortened|cut|halved|falls") => Some(Ordering::Less),
         _ => None,
-    }
+    })
+}
+
+/// A figure is seldom changed out of all recognition.
+fn likelihood(new: &Figure, stated: &Figure) -> f64 {
+    let (low, high) = (new.quantity.base.min(stated.quantity.base), new.quantity.base.max(stated.quantity.base));
+    [(2, 1.0), (4, 0.7)].into_iter().find(|(times, _)| high <= low * Decimal::from(*times)).map_or(0.45, |(_, it)| it)
 }
 
 /// The words that speak of this figure rather than of another in the same sentence or row.

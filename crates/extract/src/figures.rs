@@ -38,6 +38,7 @@ const BEFORE: &[(&str, Operator, bool, bool)] = &[
     ("minimum|floor of", AtLeast, true, true),
     ("maximum|ceiling|cap of", AtMost, true, true),
     ("capped at", AtMost, true, true),
+    ("tops out at", AtMost, true, true),
     ("limited to", AtMost, true, true),
     ("at least", AtLeast, true, false),
     ("at most", AtMost, true, false),
@@ -279,14 +280,20 @@ fn quantity(tokens: &[Token], before: &[Token], currency: &str) -> Option<(Quant
 /// "Day 9", "the 9th day", "the ninth day": so many days from some start.
 fn numbered_day(tokens: &[Token], previous: &str) -> Option<(Quantity, usize)> {
     let (count, length) = match tokens {
-        [day, count, ..] if day.is("day") && !matches!(previous, "a" | "per" | "each" | "the") => (count.word(), 2),
-        [the, count, day, ..] if the.is("the") && day.is("day") && !count.is("first|second") => (count.word(), 3),
+        [day, count, ..] if day.is("day") && !matches!(previous, "a" | "per" | "each" | "the") => {
+            (count.word().parse().ok()?, 2)
+        }
+        [the, count, day, ..] if the.is("the") && day.is("day") => (ordinal(count).filter(|count| *count > 2)?, 3),
         _ => return None,
     };
-    let digits = text2digits(count, &Language::english()).ok().filter(|_| length == 3).unwrap_or(count.into());
-    let count: u16 = digits.trim_end_matches(char::is_alphabetic).parse().ok()?;
     let is_of_month = starts_with(&tokens[length..], "of").is_some();
     (!is_of_month).then(|| (Quantity::new(count.into(), Unit::Time(TimeUnit::Day)), length))
+}
+
+/// "9th", "ninth".
+pub fn ordinal(token: &Token) -> Option<u16> {
+    let digits = text2digits(token.word(), &Language::english()).unwrap_or(token.word().into());
+    digits.strip_suffix(['t', 'd', 'h'])?.trim_end_matches(char::is_alphabetic).parse().ok()
 }
 
 fn clock(tokens: &[Token]) -> Option<(Quantity, usize)> {

@@ -23,15 +23,16 @@ macro_rules! pattern {
 pub(crate) use pattern;
 
 pattern!(BACKGROUND,
-    r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why|goals?|"
+    r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why( (now|we|are we|this|bother|build|it matters)|\W*$)|goals?|"
     r"objectives?|vision|personas?|stakeholders?|audience|who it|scope|not (in this|doing)|non-goals|metrics|kpis?|success|roll-?out|"
     r"timeline|milestones?|roadmap|launch plan|^(\w+ )?risks|risks (and|&)|questions|open issues|undecided|for decision|future|ideas|maybe|someday|"
+    r"(not|n[’']t) (yet )?(settled|decided|covered)|to be decided|being (argued|debated|discussed)|leaves? (alone|out)|leaving out|"
     r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
 );
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
 pattern!(
     HISTORY,
-    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decisions?( log| since)|(record|list|summary) of changes)\b|^(history|updates|changes)$"
+    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decisions?( log| since)|(record|list|summary) of changes|what( has|[’']s)? changed|changes since)\b|^(history|updates|changes)$"
 );
 pattern!(
     DISCLAIMER,
@@ -254,7 +255,9 @@ impl<'a> Walk<'a> {
         let outside = self.section.clone();
         for row in rows {
             let own_id = register.id(row);
-            let longest = || row.iter().max_by_key(|cell| cell.text.len()).into_iter().collect();
+            let longest = row.iter().map(|cell| cell.text.len()).max();
+            let is_entry = |cell: &&Passage| Some(cell.text.len()) == longest || cell.text.split(' ').count() > 5;
+            let longest = || row.iter().filter(is_entry).collect();
             let sentences = register.sentences(row).or_else(|| (outside.purpose == Purpose::History).then(longest));
             let Some(cells) = sentences else {
                 let (parts, block) = (

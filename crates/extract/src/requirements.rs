@@ -17,13 +17,13 @@ pattern!(
 pattern!(STORY, r"(?i)^\W*as an? .+\bi (want|need|would like|can)\b");
 pattern!(MUSING,
     r"(?i)\b(we (hope|aim|plan|expect|believe|think|heard|tried|found|learned|want)|(hopes|intends|plans|expects|wants) (to|that|about)|"
-    r"would like|might|perhaps|maybe|probably|(will|may|could|,) one day|^one day|in (the )?future|considering|tbd|to be decided|told us|"
+    r"would like|might|perhaps|maybe|probably|(will|may|could|,) one day|^one day|^in (the )?future|(may|could|will) .*in (the )?future|considering|tbd|to be decided|told us|"
     r"research|survey|feedback|competitors?|which is why|out of scope|not in (scope|this release)|"
     r"this (section|page|document|chapter) (is about|describes|covers|explains))\b"
 );
 pattern!(NARRATIVE,
     r"(?i)\b(last (year|quarter|month|spring|summer|autumn|fall|winter)|used to|historically|previously|formerly|until now|"
-    r"in the past|(in|since) (19|20)\d\d|ha(ve|s) been \w+ing|legacy|the (old|former))\b"
+    r"^in the past|(in|since) (19|20)\d\d|ha(ve|s) been \w+ing|legacy|the (old|former))\b"
 );
 pattern!(
     RECOUNTED,
@@ -35,7 +35,7 @@ pattern!(
 );
 pattern!(PAST, r"(?i)\b(was|were|had)\b");
 // The past tense of a relative clause tells no story.
-pattern!(RELATIVE_PAST, r"(?i)\b(that|which|what|who|whatever)( \w+)? (was|were|had)\b");
+pattern!(RELATIVE_PAST, r"(?i)\b(that|which|what|who|whatever)( \w+)? (was|were|had)\b|\b(has|have) had\b");
 pattern!(
     EXAMPLE,
     r"(?i)^\W*(for |(a )?worked |by way of )?(example|instance|illustration|e\.g\.|rationale|background|why)\b"
@@ -45,7 +45,7 @@ pattern!(LEAD_IN, r"(?i)(:|\b(as follows|are these|the following|below)\.)$");
 pattern!(CHANGE,
     r"(?i)\b(now|no longer|instead of|replac\w+|supersed\w+|from now|effective|going forward|"
     r"(chang|rais|increas|reduc|lower|decreas|extend|shorten|halv|doubl|revis|amend|updat|mov)(e|es|ed|s)?|"
-    r"(goes|go|went|comes|come|came) (up|down)|rises?|rose|falls?|fell|drops?|cut|becomes?)\b"
+    r"(goes|go|went|comes|come|came) (up|down)|(up|down) from|rises?|rose|falls?|fell|drops?|cut|becomes?)\b"
 );
 pattern!(NOTE_LABEL, r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum|revision)\b[^.:]{0,40}:");
 pattern!(REPLACING,
@@ -56,6 +56,11 @@ pattern!(
     REVISED,
     r"(?i)\b(has|have|been|was|were) (raised|lowered|reduced|increased|changed|cut|extended|shortened)\b.*\bto\b|"
  r"\b(voted|decided|agreed) to (raise|lower|reduce|increase|change|cut|extend|shorten)\b"
+);
+pattern!(
+    TURNED_DOWN,
+    r"(?i)\b(propos\w+|suggest\w+|request to|asked (for|whether)|plan to|idea)\b.*\b(dropped|rejected|defeated|declined|withdrawn|"
+    r"deferred|shelved|turned down|taken out|not (adopted|accepted|approved|agreed|taken)|will look)\b"
 );
 pattern!(ROUNDED, r"(?i)\bround(ed|s|ing)\b");
 pattern!(
@@ -197,6 +202,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
         }
         Purpose::Withdrawn => false,
         Purpose::Glossary => binding || ROUNDED.is_match(&text),
+        Purpose::History if TURNED_DOWN.is_match(&text) => false,
         Purpose::History => binding || tells_of_a_change(&text) && crate::figures::has_figure(&text),
         Purpose::Behaviour if binding || statement.own_id.is_some() => true,
         Purpose::Behaviour => {
@@ -205,6 +211,7 @@ fn is_promise(statement: &Statement<'_>, front_matter: bool) -> bool {
                 || PAST.is_match(&text)
                     && !RELATIVE_PAST.is_match(&text)
                     && !PROMISE.is_match(&text)
+                    && crate::mentions_in(&text).iter().all(|it| it.operator.is_none())
                     && statement.block == statement.passage().id;
             let aside = is_story(&text) || LEAD_IN.is_match(&text) && !crate::figures::has_figure(&text);
             let musing = MUSING

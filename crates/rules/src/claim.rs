@@ -30,24 +30,30 @@ pub enum Gist {
     Threshold,
     /// The same, when the amount comes in two parts.
     Total,
+    /// The figure itself is on the side where the result is level, although it slopes on the other.
+    Edge,
+    /// Each unit past a figure has a price of its own, so the first of them costs what the second does.
+    Margin,
     /// Nothing takes the result past a figure, or at least nothing that comes `before` it.
     Bound { before: Option<String>, after: String },
     /// A limit comes last, so the result reaches it in spite of the steps `before`.
     Limit { limit: Option<String>, before: String, after: String },
     /// `factor` makes no difference to `result` where `subject` holds.
-    Indifference { subject: String, factor: String, result: String, figures: Vec<Quantity> },
+    Indifference { subject: String, factor: String, result: String, figures: Vec<Mention> },
     /// Of two things that apply, only the greater counts. One is `among` its paragraph's words, and one at least `nearby`.
     Best { among: String, nearby: String },
     /// Such a record adds nothing to a total.
     Exclusion { record: String },
     /// What a table forbids. `permitted` are its pairs that are not forbidden outright.
     Ban { permitted: Vec<[String; 2]> },
+    /// Those `who` may do this only to what is their own.
+    OwnOnly { who: String },
     /// Nobody may do this to what is their own.
     SelfDealing,
 }
 
 /// A figure as one sentence states it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
     pub figure: Quantity,
     /// The comparison, where the wording clearly makes it a bound.

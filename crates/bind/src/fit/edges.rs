@@ -11,15 +11,16 @@ use super::{Fit, Sketch, Subject, Trial};
 use crate::harness::{Harness, Kind, Output, Slot};
 use crate::names::Word;
 use crate::translate::{ACCEPTED, REJECTED, later, same};
+use crate::units::is_everyday;
 
 const MAX_EXPLORED: usize = 24;
 
 /// Where a function was seen to step.
-struct Step<'a> {
-    sketch: Sketch<'a>,
-    ladder: Ladder,
-    setting: Arguments,
-    seen: Vec<Observation>,
+pub(super) struct Step<'a> {
+    pub sketch: Sketch<'a>,
+    pub ladder: Ladder,
+    pub setting: Arguments,
+    pub seen: Vec<Observation>,
 }
 
 pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Option<OutputBinding> {
@@ -98,12 +99,12 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Result<Fit, String> {
     Ok(Fit { rows, departs, binding: settle(sketch, &words, &named, &setting, &seen).binding })
 }
 
-fn measure<'a>(sketch: &Sketch<'a>) -> Option<&'a Field> {
+pub(super) fn measure<'a>(sketch: &Sketch<'a>) -> Option<&'a Field> {
     sketch.table.inputs.iter().find(|input| input.ty.unit().is_some())
 }
 
 /// The sketch with each way to bind its amounts.
-fn ways<'a>(start: &Sketch<'a>, landmarks: &Landmarks<'_>) -> impl Iterator<Item = Sketch<'a>> {
+pub(super) fn ways<'a>(start: &Sketch<'a>, landmarks: &Landmarks<'_>) -> impl Iterator<Item = Sketch<'a>> {
     start.amount_bindings(Some(landmarks)).into_iter().map(|amounts| {
         let mut sketch = start.clone();
         sketch.binding.inputs.extend(amounts);
@@ -158,14 +159,14 @@ impl Step<'_> {
     }
 
     /// If the step moves with another argument, the code compares the two, or limits their sum, and not this one.
-    fn is_tied(&self, trial: &mut Trial<'_, '_>) -> bool {
+    pub fn is_tied(&self, trial: &mut Trial<'_, '_>) -> bool {
         let Self { sketch, ladder, setting, seen } = self;
         let own = sketch.binding.inputs.get(&ladder.measure).map(InputBinding::parameters).unwrap_or_default();
         let given = |at: usize| ladder.calls(sketch, setting, &[ladder.rungs[at]]).pop()?.get(*own.first()?)?.amount();
         let (low, high) = (given(1), given(2));
         let is_timed = matches!(ladder.figure.unit, Unit::Time(_) | Unit::Clock);
-        let near = if is_timed { ladder.rungs[2] - ladder.rungs[1] } else { TimeUnit::Day.seconds() };
-        let gap = low.zip(high).map_or(Decimal::ONE, |(low, high)| (high - low).max(Decimal::ONE));
+        let near = if is_timed { (ladder.rungs[2] - ladder.rungs[1]).abs() } else { TimeUnit::Day.seconds() };
+        let gap = low.zip(high).map_or(Decimal::ONE, |(low, high)| (high - low).abs().max(Decimal::ONE));
         let nudges = |(name, value): (&String, &CodeValue)| {
             let nudged = |sign: Decimal| match value {
                 CodeValue::Number(at) => {
@@ -186,17 +187,24 @@ impl Step<'_> {
     }
 
     /// Whether correct code would step here too, and not where the rule does.
-    fn is_explained(&self, trial: &Trial<'_, '_>) -> bool {
+    pub fn is_explained(&self, trial: &Trial<'_, '_>) -> bool {
         let Self { sketch, ladder, .. } = self;
         let Some(bound) = sketch.binding.inputs.get(&ladder.measure) else { return true };
         let is_elsewhere =
             |it: &Mention| ladder.rank != Rank::Stated || it.operator.is_none_or(|it| !ladder.has_edge_of(it));
         // Days that count both ends, and a list of the earlier ones, are each rightly one short.
         let counts_both_ends = trial.harness.function.listing.source.replace(' ', "").contains("+1");
-        let is_length = |slot: &Slot| slot.kind == Kind::Length && bound.parameters().contains(&slot.name());
-        let is_one_short = matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends
-            || sketch.table.output.ty != Type::Verdict && sketch.slots.iter().any(is_length);
-        trial.landmarks.is_rivalled(&ladder.figure, is_elsewhere) || ladder.rank == Rank::Stated && is_one_short
+        let is_earlier = |slot: &Slot| {
+            let is_given = slot.holder.is_empty() && sketch.table.output.ty == Type::Verdict;
+            slot.kind == Kind::Length && bound.parameters().contains(&slot.name()) && !is_given
+        };
+        let is_one_short =
+            matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends || sketch.slots.iter().any(is_earlier);
+        let is_everyday = matches!(bound, InputBinding::Scaled { scale, ground: Ground::Type, .. }
+            if is_everyday(&CodeValue::Number(ladder.figure.amount() * scale)) && ladder.figure.unit == Unit::Percent);
+        trial.landmarks.is_rivalled(&ladder.figure, is_elsewhere)
+            || is_everyday
+            || ladder.rank == Rank::Stated && is_one_short
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Ladder {
     pub rungs: [Decimal; 5],
     pub rank: Rank,
     /// The comparisons that the wording allows.
-    operators: Vec<Operator>,
+    pub operators: Vec<Operator>,
 }
 
 /// In falling order of what a step there proves.

@@ -35,17 +35,27 @@ impl Harness<'_> {
     }
 
     pub(super) fn contrasting_steps(&self, output: &Output, contrast: &Contrast) -> DriverBody {
+        let literal = |value: &CodeValue| match value {
+            CodeValue::Member(name) => Form::Name(name.clone()),
+            _ => Form::Literal(value.clone()),
+        };
+        self.difference(output, &contrast.parameter.name, [&contrast.greater, &contrast.lesser].map(literal))
+    }
+
+    pub(super) fn marginal_steps(&self, output: &Output, parameter: &str) -> DriverBody {
+        let one = Expr::from(Form::Literal(CodeValue::Number(1.into())));
+        let fewer = Form::Binary(Operator::Subtract, Expr::name(parameter).into(), one.into());
+        self.difference(output, parameter, [Form::Name(parameter.into()), fewer])
+    }
+
+    /// The result with the first value for a parameter, less that with the second.
+    fn difference(&self, output: &Output, parameter: &str, [first, second]: [Form; 2]) -> DriverBody {
         let mut steps = Vec::new();
-        let [greater, lesser] = [("greater", &contrast.greater), ("lesser", &contrast.lesser)].map(|(name, value)| {
+        let [greater, lesser] = [("greater", first), ("lesser", second)].map(|(name, value)| {
             let mut own = Vec::new();
             let call = self.call(name, &mut own);
             let observed = self.kept(output, call, name, &mut own);
-            let literal = if let CodeValue::Member(name) = value {
-                Form::Name(name.clone())
-            } else {
-                Form::Literal(value.clone())
-            };
-            substitute(&mut own, &contrast.parameter.name, &literal);
+            substitute(&mut own, parameter, &value);
             steps.extend(own);
             observed
         });

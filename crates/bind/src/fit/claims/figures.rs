@@ -9,7 +9,7 @@ use proviso_rules::{Expected, Expr, Quantity, Table, Unit, Value};
 use super::super::landmarks::Landmarks;
 use super::super::survey::{amount, overlaid, with};
 use super::super::{Fit, Subject, Trial, schedules};
-use super::flips;
+use super::number;
 use crate::harness::{Harness, Kind, Output, Slot};
 use crate::translate::{Translator, meets};
 
@@ -77,15 +77,34 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Option<Fit> {
         if let Some((call, form)) = steady {
             return Some(trial.fitted(trial.binding(call.clone(), form), figure == former));
         }
+        if let Some((call, scale)) = as_ceiling(trial, figure, &calls) {
+            return Some(trial.fitted(trial.binding(call, OutputBinding::Scaled { scale }), figure == former));
+        }
     }
     None
 }
 
+/// A call in which a count is cut down to the figure, with what each one of it gives.
+fn as_ceiling(trial: &mut Trial<'_, '_>, figure: &Quantity, calls: &[Arguments]) -> Option<(Arguments, Decimal)> {
+    let counts = trial.harness.slots.iter().filter(|slot| slot.is_number() && !slot.holds_money()).collect_vec();
+    let levels =
+        |(call, slot): &(&Arguments, &&Slot)| [1, 2, POWERS[2]].map(|it| with(call, slot.name(), number(it))).to_vec();
+    let is_cut = |seen: &[Observation]| match seen.iter().filter_map(amount).collect_array() {
+        Some([one, two, many]) => {
+            !one.is_zero() && two == one * Decimal::TWO && Some(many) == one.checked_mul(figure.amount())
+        }
+        None => false,
+    };
+    let candidates =
+        calls.iter().cartesian_product(&counts).take(MAX_SETTINGS * 8).filter(|_| figure.amount() > Decimal::TWO);
+    let [one, _, many] =
+        trial.survey.find(candidates, levels, |_, seen| is_cut(seen)).map(|it| levels(&it))?.try_into().ok()?;
+    Some((many, amount(&trial.survey.observe(&[one])[0])?))
+}
+
 /// Round amounts and midnights, under each setting of the switches.
 fn calls(trial: &mut Trial<'_, '_>) -> Vec<Arguments> {
-    let (slots, plain) = (&trial.harness.slots, trial.harness.plain_arguments());
-    let near = flips(slots, &plain).into_iter().map(|flip| overlaid(&plain, &flip));
-    let near = near.filter(|_| !trial.harness.has_fakes).collect_vec();
+    let slots = &trial.harness.slots;
     let at_midnight = |mut setting: Arguments| {
         for value in setting.values_mut() {
             if let CodeValue::Instant(instant) = value {
@@ -94,8 +113,7 @@ fn calls(trial: &mut Trial<'_, '_>) -> Vec<Arguments> {
         }
         setting
     };
-    let explored = trial.settings().iter().cloned();
-    let settings = [plain].into_iter().chain(near).chain(explored).flat_map(|it| [at_midnight(it.clone()), it]);
+    let settings = trial.settings_and_flips().into_iter().flat_map(|it| [at_midnight(it.clone()), it]);
     let amounts = slots.iter().filter(|slot| slot.is_number() || slot.kind == Kind::Duration).collect_vec();
     let all_at = |power| amounts.iter().map(|slot| (slot.name().to_owned(), round(slot, power))).collect::<Arguments>();
     let one_large = amounts

@@ -2,18 +2,19 @@
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeValue, Decimal, Observation};
-use proviso_rules::{Gist, Quantity};
+use proviso_rules::{Gist, Mention, Operator, Quantity};
 
 use super::super::explore::days_from_plain;
-use super::super::landmarks::Landmarks;
+use super::super::landmarks::{CLOSE, Landmarks};
 use super::super::survey::{amount, overlaid, single};
 use super::super::{Fit, Trial, slot_scales};
 use super::naming::Wording;
-use super::{Pair, RELATED, differ, flips, number, returns};
+use super::{Pair, RELATED, ample, differ, flips, number, returns};
 use crate::harness::{Harness, Kind, Output, Slot};
 
 const MAX_PAIRS: usize = 1500;
-const TIME_WORDS: [&str; 9] = ["when", "ago", "old", "late", "later", "early", "earlier", "recent", "recently"];
+const TIME_WORDS: [&str; 10] =
+    ["when", "time", "ago", "old", "late", "later", "early", "earlier", "recent", "recently"];
 
 /// How a sentence's words meet a function's slots.
 struct Roles<'h> {
@@ -29,6 +30,8 @@ struct Roles<'h> {
 enum Evidence<'h> {
     /// It gives one of these.
     Figures(Vec<Decimal>),
+    /// It gives one of these for the subject, and not without it.
+    Brings(Vec<Decimal>),
     /// Its name is the sentence's word for the result.
     Name,
     /// The subject changes its result.
@@ -39,7 +42,10 @@ enum Evidence<'h> {
 
 pub fn suits(gist: &Gist, harness: &Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> bool {
     match gist {
-        Gist::Best { among, nearby } => output.is_number() && !rivals(harness, [among, nearby]).is_empty(),
+        Gist::Best { among, nearby } => {
+            output.slot.as_ref().is_some_and(|it| it.values().is_empty() && it.kind != Kind::Text)
+                && !rivals(harness, [among, nearby]).is_empty()
+        }
         _ => Roles::cast(gist, harness, output, landmarks).is_some(),
     }
 }
@@ -75,6 +81,22 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
         Evidence::Date(date) => {
             pairs = matters(&|_| [-14_600, 800].map(|days| single(date.name(), days_from_plain(days))).into(), pairs);
         }
+        Evidence::Brings(figures) => {
+            let shows = |seen: &Observation| amount(seen).is_some_and(|it| figures.contains(&it));
+            let undone = |(name, value): (&String, &CodeValue)| match value {
+                CodeValue::Seconds(at) => (name.clone(), CodeValue::Seconds(at * Decimal::from(4))),
+                CodeValue::Number(at) => (name.clone(), CodeValue::Number(at * Decimal::from(4))),
+                _ => (name.clone(), CodeValue::Bool(false)),
+            };
+            let calls = |pair: &Pair| {
+                let without = pair.subject.iter().map(undone).collect();
+                pair.calls().into_iter().flat_map(|call| [overlaid(&call, &without), call]).collect()
+            };
+            let is_brought = |seen: &[Observation]| returns(&seen[0]) && !shows(&seen[0]) && shows(&seen[1]);
+            let bringing = trial.survey.filter(&pairs, |it| calls(it), |_, seen| seen.chunks(2).any(is_brought));
+            let subject = bringing.into_iter().map(|pair| pair.subject.clone()).all_equal_value().ok()?;
+            pairs.retain(|pair| pair.subject == subject);
+        }
         Evidence::Figures(figures) => {
             let shows = |seen: &Observation| amount(seen).is_some_and(|it| figures.contains(&it));
             pairs = trial.survey.filter(pairs, Pair::calls, |_, seen| seen.iter().any(shows));
@@ -104,7 +126,7 @@ pub(super) fn fit_best(trial: &mut Trial<'_, '_>, texts: [&str; 2]) -> Option<Fi
     }
     let alone =
         |pair: &Pair| [&pair.sides[0], &pair.subject, &pair.sides[1]].map(|it| overlaid(&pair.setting, it)).into();
-    let is_ordered = |_: &Pair, seen: &[Observation]| match seen.iter().filter_map(amount).collect_array() {
+    let is_ordered = |_: &Pair, seen: &[Observation]| match seen.iter().filter(|it| returns(it)).collect_array() {
         Some([neither, greater, lesser]) => {
             neither < lesser && lesser <= greater || neither > lesser && lesser >= greater
         }
@@ -117,8 +139,10 @@ pub(super) fn fit_best(trial: &mut Trial<'_, '_>, texts: [&str; 2]) -> Option<Fi
 /// The pairs of switches of which each text names one.
 fn rivals<'h>(harness: &'h Harness<'_>, texts: [&str; 2]) -> Vec<[&'h Slot; 2]> {
     let [among, nearby] = texts.map(Wording::new);
-    let named =
-        harness.slots.iter().filter(|slot| slot.is_option() && slot.list.is_none() && !nearby.values(slot).is_empty());
+    let switches = harness.slots.iter().filter(|slot| slot.is_option() && slot.list.is_none()).collect_vec();
+    // In a function of two yes/nos, naming one is enough.
+    let are_alone = switches.len() == 2 && switches.iter().all(|slot| slot.is_flag());
+    let named = switches.into_iter().filter(|slot| are_alone || !nearby.values(slot).is_empty());
     named.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().any(|it| !among.values(it).is_empty())).collect()
 }
 
@@ -143,24 +167,41 @@ impl<'h> Roles<'h> {
         }
 
         let shown = shown(figures, output, landmarks);
-        let spare = slots.iter().filter(|slot| {
+        let is_spare = |slot: &&Slot| {
             let cast = factors.iter().chain(conditions.iter().map(|(slot, _)| slot));
             slot.is_flag() && slot.is_option() && !cast.map(|it| it.name()).contains(slot.name())
-        });
-        // With a figure to go by, the only yes/no that is left is the word that no name matches.
-        match spare.exactly_one().ok().filter(|_| !shown.is_empty()) {
-            Some(spare) if factors.is_empty() && !conditions.is_empty() => factors.push(spare),
-            Some(spare) if conditions.is_empty() => conditions.push((spare, CodeValue::Bool(true))),
+        };
+        let spare = slots.iter().filter(is_spare).collect_vec();
+        let is_result = output.slot.as_ref().is_some_and(|it| Wording::new(result).covers(&it.own_name));
+        let mut subjects = Vec::new();
+        match (&spare[..], factors.is_empty(), conditions.is_empty()) {
+            // With a figure to go by, the only yes/no that is left is the word that no name matches.
+            ([only], true, false) if !shown.is_empty() => factors.push(only),
+            ([only], false, true)
+                if !is_result && (!shown.is_empty() || landmarks.kinship() >= CLOSE && !output.is_number()) =>
+            {
+                conditions.push((only, CodeValue::Bool(true)));
+            }
+            // Of several, it is the one that brings the figure about.
+            (_, false, true) if !shown.is_empty() => {
+                subjects.extend(spare.iter().map(|it| single(it.name(), CodeValue::Bool(true))))
+            }
+            // "Within an hour it costs nothing, whatever the table says."
+            (_, true, true) if shown.contains(&Decimal::ZERO) && factor.has_any(&["whatever", "regardless"]) => {
+                subjects = within(figures, slots, landmarks);
+                factors.extend(slots.iter().filter(|slot| slot.is_option()));
+            }
             _ => {}
         }
         factors.retain(|slot| !slot.unread);
         let is_discrete = !output.is_number() || factors.iter().all(|slot| !slot.values().is_empty());
         let evidence = match date.filter(|_| is_timed) {
             _ if factors.is_empty() => return None,
-            _ if !shown.is_empty() && !conditions.is_empty() => Evidence::Figures(shown),
+            _ if !subjects.is_empty() && landmarks.kinship() >= RELATED => Evidence::Brings(shown),
+            _ if shown.iter().any(|it| *it > Decimal::ONE) && !conditions.is_empty() => Evidence::Figures(shown),
             _ if landmarks.kinship() < RELATED => return None,
             Some(date) => Evidence::Date(date),
-            _ if output.slot.as_ref().is_some_and(|it| Wording::new(result).covers(&it.own_name)) => Evidence::Name,
+            _ if is_result => Evidence::Name,
             _ if is_discrete && !conditions.is_empty() => Evidence::Subject,
             _ => return None,
         };
@@ -169,15 +210,38 @@ impl<'h> Roles<'h> {
             .into_iter()
             .sorted()
             .map(|(name, values)| values.into_iter().map(|value| (name.clone(), value)).collect_vec());
-        let subjects = choices.multi_cartesian_product().map(Arguments::from_iter).collect();
+        if !matches!(evidence, Evidence::Brings(_)) {
+            subjects = choices.multi_cartesian_product().map(Arguments::from_iter).collect();
+        }
         Some(Self { subjects, factors: factors.into_iter().unique_by(|it| it.name()).collect(), named, evidence })
     }
 }
 
 /// The results that would be one of the sentence's figures.
-fn shown(figures: &[Quantity], output: &Output, landmarks: &Landmarks<'_>) -> Vec<Decimal> {
-    let held = figures.iter().filter(|figure| landmarks.has(figure)).cartesian_product(&output.slot);
-    held.flat_map(|(figure, slot)| slot_scales(slot, &figure.unit).into_iter().map(|it| it * figure.amount())).collect()
+fn shown(figures: &[Mention], output: &Output, landmarks: &Landmarks<'_>) -> Vec<Decimal> {
+    let held = figures.iter().map(|it| &it.figure).filter(|figure| figure.base.is_zero() || landmarks.has(figure));
+    let scaled = |(figure, slot): (&Quantity, &Slot)| {
+        let scales = if figure.base.is_zero() && slot.is_number() {
+            vec![Decimal::ONE]
+        } else {
+            slot_scales(slot, &figure.unit)
+        };
+        scales.into_iter().map(|scale| scale * figure.amount()).collect_vec()
+    };
+    held.cartesian_product(&output.slot).flat_map(scaled).collect()
+}
+
+/// Each amount at half of the sentence's one upper bound.
+fn within(figures: &[Mention], slots: &[Slot], landmarks: &Landmarks<'_>) -> Vec<Arguments> {
+    let bound = figures.iter().filter(|it| it.operator.is_some()).exactly_one().ok();
+    let bound =
+        bound.filter(|it| matches!(it.operator, Some(Operator::AtMost | Operator::Less)) && landmarks.has(&it.figure));
+    let half = |(slot, Mention { figure, .. }): (&Slot, &Mention)| {
+        let half = figure.amount() * slot_scales(slot, &figure.unit).first()? / Decimal::TWO;
+        let value = if slot.kind == Kind::Duration { CodeValue::Seconds(half) } else { CodeValue::Number(half.ceil()) };
+        Some(single(slot.name(), value))
+    };
+    slots.iter().cartesian_product(bound).filter_map(half).collect()
 }
 
 /// The pairs of values that a factor is tried with.
@@ -193,14 +257,4 @@ fn sides(slot: &Slot, named: &[CodeValue]) -> Vec<[Arguments; 2]> {
         }
     };
     pairs.into_iter().map(|pair| pair.map(|value| single(slot.name(), value))).collect()
-}
-
-/// Amounts so large that a factor of 100 is only a part of them, with the other factors at nothing.
-fn ample(harness: &Harness<'_>, factors: &[&Slot]) -> Arguments {
-    let level = |slot: &Slot| match slot.words.iter().any(|word| ["pct", "percent"].contains(&word.as_str())) {
-        _ if factors.iter().any(|it| it.name() == slot.name()) => 0,
-        true => 10,
-        false => 2000,
-    };
-    harness.slots.iter().filter(|slot| slot.is_number()).map(|it| (it.name().into(), number(level(it)))).collect()
 }

@@ -7,8 +7,10 @@ mod bans;
 mod exclusions;
 mod figures;
 mod indifference;
+mod levels;
 mod limits;
 mod naming;
+mod ownership;
 
 use std::rc::Rc;
 
@@ -21,7 +23,7 @@ use super::survey::{overlaid, single};
 use super::{Approach, Fit, Subject, Trial, edges};
 use crate::harness::{Harness, Output, Slot};
 use crate::reach::MAX_DEPTH;
-use crate::translate::same;
+use crate::translate::{ACCEPTED, REJECTED, same};
 
 /// Functions that are probed for one claim.
 const MAX_APPROACHES: usize = 3;
@@ -85,9 +87,11 @@ fn outputs(
         Gist::Threshold | Gist::Total => edges::suits(subject, harness, output, landmarks).is_ok(),
         Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, harness, output, landmarks),
         Gist::Exclusion { record } => !exclusions::marks(record, harness, landmarks).is_empty(),
+        Gist::Edge | Gist::Margin => levels::suits(subject, harness, output, landmarks),
         _ if landmarks.kinship() < RELATED => false,
         Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, harness, output, landmarks),
-        Gist::Ban { .. } | Gist::SelfDealing => bans::suits(subject, harness, output),
+        Gist::Ban { .. } => bans::suits(subject, harness, output),
+        Gist::OwnOnly { .. } | Gist::SelfDealing => ownership::suits(gist, harness, output),
     };
     let mut outputs = harness.outputs.iter().positions(suits).collect_vec();
     // A value's driver sees refusals too.
@@ -108,7 +112,10 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
         Gist::Best { among, nearby } => indifference::fit_best(trial, [among, nearby]),
         Gist::Exclusion { record } => exclusions::fit(trial, record),
         Gist::Ban { permitted } => bans::fit(trial, permitted),
-        Gist::SelfDealing => bans::fit_self_dealing(trial),
+        Gist::OwnOnly { who } => ownership::fit_own_only(trial, who),
+        Gist::SelfDealing => ownership::fit_self_dealing(trial),
+        Gist::Edge => levels::fit_edge(trial),
+        Gist::Margin => levels::fit_margin(trial),
     }
 }
 
@@ -149,11 +156,42 @@ fn flips<'s>(slots: impl IntoIterator<Item = &'s Slot>, setting: &Arguments) -> 
     slots.into_iter().filter(|slot| !slot.unread).flat_map(others).collect()
 }
 
+/// Amounts so large that a factor of 100 is only a part of them, with the other factors at nothing.
+fn ample(harness: &Harness<'_>, factors: &[&Slot]) -> Arguments {
+    let level = |slot: &Slot| match slot.words.iter().any(|word| ["pct", "percent"].contains(&word.as_str())) {
+        _ if factors.iter().any(|it| it.name() == slot.name()) => 0,
+        true => 10,
+        false => 2000,
+    };
+    harness.slots.iter().filter(|slot| slot.is_number()).map(|it| (it.name().into(), number(level(it)))).collect()
+}
+
+fn allows(seen: &Observation) -> Option<bool> {
+    match seen {
+        Observation::Returned(value) => Some(*value != Some(CodeValue::Bool(false))),
+        Observation::Refused(_) => Some(false),
+        _ => None,
+    }
+}
+
+fn verdict(output: &Output) -> OutputBinding {
+    let answers = [(ACCEPTED.into(), CodeValue::Bool(true)), (REJECTED.into(), CodeValue::Bool(false))];
+    if output.slot.is_some() { OutputBinding::Choices(answers.into()) } else { OutputBinding::Refusal }
+}
+
 fn number(amount: i64) -> CodeValue {
     CodeValue::Number(amount.into())
 }
 
 impl Trial<'_, '_> {
+    /// What was explored, and for a function without fakes each switch by itself too.
+    fn settings_and_flips(&mut self) -> Vec<Arguments> {
+        let plain = self.harness.plain_arguments();
+        let near = flips(self.harness.slots.iter().filter(|_| !self.harness.has_fakes), &plain);
+        let near = [Arguments::new()].into_iter().chain(near).map(|flip| overlaid(&plain, &flip));
+        near.chain(self.settings().iter().cloned()).unique().collect()
+    }
+
     fn fitted(&self, binding: Binding, departs: bool) -> Fit {
         Fit { binding, departs, rows: self.subject.table.rows.iter().map(|row| row.label.clone()).collect() }
     }

@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 use proviso_domain::Decimal;
-use proviso_rules::{Gist, Operator, Outcome, Reading, ReadingKind, Table, Type, Unit};
+use proviso_rules::{Gist, Operator, Outcome, Quantity, Reading, ReadingKind, Table, Type, Unit};
 use proviso_words::{stem, stems, words};
 
 use super::super::draft::Condition;
 use super::{Reader, literal, name, quotes, text};
-use crate::tokens::{Figure, Role, has_any, position};
+use crate::figures;
+use crate::tokens::{Figure, Role, Token, has_any, position};
 
 /// Wording that puts a bound above whatever else applies.
 const ABSOLUTE: [&str; 4] = [
@@ -49,7 +50,7 @@ pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
             Some(_) => {}
         }
     }
-    claims.extend(limit_by_input(reader));
+    claims.extend(limit_by_input(reader).into_iter().chain(margin(reader)));
     claims
 }
 
@@ -80,6 +81,11 @@ fn of_figure(reader: &Reader<'_>, (cell, at): (usize, usize), figure: &Figure) -
         reader.table(&format!("{input} {what}"), Type::Any, vec![row])
     };
     let mut claims = vec![(Gist::Threshold, threshold("threshold"))];
+    if clear && !is_amended {
+        let other = if matches!(operator, Operator::AtMost | Operator::Greater) { -Decimal::ONE } else { Decimal::ONE };
+        let name = format!("{input} at its threshold");
+        claims.push((Gist::Edge, level(reader, &name, &input, &figure.quantity, [Decimal::ZERO, other])));
+    }
     let next = reader.later().next().filter(|it| it.paragraph == sentence.paragraph && it.figures().next().is_none());
     if let Some(about) = [sentence].into_iter().chain(next).find(|it| !it.is_row() && has_any(&it.cells[0], &IN_PARTS))
     {
@@ -90,6 +96,43 @@ fn of_figure(reader: &Reader<'_>, (cell, at): (usize, usize), figure: &Figure) -
     }
     claims.extend(bounds(reader, at, figure, operator));
     claims
+}
+
+/// The result is the same at two neighbouring values, which are so many steps from the figure.
+fn level(reader: &Reader<'_>, name: &str, input: &str, figure: &Quantity, steps: [Decimal; 2]) -> Table {
+    let step = if matches!(figure.unit, Unit::Money(_)) { Decimal::new(1, 2) } else { figure.unit.size() };
+    let bound = |own: Decimal, other: Decimal| {
+        let operator = if own < other { Operator::AtLeast } else { Operator::AtMost };
+        Condition::Bound {
+            input: input.into(),
+            operator,
+            figure: figure.unit.of(figure.base + step * own),
+            clear: true,
+        }
+    };
+    let conditions = vec![bound(steps[0], steps[1]), bound(steps[1], steps[0])];
+    reader.table(name, Type::Any, vec![(conditions, Outcome::UnchangedBy(input.into()))])
+}
+
+/// "Each page over 20", "every page after the twentieth".
+fn margin(reader: &Reader<'_>) -> Option<(Gist, Table)> {
+    let tokens = reader.prose();
+    let (at, count) = tokens.iter().positions(|token| token.is("each|every")).find_map(|at| {
+        let count = match &tokens[at + 1..] {
+            [_, Token::Figure(Figure { quantity, role: Role::Bound { operator: Operator::Greater, .. } }), ..] => {
+                quantity.amount()
+            }
+            [_, after, the, ordinal, ..] if after.is("after|beyond") && the.is("the") => {
+                figures::ordinal(ordinal)?.into()
+            }
+            _ => return None,
+        };
+        Some((at, count))
+    })?;
+    let (noun, steps) = (tokens[at + 1].word(), [Decimal::ONE, Decimal::TWO]);
+    let mut table = level(reader, &format!("each further {noun}"), noun, &Unit::Plain.of(count), steps);
+    table.output.name = "what the last one adds".into();
+    Some((Gist::Margin, table))
 }
 
 /// The figure as a floor or a ceiling on a result.

@@ -5,14 +5,17 @@ use proviso_rules::{Gist, OWN, Outcome, SIDES, Table, Type};
 use proviso_words::words;
 
 use super::super::draft::Condition;
-use super::Reader;
+use super::{Reader, quotes, text};
 use crate::outline::pattern;
 use crate::sentences::Sentence;
 use crate::tokens::has_any;
 
 pattern!(FORBIDDEN, r"(?i)^\W*(no|n|never|nothing|none|denied|not (permitted|allowed)|cannot|may not|[✗✘❌])?\W*$");
 pattern!(GRANTED, r"(?i)^\W*(yes|y|any|all|allowed|permitted|unlimited|no limit|without limit)\b|[✓✔✅]");
-pattern!(FOR_OWNERS, r"(?i)\b(their|its|his|her) own\b|^own\b|\btheirs\b");
+pattern!(
+    FOR_OWNERS,
+    r"(?i)\b(their|its|his|her) own\b|^own\b|\btheirs\b|\b(where|which|that) they (work|manage|run|own)\b|\bwho owns\b"
+);
 pattern!(OTHERWISE, r"(?i)\b(or|plus|and any)\b");
 
 const MAX_CELLS: usize = 200;
@@ -20,7 +23,7 @@ const ONESELF: [&str; 4] =
     ["their|his|her own", "themselves|themself|himself|herself", "the person who", "the same person"];
 
 pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
-    self_dealing(reader).into_iter().chain(bans(reader)).collect()
+    [self_dealing(reader), own_only(reader), bans(reader)].into_iter().flatten().collect()
 }
 
 fn self_dealing(reader: &Reader<'_>) -> Option<(Gist, Table)> {
@@ -32,6 +35,29 @@ fn self_dealing(reader: &Reader<'_>) -> Option<(Gist, Table)> {
         .then(|| (Gist::SelfDealing, reader.table("not on their own", Type::Verdict, vec![row])))
 }
 
+/// A row with a cell such as "their own branch", or a sentence that says "only" of the same.
+fn own_only(reader: &Reader<'_>) -> Option<(Gist, Table)> {
+    let (own, tokens) = (reader.sentence(), reader.prose());
+    let who = if own.is_row() {
+        let is_for_owners = |cell: &str| FOR_OWNERS.is_match(cell) && !OTHERWISE.is_match(cell);
+        // With a column for each action, the function's name would have to say which it is.
+        let is_one = own.statement.cells().all(|cell| !is_forbidden(cell));
+        own.statement.cells().next().filter(|_| is_one && own.statement.cells().skip(1).any(is_for_owners))?.into()
+    } else {
+        let is_limited = has_any(tokens, &["only"]) && FOR_OWNERS.is_match(&own.requirement.quote);
+        let end = tokens.windows(2).position(|pair| pair[0].is(",|;") && pair[1].is("or|and|but|while"));
+        let before = reader.previous().filter(|_| tokens.first().is_some_and(|it| it.is("both|they|either|neither")));
+        is_limited
+            .then(|| format!("{} {}", quotes(before.into_iter()), text(&tokens[..end.unwrap_or(tokens.len())])))?
+    };
+    let row = (vec![Condition::Flag(OWN.into(), false)], Outcome::Rejected(None));
+    Some((Gist::OwnOnly { who }, reader.table("only their own", Type::Verdict, vec![row])))
+}
+
+fn is_forbidden(cell: &str) -> bool {
+    !cell.trim().is_empty() && FORBIDDEN.is_match(cell)
+}
+
 /// Read at a table's first row.
 fn bans(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let (first, header) = (reader.sentence(), reader.sentence().statement.header?);
@@ -41,35 +67,21 @@ fn bans(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let rows = reader.sentences[reader.at..].iter().take_while(|it| it.is_read_with(first)).collect_vec();
     let cells = |row: &Sentence<'_>| row.statement.cells().skip(1).map(str::to_owned).collect_vec();
     let all = rows.iter().flat_map(|row| cells(row)).collect_vec();
-    let is_forbidden = |cell: &str| !cell.trim().is_empty() && FORBIDDEN.is_match(cell);
-    let is_for_owners = |cell: &str| FOR_OWNERS.is_match(cell) && !OTHERWISE.is_match(cell);
     if all.len() > MAX_CELLS || !all.iter().any(|cell| GRANTED.is_match(cell)) {
         return None;
     }
     let member = |text: &str| words(text).join(" ");
-    // Without a plain "no", the columns are the terms of one permission.
-    let is_one = !all.iter().any(|cell| is_forbidden(cell));
-    let titles = header.iter().skip(1).map(|title| member(&title.text)).collect_vec();
-    let columns = if is_one { vec![titles.join(" ")] } else { titles };
-
+    let columns = header.iter().skip(1).map(|title| member(&title.text)).collect_vec();
     let (mut bans, mut cites, mut permitted) = (Vec::new(), Vec::new(), Vec::new());
     for row in &rows {
         let who = member(row.statement.cells().next()?);
-        let cells = if is_one { vec![cells(row).join("; ")] } else { cells(row) };
-        let picked = |is_picked: &dyn Fn(&str) -> bool| {
-            columns.iter().zip(&cells).filter(|(_, cell)| is_picked(cell)).map(|(it, _)| it.clone()).collect_vec()
-        };
-        permitted.extend(picked(&|cell| !is_forbidden(cell)).into_iter().map(|column| [who.clone(), column]));
-        for (banned, stranger) in [(picked(&is_forbidden), None), (picked(&is_for_owners), Some(false))] {
-            let sides = SIDES
-                .into_iter()
-                .zip([vec![who.clone()], banned.clone()])
-                .map(|(side, it)| Condition::Kind(side.into(), it));
-            let conditions = sides.chain(stranger.map(|own| Condition::Flag(OWN.into(), own))).collect();
-            if !banned.is_empty() {
-                bans.push((conditions, Outcome::Rejected(None)));
-                cites.push(row.requirement.id.clone());
-            }
+        let (banned, open): (Vec<_>, Vec<_>) = columns.iter().zip(cells(row)).partition(|(_, cell)| is_forbidden(cell));
+        permitted.extend(open.into_iter().map(|(column, _)| [who.clone(), column.clone()]));
+        if !banned.is_empty() {
+            let members = [vec![who], banned.into_iter().map(|(column, _)| column.clone()).collect()];
+            let sides = SIDES.into_iter().zip(members).map(|(side, members)| Condition::Kind(side.into(), members));
+            bans.push((sides.collect(), Outcome::Rejected(None)));
+            cites.push(row.requirement.id.clone());
         }
     }
     let mut table = reader.table("permissions", Type::Verdict, bans);

@@ -3,20 +3,22 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use proviso_rules::{Gist, Table, Type};
+use proviso_domain::Decimal;
+use proviso_rules::{Gist, Mention, Table, Type, Unit};
 
 use super::super::phrases::phrases;
 use super::{NEIGHBOURS, Reader, name, quotes, text};
-use crate::tokens::{Token, has_any, position};
+use crate::tokens::{Figure, Role, Token, has_any, position};
 
 /// What makes no difference follows these.
-const WHATEVER: [&str; 6] = [
+const WHATEVER: [&str; 7] = [
     "regardless|irrespective|independently of",
     "no matter",
     "whether or not",
     "even if|when|though|where|for|on|during|with",
     "not affected|changed|reduced|increased|extended|altered by",
     "whatever|however|whichever",
+    "at any time|hour|age",
 ];
 /// It precedes these, and the result follows.
 const NO_EFFECT: [&str; 4] = [
@@ -35,7 +37,8 @@ const LEFT_OUT: [&str; 6] = [
     "count|counts for nothing",
 ];
 const LEAVING_OUT: [&str; 3] = ["leaving out", "excluding|ignoring|skipping|disregarding", "not counting|including"];
-const ONLY_THE_BEST: [&str; 6] = [
+const ONLY_THE_BEST: [&str; 7] = [
+    "get|gets|receive|receives the earlier|earliest|longer|longest|higher|better|larger|cheaper|lower",
     "the highest|higher|best|better|greatest|greater|largest|larger one|single|of|applies|that",
     "never|not add|added|stack|stacked|combine|combined|cumulative",
     "not be added|stacked|combined",
@@ -43,6 +46,8 @@ const ONLY_THE_BEST: [&str; 6] = [
     "not get|receive both",
     "only the highest|higher|best|better|greatest|greater|largest|larger",
 ];
+const EFFECTS: &str =
+    "changes|affects|alters|extends|restarts|resets|reduces|increases|raises|lowers|shortens|overrides";
 const PRONOUNS: &str = "it|this|that|they|these|those|which";
 
 pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
@@ -52,6 +57,12 @@ pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
 fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let tokens = reader.prose();
     let (factor, aside, result) = match (cue(tokens, &NO_EFFECT), cue(tokens, &WHATEVER)) {
+        // "No coupon reduces it."
+        _ if let Some(at) = (0..tokens.len())
+            .find(|at| tokens[*at].is("no") && tokens.get(at + 2).is_some_and(|it| it.is(EFFECTS))) =>
+        {
+            (at + 1..at + 2, at..at + 3, &tokens[at + 3..clause_end(tokens, at)])
+        }
         (Some(cue), _) => {
             let result = &tokens[cue.end..clause_end(tokens, cue.end)];
             let factor = subject_of(tokens, &cue)?;
@@ -71,7 +82,7 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     if rest.iter().any(|token| token.is("unless|except")) {
         return None;
     }
-    let figures = rest.iter().filter_map(Token::figure).map(|it| it.quantity.clone()).collect();
+    let figures = rest.iter().filter_map(mention).collect();
     // "The count" and "that" are what the sentence before was about.
     let points_back = !result.is_empty() && result.len() <= 2 && result[0].is("the|that|it|this");
     let earlier = reader.previous().filter(|_| points_back).and_then(|it| name(&it.cells[0])).unwrap_or_default();
@@ -79,6 +90,19 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let result = if is_for_some { String::new() } else { format!("{} {earlier}", text(result)) };
     let gist = Gist::Indifference { subject: text(&rest), factor: text(&tokens[factor]), result, figures };
     Some((gist, reader.unchanged_by(&format!("{label} makes no difference"), &label, Type::Any)))
+}
+
+/// Here "one" and "nothing" are figures too.
+fn mention(token: &Token) -> Option<Mention> {
+    let plain = |amount: Decimal| Mention { figure: Unit::Plain.of(amount), operator: None };
+    match token.figure() {
+        Some(Figure { quantity, role: Role::Bound { operator, .. } }) => {
+            Some(Mention { figure: quantity.clone(), operator: Some(*operator) })
+        }
+        Some(figure) => Some(Mention { figure: figure.quantity.clone(), operator: None }),
+        None if token.is("one") => Some(plain(Decimal::ONE)),
+        None => token.is("nothing|free|waived").then(|| plain(Decimal::ZERO)),
+    }
 }
 
 fn exclusion(reader: &Reader<'_>) -> Option<(Gist, Table)> {
@@ -99,7 +123,7 @@ fn exclusion(reader: &Reader<'_>) -> Option<(Gist, Table)> {
 fn best(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     cue(reader.prose(), &ONLY_THE_BEST)?;
     let own = reader.sentence();
-    let before = reader.earlier().take_while(|it| it.paragraph == own.paragraph || it.is_row());
+    let before = reader.earlier().take_while(|it| it.paragraph + 1 >= own.paragraph || it.is_row());
     let among = quotes(before.chain([own]));
     let nearby = quotes(reader.sentences[..=reader.at].iter().rev().take(2 * NEIGHBOURS));
     Some((Gist::Best { among, nearby }, reader.unchanged_by("only the greater counts", "the lesser too", Type::Any)))
