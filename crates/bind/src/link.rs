@@ -94,7 +94,6 @@ impl<'a> Linker<'a> {
     /// The best first. `prose` is the text of the rule's requirements.
     pub fn leads(&self, table: &Table, prose: &str, gist: Option<&Gist>, meanings: &Meanings<'_>) -> Vec<Lead<'a>> {
         let is_claim = gist.is_some();
-        let others = if let Some(Gist::Indifference { figures, .. }) = gist { &figures[..] } else { &[] };
         let (most, worth_trying) = if is_claim { FOR_A_CLAIM } else { FOR_A_RULE };
         let mut leads: BTreeMap<&FunctionId, Lead<'a>> = BTreeMap::new();
         let rarity = |functions: usize| (1.0 + self.index.functions.len() as f64 / functions as f64).ln();
@@ -102,7 +101,7 @@ impl<'a> Linker<'a> {
         for figure in table
             .figures()
             .into_iter()
-            .chain(others.iter().map(|it| &it.figure))
+            .chain(gist.into_iter().flat_map(Gist::figures))
             .filter(|figure| !figure.base.is_zero())
         {
             for spelling in spellings(figure) {

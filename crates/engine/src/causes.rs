@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use proviso_domain::{CaseResult, Finding, Knowledge, Report, RequirementId, ScenarioResult, Suspicion};
+use proviso_domain::{CaseResult, Code, Finding, Report, RequirementId, ScenarioResult, Suspicion};
 use proviso_languages::LanguageError;
+use proviso_review::Rulebook;
 use proviso_rules::{NO, OTHER, Space, Value};
 
 use crate::findings::Judge;
 use crate::plan::{Part, Planned};
+
+const MAX_CALLS_APART: usize = 3;
 
 pub struct Cause<'a> {
     /// Never empty, and the one to show first.
@@ -116,30 +119,31 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// A claim that fails where a rule of the same sentence does is the same finding.
-pub(crate) fn merge_repeats(report: &mut Report, knowledge: &Knowledge) {
-    let is_claim = |finding: &Finding| knowledge.rule(&finding.rule).is_some_and(|rule| rule.is_claim);
-    let mut kept: Vec<Finding> = Vec::new();
-    for finding in std::mem::take(&mut report.findings).into_iter().sorted_by_key(is_claim) {
-        let shares_a_sentence = |other: &Finding| other.quotes.iter().any(|quote| finding.quotes.contains(quote));
-        // Two rows of a table state the edge between them twice.
-        let section = |it: &Finding| {
-            it.quotes.first().and_then(|it| knowledge.requirement(&it.requirement)).map(|it| &it.place.section)
+/// A claim that fails where a rule of the same sentence does, or in a caller of that function, is the same finding.
+pub(crate) fn merge_repeats(report: &mut Report, book: &Rulebook<'_>, code: &Code) {
+    let is_claim = |finding: &Finding| book.get(&finding.rule).is_some_and(|(rule, _)| rule.is_claim);
+    let reached = |finding: &Finding| {
+        let functions =
+            code.function(&finding.function).map(|(index, function)| index.reach(function, MAX_CALLS_APART));
+        functions.into_iter().flatten().map(|function| function.id.clone()).collect_vec()
+    };
+    let section = |it: &Finding| book.requirements.get(&it.quotes.first()?.requirement).map(|it| &it.place.section);
+    let findings = std::mem::take(&mut report.findings).into_iter().map(|finding| (reached(&finding), finding));
+    for (reached, finding) in findings.sorted_by_key(|(reached, finding)| (is_claim(finding), reached.len())) {
+        let is_same = |first: &&mut Finding| {
+            // Two rows of a table state the edge between them twice.
+            let is_twin = section(first) == section(&finding) && first.case.actual == finding.case.actual;
+            let shares_a_sentence = first.quotes.iter().any(|quote| finding.quotes.contains(quote));
+            reached.contains(&first.function) && (shares_a_sentence || is_twin || first.rule == finding.rule)
         };
-        let is_twin = |other: &Finding| section(other) == section(&finding) && other.case.actual == finding.case.actual;
-        let is_same = |other: &&mut Finding| {
-            other.function == finding.function
-                && (other.rule == finding.rule || shares_a_sentence(other) || is_twin(other))
-        };
-        match kept.iter_mut().filter(|_| is_claim(&finding)).find(is_same) {
+        match report.findings.iter_mut().filter(|_| is_claim(&finding)).find(is_same) {
             Some(first) => {
                 first.failing_cases += finding.failing_cases;
                 first.scenarios.extend(finding.scenarios);
             }
-            None => kept.push(finding),
+            None => report.findings.push(finding),
         }
     }
-    report.findings = kept;
 }
 
 impl<'a> Failure<'a> {

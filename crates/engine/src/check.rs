@@ -201,7 +201,7 @@ impl Testing<'_> {
             for (probed, outcomes) in probed.iter_mut().zip(run.outcomes) {
                 judge(probed, outcomes, &book, knowledge, bench, &mut report)?;
             }
-            merge_repeats(&mut report, knowledge);
+            merge_repeats(&mut report, &book, code);
             let agreeing = report.cases().filter(|case| case.verdict == Verdict::Agrees).count();
             Ok((format!("{agreeing} of {} agree", counted(report.cases().count(), "case")), run.files))
         })?;

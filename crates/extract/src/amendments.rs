@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use proviso_domain::{Decimal, RequirementId};
-use proviso_rules::{Quantity, Unit};
+use proviso_rules::{Operator, Quantity, Unit};
 use proviso_words::stems;
 
 use crate::outline::{Purpose, pattern};
@@ -48,6 +48,8 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
     let postings: HashMap<&String, Vec<usize>> =
         words.iter().enumerate().flat_map(|(index, own)| own.iter().map(move |word| (word, index))).into_group_map();
     let weight = |word: &String| 1.0 / (postings.get(word).map_or(2, Vec::len).saturating_sub(1).max(1) as f64).sqrt();
+    let called =
+        sentences.iter().enumerate().flat_map(|(at, it)| names(it).map(move |name| (name, at))).into_group_map();
     let mut amendments = Vec::new();
     for (index, note) in sentences
         .iter()
@@ -65,9 +67,7 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             .filter_map(|word| postings.get(word))
             .filter(|found| found.len() <= MAX_POSTINGS)
             .flatten();
-        let pointed_at = (0..sentences.len()).filter(|other| {
-            !references.is_empty() && references.iter().any(|reference| is_called(&sentences[*other], reference))
-        });
+        let pointed_at = references.iter().filter_map(|reference| called.get(reference)).flatten().copied();
         let plausible = sharing.copied().chain(pointed_at).sorted().dedup().collect_vec();
         for figure in new.iter().filter(|figure| !is_kept(&note.cells[0], figure)) {
             let direction = direction(&note.cells[0], figure);
@@ -89,15 +89,17 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
             });
             let score = |((other, cell, at), stated): &(Address, &Figure)| {
                 let (target, near) = (&sentences[*other], words_near(&sentences[*other], *cell, *at));
+                let carried =
+                    if target.cells[0].first().is_some_and(|it| it.is("it|they|this|that")) { 1.0 } else { 0.4 };
                 let shared = words[index].iter().filter(|word| word.starts_with(char::is_alphabetic)).map(|word| {
                     let closeness =
                         f64::from(u8::from(words[*other].contains(word)) + u8::from(near.contains(word))) / 2.0;
                     // "Each further one costs $5" has its subject in the sentence before.
                     let before = other.checked_sub(1).filter(|it| sentences[*it].paragraph == target.paragraph);
                     let is_carried = before.is_some_and(|it| words[it].contains(word));
-                    closeness.max(if is_carried { 0.4 } else { 0.0 }) * weight(word)
+                    closeness.max(if is_carried { carried } else { 0.0 }) * weight(word)
                 });
-                let pointed_at = references.iter().any(|reference| is_called(target, reference));
+                let pointed_at = names(target).any(|name| references.contains(&name));
                 let is_repeated =
                     |it: &Figure| new.iter().any(|own| own != figure && own.quantity.base == it.quantity.base);
                 let echoed = target.figures().any(|(.., it)| is_repeated(it));
@@ -183,11 +185,12 @@ fn is_logged(sentence: &Sentence<'_>) -> bool {
     sentence.statement.section.purpose == Purpose::History
 }
 
-fn is_called(sentence: &Sentence<'_>, reference: &str) -> bool {
-    let names = [sentence.statement.label, sentence.requirement.id.as_str()].into_iter();
+/// The numbers and ids by which a note may point at it.
+fn names<'s>(sentence: &'s Sentence<'_>) -> impl Iterator<Item = &'s str> {
     let opening = sentence.statement.passage().text.split(' ').next();
-    let mut names = names.chain(opening).chain(sentence.statement.section.path.last().map(String::as_str));
-    names.any(|name| REFERENCE.find(name).is_some_and(|own| own.as_str() == reference))
+    let names = [sentence.statement.label, sentence.requirement.id.as_str()].into_iter().chain(opening);
+    let names = names.chain(sentence.statement.section.path.last().map(String::as_str));
+    names.filter_map(|name| Some(REFERENCE.find(name)?.as_str()))
 }
 
 fn can_replace(new: &Figure, stated: &Figure) -> bool {
@@ -239,10 +242,16 @@ fn direction(tokens: &[Token], figure: &Figure) -> Option<Ordering> {
     })
 }
 
-/// A figure is seldom changed out of all recognition.
+/// A figure is seldom changed out of all recognition, or from a floor into a ceiling.
 fn likelihood(new: &Figure, stated: &Figure) -> f64 {
     let (low, high) = (new.quantity.base.min(stated.quantity.base), new.quantity.base.max(stated.quantity.base));
-    [(2, 1.0), (4, 0.7)].into_iter().find(|(times, _)| high <= low * Decimal::from(*times)).map_or(0.45, |(_, it)| it)
+    let near = [(2, 1.0), (4, 0.7)].into_iter().find(|(times, _)| high <= low * Decimal::from(*times));
+    let is_opposite = matches!(
+        (new.role, stated.role),
+        (Role::Bound { operator: Operator::AtMost, .. }, Role::Bound { operator: Operator::AtLeast, .. })
+            | (Role::Bound { operator: Operator::AtLeast, .. }, Role::Bound { operator: Operator::AtMost, .. })
+    );
+    near.map_or(0.45, |(_, it)| it) * if is_opposite { 0.6 } else { 1.0 }
 }
 
 /// The words that speak of this figure rather than of another in the same sentence or row.

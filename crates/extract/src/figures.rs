@@ -84,7 +84,11 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
         if aged.is_some() && quantity.unit == Unit::Plain {
             quantity.unit = Unit::Named("years".into());
         }
-        let after = bound_after(&pieces[at..]);
+        // "Ten days late or less."
+        let is_aside = pieces.get(at).is_some_and(|it| it.is("late|early|old|overdue|long|ahead|away|ago|notice"));
+        let after = bound_after(&pieces[at..]).or_else(|| {
+            bound_after(pieces.get(at + 1..).filter(|_| is_aside)?).map(|(role, length)| (role, length + 1))
+        });
         at += after.map_or(0, |(_, length)| length);
         let role = after
             .map(|(role, _)| role)

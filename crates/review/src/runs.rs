@@ -6,8 +6,8 @@ use itertools::Itertools;
 use jiff::civil::Date;
 use proviso_domain::{Author, Decision, Finding, FindingId, Knowledge, Mark, Oracle, Report, Scenario, TriageSubject};
 
-use crate::basis::refresh;
-use crate::rule_basis_in;
+use crate::analysis::rule_basis;
+use crate::basis::{by_id, refresh};
 
 /// Of one scenario. A few show a cause as well as many.
 const MAX_FOUND_CASES: usize = 5;
@@ -46,7 +46,8 @@ fn take_claims(current: &mut Knowledge, run: &Knowledge) {
     let known: HashSet<_> = current.rules.iter().map(|rule| rule.id.clone()).collect();
     // A sentence that was edited meanwhile may claim something else.
     let new = run.rules.iter().filter(|rule| rule.is_claim && !known.contains(&rule.id));
-    let new = new.filter(|rule| rule_basis_in(current, rule) == rule.review.basis).cloned().collect_vec();
+    let requirements = by_id(&current.requirements);
+    let new = new.filter(|rule| rule_basis(rule, &requirements) == rule.review.basis).cloned().collect_vec();
     current.rules.extend(new);
 }
 

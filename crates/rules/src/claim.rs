@@ -33,7 +33,7 @@ pub enum Gist {
     /// The figure itself is on the side where the result is level, although it slopes on the other.
     Edge,
     /// Each unit past a figure has a price of its own, so the first of them costs what the second does.
-    Margin,
+    Margin { figure: Quantity },
     /// Nothing takes the result past a figure, or at least nothing that comes `before` it.
     Bound { before: Option<String>, after: String },
     /// A limit comes last, so the result reaches it in spite of the steps `before`.
@@ -58,4 +58,15 @@ pub struct Mention {
     pub figure: Quantity,
     /// The comparison, where the wording clearly makes it a bound.
     pub operator: Option<Operator>,
+}
+
+impl Gist {
+    /// The figures that the code would have, besides those of the rule.
+    pub fn figures(&self) -> Vec<&Quantity> {
+        match self {
+            Self::Margin { figure } => vec![figure],
+            Self::Indifference { figures, .. } => figures.iter().map(|it| &it.figure).collect(),
+            _ => Vec::new(),
+        }
+    }
 }

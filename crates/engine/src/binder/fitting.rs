@@ -115,7 +115,7 @@ fn fit_rule(
     Ok(chosen)
 }
 
-/// The likeliest function that fits, or for a table of permissions each one. What a rule already tests is left to it.
+/// The likeliest function that fits, or for a permission each one. What a rule already tests is left to it.
 fn fit_claim(
     open: &Open<'_>,
     gist: &Gist,
@@ -142,7 +142,7 @@ fn fit_claim(
             links.push(link(open, at));
             found.push(fit.binding);
         }
-        if !matches!(gist, Gist::Ban { .. }) {
+        if !matches!(gist, Gist::Ban { .. } | Gist::OwnOnly { .. } | Gist::SelfDealing) {
             break;
         }
     }

@@ -178,7 +178,9 @@ impl<'h> Roles<'h> {
             // With a figure to go by, the only yes/no that is left is the word that no name matches.
             ([only], true, false) if !shown.is_empty() => factors.push(only),
             ([only], false, true)
-                if !is_result && (!shown.is_empty() || landmarks.kinship() >= CLOSE && !output.is_number()) =>
+                if !is_result
+                    && (!shown.is_empty()
+                        || landmarks.kinship() >= CLOSE && !output.is_number() && factors[0].is_number()) =>
             {
                 conditions.push((only, CodeValue::Bool(true)));
             }

@@ -2,22 +2,21 @@
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, Decimal, InputBinding, Observation};
-use proviso_rules::{Expr, Gist, Operator, Quantity};
+use proviso_rules::{Expr, Operator, Quantity};
 
 use super::super::edges::{Step, measure, ways};
 use super::super::ladders::Ladder;
 use super::super::landmarks::Landmarks;
 use super::super::survey::{amount, overlaid};
 use super::super::{Fit, Sketch, Subject, Trial};
-use super::{RELATED, differ, returns};
+use super::{RELATED, differ};
 use crate::harness::{Harness, Output};
 
 /// The figure, and the way to the side on which the result is level.
 fn figure(subject: &Subject<'_>) -> Option<(Quantity, Decimal)> {
     let [first, second] =
         subject.table.rows[0].clause.when.as_ref()?.parts().into_iter().filter_map(Expr::literal).collect_array()?;
-    let step = second.base - first.base;
-    Some((first.unit.of(if subject.gist == Some(&Gist::Margin) { first.base - step } else { first.base }), step))
+    Some((subject.gist?.figures().pop().unwrap_or(first).clone(), second.base - first.base))
 }
 
 pub fn suits(subject: &Subject<'_>, harness: &Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> bool {
@@ -32,8 +31,12 @@ pub(super) fn fit_edge(trial: &mut Trial<'_, '_>) -> Option<Fit> {
     let (figure, step) = figure(trial.subject)?;
     let operator = if step.is_sign_negative() { Operator::AtMost } else { Operator::AtLeast };
     let rungs = [2, 1, 0, -1, -2].map(|steps| figure.base + step * Decimal::from(steps));
-    let has_a_knee = |seen: &[Observation]| {
-        seen.iter().all(returns) && !differ(&seen[..2]) && seen[1] != seen[3] && differ(&seen[3..])
+    // A slope that is rounded is level here and there too, but it never jumps.
+    let has_a_knee = |seen: &[Observation]| match seen.iter().filter_map(amount).collect_array() {
+        Some([level, near, _, sloped, further]) => {
+            level == near && sloped != further && (sloped - level).abs() > (further - sloped).abs() * Decimal::from(4)
+        }
+        None => false,
     };
     let found = climb(trial, Ladder::of(trial, figure, rungs, operator)?, has_a_knee)?;
     let departs = differ(&found.seen[1..3]);

@@ -76,9 +76,10 @@ pub(super) fn fit_last(trial: &mut Trial<'_, '_>, limit: Option<&str>, before: &
     let is_ceiling = |slot: &Slot| ceilings.iter().any(|it| it.name() == slot.name());
     let steps = earlier(harness, Some(before), after).into_iter().filter(|slot| !is_ceiling(slot)).collect_vec();
     let (settings, bound) = match limit {
-        Some(_) => {
-            (trial.settings().iter().filter(|it| is_round(harness, it)).take(MAX_SETTINGS).cloned().collect(), None)
-        }
+        Some(_) => (
+            trial.settings_and_flips().into_iter().filter(|it| is_round(harness, it)).take(2 * MAX_SETTINGS).collect(),
+            None,
+        ),
         None => {
             let figure = figure(trial.subject)?;
             reaching(trial, figure).map(|(scale, settings)| (settings, Some(figure.amount() * scale)))?

@@ -87,7 +87,7 @@ fn outputs(
         Gist::Threshold | Gist::Total => edges::suits(subject, harness, output, landmarks).is_ok(),
         Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, harness, output, landmarks),
         Gist::Exclusion { record } => !exclusions::marks(record, harness, landmarks).is_empty(),
-        Gist::Edge | Gist::Margin => levels::suits(subject, harness, output, landmarks),
+        Gist::Edge | Gist::Margin { .. } => levels::suits(subject, harness, output, landmarks),
         _ if landmarks.kinship() < RELATED => false,
         Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, harness, output, landmarks),
         Gist::Ban { .. } => bans::suits(subject, harness, output),
@@ -115,7 +115,7 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
         Gist::OwnOnly { who } => ownership::fit_own_only(trial, who),
         Gist::SelfDealing => ownership::fit_self_dealing(trial),
         Gist::Edge => levels::fit_edge(trial),
-        Gist::Margin => levels::fit_margin(trial),
+        Gist::Margin { .. } => levels::fit_margin(trial),
     }
 }
 

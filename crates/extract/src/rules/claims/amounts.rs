@@ -132,7 +132,7 @@ fn margin(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let (noun, steps) = (tokens[at + 1].word(), [Decimal::ONE, Decimal::TWO]);
     let mut table = level(reader, &format!("each further {noun}"), noun, &Unit::Plain.of(count), steps);
     table.output.name = "what the last one adds".into();
-    Some((Gist::Margin, table))
+    Some((Gist::Margin { figure: Unit::Plain.of(count) }, table))
 }
 
 /// The figure as a floor or a ceiling on a result.

@@ -4,7 +4,7 @@ mod amounts;
 mod permissions;
 mod relations;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use proviso_domain::{RequirementId, Review, Rule, RuleId, Term};
@@ -29,7 +29,7 @@ struct Reader<'r> {
     at: usize,
     lexicon: &'r Lexicon<'r>,
     /// The last note on each figure.
-    amended: &'r HashMap<Address, &'r Amendment>,
+    amended: &'r BTreeMap<Address, &'r Amendment>,
 }
 
 pub fn read(sentences: &[Sentence<'_>], amendments: &[Amendment], glossary: &[Term]) -> Vec<Claim> {
@@ -62,7 +62,7 @@ fn kind(gist: &Gist) -> &'static str {
         Gist::Threshold => "threshold",
         Gist::Total => "total",
         Gist::Edge => "edge",
-        Gist::Margin => "margin",
+        Gist::Margin { .. } => "margin",
         Gist::OwnOnly { .. } => "ownership",
         Gist::Bound { .. } => "bound",
         Gist::Limit { .. } => "limit",
@@ -108,13 +108,16 @@ impl<'r> Reader<'r> {
 
     fn topic(&self, gist: &Gist, table: &Table) -> String {
         let (own, cites) = (self.sentence(), table.cites());
-        let notes = self.amended.values().map(|it| &self.sentences[it.note]).sorted_by_key(|it| &it.requirement.id);
+        let notes = self.amended.range((self.at, 0, 0)..(self.at + 1, 0, 0)).map(|(_, it)| &self.sentences[it.note]);
         let cited = notes.chain(self.later()).filter(|it| cites.contains(&it.requirement.id));
+        // Who else is in a table tells what it is about.
+        let rows = self.earlier().chain(self.later()).filter(|it| it.is_row() && it.is_read_with(own));
+        let others = rows.filter(|_| matches!(gist, Gist::OwnOnly { .. })).filter_map(|it| it.statement.cells().next());
         // A figure speaks for itself. A sentence without one often leans on the one before.
         let before = self.previous().filter(|_| table.figures().is_empty() || *gist == Gist::Total);
         let quotes = before.into_iter().chain([own]).chain(cited).map(|it| it.requirement.quote.as_str());
         let header = own.statement.header.into_iter().flatten().map(|title| title.text.as_str());
-        [own.statement.section.title().as_str()].into_iter().chain(header).chain(quotes).join(" ")
+        [own.statement.section.title().as_str()].into_iter().chain(header).chain(others).chain(quotes).join(" ")
     }
 
     fn table(&self, name: &str, output: Type, rows: Vec<(Vec<Condition>, Outcome)>) -> Table {
