@@ -14,5 +14,6 @@ pub use fit::{Approach, Fit, Prober, Subject, approaches, draft, fit, other_sett
 pub use harness::{Harness, Output};
 pub use link::{Lead, Linker, description};
 pub use mentions::Mentions;
+pub use reach::has_figure;
 pub use text::{binding_text, parse_binding};
 pub use translate::{Call, Gap, Translator, meets, show_arguments};

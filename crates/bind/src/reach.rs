@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use proviso_domain::{CodeIndex, CodeValue, Function, Symbol, Uses};
+use proviso_rules::Quantity;
+
+use crate::units::{is_everyday, spellings};
 
 /// Calls further off than this seldom carry the rule that a function is about.
 pub const MAX_DEPTH: usize = 3;
@@ -48,4 +51,11 @@ impl<'a> Reach<'a> {
         }
         reach
     }
+}
+
+/// Whether a function, or what it calls, has the figure. Of an everyday number there is no telling.
+pub fn has_figure(index: &CodeIndex, function: &Function, figure: &Quantity) -> Option<bool> {
+    let (reach, telling) = (Reach::of(index, function), spellings(figure).into_iter().filter(|it| !is_everyday(it)));
+    let telling = telling.collect::<Vec<_>>();
+    (!telling.is_empty()).then(|| telling.iter().any(|spelling| reach.figures.contains_key(spelling)))
 }

@@ -8,7 +8,7 @@ use proviso_languages::LanguageError;
 use proviso_review::Rulebook;
 use proviso_rules::{NO, OTHER, Space, Value};
 
-use crate::findings::Judge;
+use crate::findings::{Judge, WRONG_EDGE};
 use crate::plan::{Part, Planned};
 
 const MAX_CALLS_APART: usize = 3;
@@ -120,6 +120,7 @@ impl<'a> Judge<'a> {
 }
 
 /// A claim that fails where a rule of the same sentence does, or in a caller of that function, is the same finding.
+/// So are the limits of one section that one function puts on the wrong side.
 pub(crate) fn merge_repeats(report: &mut Report, book: &Rulebook<'_>, code: &Code) {
     let is_claim = |finding: &Finding| book.get(&finding.rule).is_some_and(|(rule, _)| rule.is_claim);
     let reached = |finding: &Finding| {
@@ -132,11 +133,17 @@ pub(crate) fn merge_repeats(report: &mut Report, book: &Rulebook<'_>, code: &Cod
     for (reached, finding) in findings.sorted_by_key(|(reached, finding)| (is_claim(finding), reached.len())) {
         let is_same = |first: &&mut Finding| {
             // Two rows of a table state the edge between them twice.
-            let is_twin = section(first) == section(&finding) && first.case.actual == finding.case.actual;
+            let is_alike = section(first) == section(&finding) || first.case.inputs == finding.case.inputs;
+            let is_twin = is_alike && first.case.actual == finding.case.actual;
             let shares_a_sentence = first.quotes.iter().any(|quote| finding.quotes.contains(quote));
-            reached.contains(&first.function) && (shares_a_sentence || is_twin || first.rule == finding.rule)
+            let is_repeat =
+                reached.contains(&first.function) && (shares_a_sentence || is_twin || first.rule == finding.rule);
+            let is_one_comparison = first.function == finding.function
+                && section(first) == section(&finding)
+                && [first, &finding].iter().all(|it| it.hint.as_deref() == Some(WRONG_EDGE));
+            is_claim(&finding) && is_repeat || is_one_comparison
         };
-        match report.findings.iter_mut().filter(|_| is_claim(&finding)).find(is_same) {
+        match report.findings.iter_mut().find(is_same) {
             Some(first) => {
                 first.failing_cases += finding.failing_cases;
                 first.scenarios.extend(finding.scenarios);

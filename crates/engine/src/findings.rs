@@ -1,18 +1,21 @@
 //! Turns failing cases into findings: one for each cause, confirmed only when the driver is shown to be sound.
 
 use itertools::Itertools;
-use proviso_bind::{Call, Gap, other_settings, overlaid, show_arguments};
+use proviso_bind::{Call, other_settings, overlaid, show_arguments};
 use proviso_domain::{
-    Arguments, Assertion, Candidate, Control, Finding, Knowledge, Observation, Oracle, RequirementId, Rule,
-    ScenarioResult, TriageSubject, Verdict,
+    Arguments, Assertion, Candidate, Control, Finding, Knowledge, Observation, Rule, ScenarioResult, TriageSubject,
+    Verdict,
 };
 use proviso_languages::{Bench, LanguageError};
-use proviso_rules::{Case, Expected, Inputs, Outcome, Row, Space, Table};
+use proviso_rules::{Case, Expected, Inputs, Space};
 
 use crate::causes::{Cause, Failure};
 use crate::oracles::{FORMER_FIGURE, OTHER_EDGE, show_actual};
 use crate::plan::{Plan, Planned};
 use crate::probing::{Observations, compared_with};
+
+pub(crate) const WRONG_EDGE: &str =
+    "The code puts the limit itself on the other side; look for < in place of <=, or the reverse.";
 
 /// Failing cases of one cause that are examined before it is left unconfirmed.
 const MAX_EXAMINED: usize = 6;
@@ -115,7 +118,7 @@ impl<'a> Judge<'a> {
             let note = failure.part.quotes.first()?;
             Some(format!("The code still has the figure that {} replaced.", note.at.cite(&note.document)))
         } else if agreeing(failure, OTHER_EDGE).is_some() {
-            Some("The code puts the limit itself on the other side; look for < in place of <=, or the reverse.".into())
+            Some(WRONG_EDGE.into())
         } else {
             let other = beaten.find(|row| {
                 row.clause.expects(&case.inputs).is_some_and(|expected| self.gives(&expected, &call.arguments))
@@ -124,7 +127,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn gives(&self, expected: &Expected, arguments: &Arguments) -> bool {
+    pub(crate) fn gives(&self, expected: &Expected, arguments: &Arguments) -> bool {
         let assertion = self.plan.translator().assertion(expected, arguments);
         assertion.is_ok_and(|assertion| self.seen.satisfy(&Call { arguments: arguments.clone(), assertion }))
     }
@@ -214,129 +217,15 @@ impl<'a> Judge<'a> {
         };
         space.neighbours(&case.inputs).into_iter().filter_map(neighbour).collect()
     }
-
-    /// Why the failure may not be the code's fault.
-    fn doubt(
-        &mut self,
-        space: &Space<'_>,
-        failure: &Failure<'_>,
-        controlled: bool,
-    ) -> Result<Option<String>, LanguageError> {
-        let (plan, Planned { case, call }) = (self.plan, failure.planned);
-        let (review, translator) = (&plan.binding.review, plan.translator());
-        // What a person chose to expect may be out of date; what the engine reads from today's text is not.
-        let scenario = failure.part.scenario;
-        let stale_rule = self.rule.review.stale.as_ref().filter(|_| self.rule.review.is_kept());
-        let stale_choice = scenario.review.stale.as_ref().filter(|_| *scenario.chosen_oracle() != Oracle::Documented);
-        if let Some(why) = stale_rule.or(stale_choice) {
-            return Ok(Some(format!("It awaits review. {why}")));
-        }
-        if scenario.oracle.is_none() && plan.documented.is_unclear(failure.part.row, case) {
-            return Ok(Some("The sentence can be read either way on this input; choose an oracle.".into()));
-        }
-        if review.is_vouched_for() {
-            return Ok(None);
-        }
-        let uncontrolled = (!controlled)
-            .then(|| "No neighbouring case passes, so the driver may be at fault; try it, then approve it.".into());
-        // The rest of these doubts are about the engine's guesses.
-        if review.is_by_model() {
-            return Ok(review.stale.as_ref().map(|why| format!("It awaits review. {why}")).or(uncontrolled));
-        }
-        if self.is_passed_over() {
-            return Ok(Some(
-                "A model wrote this section's rules, and none from this sentence; review the engine's.".into(),
-            ));
-        }
-        // It holds whatever the other arguments, and its binding was chosen with that in mind.
-        if self.is_unconditional() {
-            return Ok(uncontrolled);
-        }
-        if translator.cannot_tell(failure.part.row, &case.inputs) {
-            return Ok(Some("What sets this row apart from the others sets nothing in the code.".into()));
-        }
-        if let Some(parameter) = translator.running_count().filter(|_| case.expected == Expected::Accepted) {
-            return Ok(Some(format!("`{parameter}` may count those before this one, and then the code is right.")));
-        }
-        for inputs in space.neighbours(&case.inputs) {
-            if let (Err(Gap::Unbound(word)), Some(expected)) =
-                (translator.arguments(&inputs), plan.chosen.expects(&inputs))
-                && self.gives(&expected, &call.arguments)
-            {
-                return Ok(Some(format!("“{word}” is unbound, and the code's answer is the documented one for it.")));
-            }
-        }
-        if let Some(setting) = self.excusing_setting(failure)? {
-            return Ok(Some(format!(
-                "The code agrees with {}, which the rule does not speak of.",
-                show_arguments(&setting)
-            )));
-        }
-        Ok(uncontrolled)
-    }
-
-    fn is_unconditional(&self) -> bool {
-        let is_qualified = |row: &Row| matches!(row.clause.then, Outcome::Is(_) | Outcome::ChangesWith(_));
-        self.rule.is_claim && self.rule.review.is_by_engine() && !self.plan.documented.rows.iter().any(is_qualified)
-    }
-
-    /// Whether the rule is the engine's, unreviewed, in a section that a model has written rules for.
-    fn is_passed_over(&self) -> bool {
-        let place =
-            |id: &RequirementId| self.knowledge.requirement(id).map(|it| (&it.place.document, &it.place.section));
-        let own = self.plan.documented.cites().first().and_then(place);
-        let by_model = self.knowledge.rules.iter().filter(|rule| rule.review.is_by_model());
-        let mut cited = by_model.filter_map(|rule| rule.text.parse::<Table>().ok()?.cites().first().and_then(place));
-        !self.rule.review.is_kept() && !self.plan.documented.is_machine && cited.any(|theirs| Some(theirs) == own)
-    }
-
-    /// Other values for the parameters that the rule leaves free, under which this case passes and others still do.
-    fn excusing_setting(&mut self, failure: &Failure<'_>) -> Result<Option<Arguments>, LanguageError> {
-        let (plan, translator) = (self.plan, self.plan.translator());
-        let own = |planned: &Planned| -> Arguments {
-            let settings = plan
-                .documented
-                .inputs
-                .iter()
-                .filter_map(|input| translator.settings(input, planned.case.inputs.get(&input.name)?).ok());
-            settings.flatten().collect()
-        };
-        // A setting that makes the code refuse everything, or answer nothing, meets some assertions by accident.
-        let assertion = &failure.planned.call.assertion;
-        let telling = match assertion {
-            Assertion::Returns(value) => value.amount().is_some_and(|amount| !amount.is_zero()),
-            _ => matches!(assertion, Assertion::DiffersFrom(_)),
-        };
-        let differs = |other: &&Planned| other.call.assertion != *assertion && self.seen.satisfy(&other.call);
-        let witness = plan.all_cases().find(differs).filter(|_| !telling);
-        let settings = other_settings(&translator, &own(failure.planned));
-        let calls = |setting: &Arguments| {
-            [Some(failure.planned), witness]
-                .into_iter()
-                .flatten()
-                .map(|planned| {
-                    changed(
-                        &changed(&planned.call, setting),
-                        &own(planned).into_iter().filter(|(name, _)| setting.contains_key(name)).collect(),
-                    )
-                })
-                .collect_vec()
-        };
-        self.seen.gather(self.bench, &settings.iter().flat_map(calls).collect_vec())?;
-        let answered = !matches!(self.seen.of(&failure.planned.call.arguments), Observation::NotRun);
-        Ok(settings.into_iter().find(|setting| {
-            answered && !setting.is_empty() && calls(setting).iter().all(|call| self.seen.satisfy(call))
-        }))
-    }
 }
 
 /// The candidate of this title, if the code meets it on every case.
-fn agreeing<'f>(failure: &Failure<'f>, title: &str) -> Option<&'f Candidate> {
+pub(crate) fn agreeing<'f>(failure: &Failure<'f>, title: &str) -> Option<&'f Candidate> {
     failure.scenario.candidates.iter().find(|candidate| candidate.agrees && candidate.title == title)
 }
 
 /// The call, and the one that it is compared with, under other settings.
-fn changed(call: &Call, setting: &Arguments) -> Call {
+pub(crate) fn changed(call: &Call, setting: &Arguments) -> Call {
     let assertion = match &call.assertion {
         Assertion::DiffersFrom(other) => Assertion::DiffersFrom(overlaid(other, setting)),
         Assertion::SameAs(other) => Assertion::SameAs(overlaid(other, setting)),

@@ -7,6 +7,7 @@ mod causes;
 mod change;
 mod check;
 mod doctor;
+mod doubts;
 mod evolving;
 mod findings;
 mod growing;

@@ -71,6 +71,9 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
         let plausible = sharing.copied().chain(pointed_at).sorted().dedup().collect_vec();
         for figure in new.iter().filter(|figure| !is_kept(&note.cells[0], figure)) {
             let direction = direction(&note.cells[0], figure);
+            let clause =
+                note.cells[0].split(|it| it.is(";")).find(|part| part.iter().any(|it| it.figure() == Some(figure)));
+            let old = clause.filter(|_| new.len() > 1).map_or(old.clone(), |clause| old_and_new(clause).0);
             let candidates = plausible.iter().map(|other| (*other, &sentences[*other])).filter(|(other, sentence)| {
                 *other != index
                     && sentence.statement.section.purpose != Purpose::History
@@ -103,7 +106,7 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 let is_repeated =
                     |it: &Figure| new.iter().any(|own| own != figure && own.quantity.base == it.quantity.base);
                 let echoed = target.figures().any(|(.., it)| is_repeated(it));
-                let quoted = old.iter().any(|old| old.quantity.base == stated.quantity.base);
+                let quoted = old.iter().any(|old| is_same(&old.quantity, &stated.quantity));
                 let spared =
                     near.iter().any(|word| excluded.contains(word)) && !EXCLUDED.is_match(&target.requirement.quote);
                 let same_role = (figure.role == Role::Value) == (stated.role == Role::Value);
@@ -126,27 +129,15 @@ pub fn find(sentences: &[Sentence<'_>]) -> Vec<Amendment> {
                 .collect_vec();
             let best = ranked.first().map_or(0.0, |(score, _)| *score);
             // A change log is there to change something, so a clear favourite needs less.
-            let is_clear = is_logged(note) && ranked.get(1).is_none_or(|(second, _)| *second <= best / 2.0);
+            let is_clear = is_logged(note) && ranked.get(1).is_none_or(|(second, _)| *second <= best / 1.5);
             let is_enough = best >= if is_clear { ENOUGH / 2.0 } else { ENOUGH };
             let fitting = ranked.iter().take_while(|(score, _)| is_enough && *score >= best * TIE).collect_vec();
-            if std::env::var("TRACE").is_ok() {
-                eprintln!(
-                    "AMEND {} {}: {:?}",
-                    note.requirement.quote,
-                    figure.quantity,
-                    ranked
-                        .iter()
-                        .take(3)
-                        .map(|(s, (a, f))| format!("{s:.2} {} {:.40}", f.quantity, sentences[a.0].requirement.quote))
-                        .collect_vec()
-                );
-            } // TRACE
             // A note that repeats a figure changes nothing.
             if fitting.iter().any(|(_, (_, stated))| stated.quantity.base == figure.quantity.base) {
                 continue;
             }
             let certain = fitting.iter().map(|(_, (_, stated))| stated.quantity.base).all_equal()
-                && (fitting.len() == 1 || !old.is_empty());
+                && (fitting.iter().map(|(_, ((sentence, ..), _))| sentence).all_equal() || !old.is_empty());
             amendments.extend(fitting.iter().map(|(_, (target, stated))| {
                 // The note's own wording counts only if it faces the same way: "must not exceed" is not "at most".
                 let role = match (figure.role, stated.role) {
@@ -193,6 +184,11 @@ fn names<'s>(sentence: &'s Sentence<'_>) -> impl Iterator<Item = &'s str> {
     names.filter_map(|name| Some(REFERENCE.find(name)?.as_str()))
 }
 
+/// "Rather than 24" leaves out its unit.
+fn is_same(old: &Quantity, stated: &Quantity) -> bool {
+    old.base == stated.base || old.unit == Unit::Plain && old.base == stated.amount()
+}
+
 fn can_replace(new: &Figure, stated: &Figure) -> bool {
     new.quantity.unit.goes_with(&stated.quantity.unit)
         && (new.role == Role::Multiple) == (stated.role == Role::Multiple)
@@ -211,13 +207,16 @@ fn old_and_new(tokens: &[Token]) -> (Vec<Figure>, Vec<Figure>) {
     let figures = tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.figure()?.clone())));
     let (mut old, mut new): (Vec<Figure>, Vec<Figure>) = figures.partition_map(|(at, figure)| {
         let marks = [
-            "from|was|were|previously|formerly|not|proposed|replacing",
+            "was|were|previously|formerly|not|proposed|replacing",
             "instead|place of",
             "rather than",
             "the old|former|previous",
             "replacing|replaces the",
         ];
-        match marks.iter().any(|mark| ends_with(&tokens[..at], mark).is_some()) {
+        // "Applies from 6 hours" replaces nothing.
+        let is_start = |token: &Token| token.is("apply|applies|applying|run|runs|start|starts|starting");
+        let is_left = matches!(&tokens[..at], [.., before, from] if from.is("from") && !is_start(before));
+        match is_left || marks.iter().any(|mark| ends_with(&tokens[..at], mark).is_some()) {
             true => itertools::Either::Left(figure),
             false => itertools::Either::Right(figure),
         }
@@ -245,7 +244,8 @@ fn direction(tokens: &[Token], figure: &Figure) -> Option<Ordering> {
 /// A figure is seldom changed out of all recognition, or from a floor into a ceiling.
 fn likelihood(new: &Figure, stated: &Figure) -> f64 {
     let (low, high) = (new.quantity.base.min(stated.quantity.base), new.quantity.base.max(stated.quantity.base));
-    let near = [(2, 1.0), (4, 0.7)].into_iter().find(|(times, _)| high <= low * Decimal::from(*times));
+    let near =
+        [(125, 1.2), (200, 1.0), (400, 0.7)].into_iter().find(|(percent, _)| high <= low * Decimal::new(*percent, 2));
     let is_opposite = matches!(
         (new.role, stated.role),
         (Role::Bound { operator: Operator::AtMost, .. }, Role::Bound { operator: Operator::AtLeast, .. })

@@ -23,6 +23,9 @@ static NUMBER_WORDS: WordSet = word_set!(
 );
 static MEASURES: WordSet = word_set!("cm foot g gb inch kb kg kilo km kwh l lb m mb mile ml mm mph oz tb");
 
+/// The words that may stand between a figure and its "or more".
+const MAX_ASIDE: usize = 2;
+
 const GREATER: &str = "more|greater|larger|bigger|higher|longer|older|heavier|later|taller|wider|faster|warmer|hotter";
 const SMALLER: &str = "less|fewer|smaller|lower|shorter|younger|lighter|earlier|narrower|slower|colder|cooler|cheaper";
 
@@ -84,10 +87,15 @@ pub fn read(text: &str, currency: &str) -> Vec<Token> {
         if aged.is_some() && quantity.unit == Unit::Plain {
             quantity.unit = Unit::Named("years".into());
         }
-        // "Ten days late or less."
-        let is_aside = pieces.get(at).is_some_and(|it| it.is("late|early|old|overdue|long|ahead|away|ago|notice"));
-        let after = bound_after(&pieces[at..]).or_else(|| {
-            bound_after(pieces.get(at + 1..).filter(|_| is_aside)?).map(|(role, length)| (role, length + 1))
+        // "Ten days late or less", "20 sq m and upwards".
+        let is_aside = |it: &&Token| !it.word().is_empty() && !FUNCTION_WORDS.has(it.word()) && !VERBS.has(it.word());
+        let aside = pieces[at..].iter().take(MAX_ASIDE).take_while(is_aside).count();
+        let after = (0..=aside).find_map(|skipped| {
+            let rest = &pieces[at + skipped..];
+            let (role, length) = bound_after(rest)?;
+            // In "5 days' notice and more besides", the bound would not end its phrase.
+            let is_complete = skipped == 0 || rest.get(length).is_none_or(|it| !is_aside(&it));
+            is_complete.then_some((role, length + skipped))
         });
         at += after.map_or(0, |(_, length)| length);
         let role = after
@@ -292,6 +300,13 @@ fn numbered_day(tokens: &[Token], previous: &str) -> Option<(Quantity, usize)> {
     };
     let is_of_month = starts_with(&tokens[length..], "of").is_some();
     (!is_of_month).then(|| (Quantity::new(count.into(), Unit::Time(TimeUnit::Day)), length))
+}
+
+/// From 1.
+pub fn month(token: &Token) -> Option<i8> {
+    let names = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let is_month = MONTHS.has(token.word()) || matches!(token, Token::Word(_, written) if written == "May");
+    (1..).zip(names).find(|(_, name)| is_month && token.word().starts_with(name)).map(|(number, _)| number)
 }
 
 /// "9th", "ninth".

@@ -1,8 +1,10 @@
 //! Cuts a document into statements, each knowing the section, list and table around it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use proviso_domain::{Block, Diagram, Document, Passage, Place, Span, Style};
 use proviso_words::{WordSet, capitalised, stems, word_set};
 
@@ -22,6 +24,8 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+const MIN_BODY_SECTIONS: usize = 5;
+
 pattern!(BACKGROUND,
     r"(?i)\b(background|introduction|overview|summary|preamble|preface|purpose|context|motivation|problem|why( (now|we|are we|this|bother|build|it matters)|\W*$)|goals?|"
     r"objectives?|vision|personas?|stakeholders?|audience|who it|scope|not (in this|doing)|non-goals|metrics|kpis?|success|roll-?out|"
@@ -30,9 +34,11 @@ pattern!(BACKGROUND,
     r"design notes|mock-?ups?|references|contents|research|sign-?off)\b"
 );
 pattern!(GLOSSARY, r"(?i)\b(glossary|definitions?|terminology|vocabulary|defined terms|key terms)\b");
-pattern!(
-    HISTORY,
-    r"(?i)\b(change ?log|(change|revision|version|document) history|amendments|revisions|errata|decisions?( log| since)|(record|list|summary) of changes|what( has|[’']s)? changed|changes since)\b|^(history|updates|changes)$"
+pattern!(HISTORY,
+    r"(?i)\b((change|revision|version|amendment|document) ?(log|history|notes|record|register)|amendments|revisions|errata|"
+    r"addend(a|um)|decisions?( log| since)|(record|list|summary|log|history) of (changes|decisions)|"
+    r"what( has|[’']s| we)? changed|(changes|updates|corrections) (since|after|to this)|(later|recent|agreed) (changes|decisions))\b|"
+    r"^since (the )?(first|last|previous|version|revision|draft)\b|^(history|updates|changes|memos|memoranda|bulletins|circulars)$"
 );
 pattern!(
     DISCLAIMER,
@@ -152,13 +158,32 @@ pub fn bare_title(heading: &str) -> String {
 }
 
 pub fn statements(document: &Document) -> Vec<Statement<'_>> {
-    let mut walk = Walk { document, headings: Vec::new(), section: Rc::default(), statements: Vec::new() };
-    walk.blocks(&document.blocks, None);
-    walk.statements
+    let walk = |bodies: HashSet<String>| {
+        let mut walk = Walk { document, bodies, headings: Vec::new(), section: Rc::default(), statements: Vec::new() };
+        walk.blocks(&document.blocks, None);
+        walk.statements
+    };
+    let first = walk(HashSet::new());
+    let bodies = bodies(&first);
+    if bodies.is_empty() { first } else { walk(bodies) }
+}
+
+/// The headings that sound like background, but have too much of the document under them to be so.
+fn bodies(statements: &[Statement<'_>]) -> HashSet<String> {
+    let background = statements.chunk_by(|a, b| Rc::ptr_eq(&a.section, &b.section));
+    let background = background.filter(|run| run[0].section.purpose == Purpose::Background);
+    let under = background.filter_map(|run| {
+        let (_, above) = run[0].section.path.split_last()?;
+        Some((above.iter().rfind(|heading| BACKGROUND.is_match(&bare_title(heading)))?, run.len()))
+    });
+    let is_large =
+        |runs: &[usize]| runs.len() >= MIN_BODY_SECTIONS && 5 * runs.iter().sum::<usize>() > statements.len();
+    under.into_group_map().into_iter().filter(|(_, runs)| is_large(runs)).map(|(heading, _)| heading.clone()).collect()
 }
 
 struct Walk<'a> {
     document: &'a Document,
+    bodies: HashSet<String>,
     headings: Vec<(u8, String, Purpose)>,
     section: Rc<Section>,
     statements: Vec<Statement<'a>>,
@@ -225,7 +250,9 @@ impl<'a> Walk<'a> {
             _ if HISTORY.is_match(&title) => Purpose::History,
             _ if GLOSSARY.is_match(&title) => Purpose::Glossary,
             _ if FORMAL_HEADING.is_match(&title) && !title.eq_ignore_ascii_case("notes") => Purpose::Behaviour,
-            _ if BACKGROUND.is_match(&title) && !is_document_title => Purpose::Background,
+            _ if BACKGROUND.is_match(&title) && !is_document_title && !self.bodies.contains(text) => {
+                Purpose::Background
+            }
             Some((_, _, inherited)) => *inherited,
             None => Purpose::Behaviour,
         };

@@ -14,10 +14,10 @@ pattern!(
     r"(?i)\b(rationale|reason|why|comments?|notes?|remarks?|source|owner|justification|verification)\b|备注"
 );
 pattern!(TOPIC, r"(?i)^(area|category|component|epic|feature|module|section|topic|模块|功能)$");
-pattern!(STATUS, r"(?i)^(status|state|状态)$");
+pattern!(STATUS, r"(?i)^(status|state|outcome|decision|result|状态)$");
 pattern!(
     WITHDRAWN,
-    r"(?i)^(deleted|removed|obsolete|withdrawn|rejected|dropped|superseded|deprecated|cancell?ed|won[’']t (do|have)|out of scope)$"
+    r"(?i)^(deleted|removed|obsolete|withdrawn|rejected|declined|deferred|not agreed|not adopted|dropped|superseded|deprecated|cancell?ed|won[’']t (do|have)|out of scope)$"
 );
 
 /// What the columns of a table are for.

@@ -47,9 +47,12 @@ pattern!(CHANGE,
     r"(chang|rais|increas|reduc|lower|decreas|extend|shorten|halv|doubl|revis|amend|updat|mov)(e|es|ed|s)?|"
     r"(goes|go|went|comes|come|came) (up|down)|(up|down) from|rises?|rose|falls?|fell|drops?|cut|becomes?)\b"
 );
-pattern!(NOTE_LABEL, r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum|revision)\b[^.:]{0,40}:");
+pattern!(NOTE_LABEL,
+    r"(?i)^\W*(update|note|amendment|correction|change|edit|erratum|revision)\b[^.:]{0,40}:|"
+    r"^\W*(\d+ )?(january|february|march|april|may|june|july|august|september|october|november|december) ?[\d, ]{0,8}[.:—–] "
+);
 pattern!(REPLACING,
-    r"(?i)\b(no longer|instead of|in place of|supersed\w+|replac\w+|from now on|effective|(is|are) now)\b|"
+    r"(?i)\b(no longer|instead of|in place of|supersed\w+|replac\w+|from now on|effective|(is|are) now|now .*rather than)\b|"
     r"\b(raised|lowered|reduced|increased|decreased|changed|cut|extended|shortened)\b.*\bfrom\b.*\bto\b"
 );
 pattern!(

@@ -8,7 +8,7 @@ mod syntax;
 mod text;
 
 pub use cases::{Answer, Case, Combining, Grains, MAX_CASES, Problem, Solver, Space, Term};
-pub use claim::{APPLIES, Claim, Gist, Mention, OWN, SIDES};
+pub use claim::{APPLIES, CalendarEdge, Claim, Gist, Item, Mention, OWN, SIDES};
 pub use meaning::{Expected, Inputs, Ruling, Value};
 pub use questions::{OpenKind, OpenPoint};
 pub use syntax::*;

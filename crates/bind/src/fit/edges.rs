@@ -92,7 +92,9 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>) -> Result<Fit, String> {
         // It says more than any rule of its sentence, so it stands beside them.
         departs = true;
     }
-    let set_by_input = sketch.binding.inputs.get(&measure.name).and_then(|it| it.parameters().pop()).map(String::from);
+    // A time of day leaves the date to the setting.
+    let bound = sketch.binding.inputs.get(&measure.name).filter(|it| !matches!(it, InputBinding::ClockOf { .. }));
+    let set_by_input = bound.and_then(|it| it.parameters().pop()).map(String::from);
     let base = overlaid(&sketch.binding.defaults, &named);
     setting.retain(|name, value| base.get(name) != Some(value) && Some(name) != set_by_input.as_ref());
     let rows = table.rows.iter().filter(|row| row.clause.formula().is_none()).map(|row| row.label.clone()).collect();
@@ -139,6 +141,13 @@ impl Step<'_> {
         if amount(&self.seen[1]).zip(amount(&self.seen[3])).is_none_or(|(low, high)| (low - high).abs() > Decimal::ONE)
         {
             return false;
+        }
+        let large = trial.harness.slots.iter().filter(|it| it.is_number() && it.holds_money());
+        let large =
+            large.fold(self.setting.clone(), |all, it| with(&all, it.name(), CodeValue::Number(1_000_000.into())));
+        let magnified = trial.survey.observe(&self.ladder.calls(&self.sketch, &large, &self.ladder.rungs));
+        if magnified.iter().filter_map(amount).dedup().count() > 2 {
+            return true;
         }
         let far = [10, 30].map(|times| self.ladder.rungs[2] * Decimal::from(times));
         let far = trial.survey.observe(&self.ladder.calls(&self.sketch, &self.setting, &far));
@@ -192,11 +201,13 @@ impl Step<'_> {
         let Some(bound) = sketch.binding.inputs.get(&ladder.measure) else { return true };
         let is_elsewhere =
             |it: &Mention| ladder.rank != Rank::Stated || it.operator.is_none_or(|it| !ladder.has_edge_of(it));
-        // Days that count both ends, and a list of the earlier ones, are each rightly one short.
-        let counts_both_ends = trial.harness.function.listing.source.replace(' ', "").contains("+1");
+        // Days that count both ends, and a list or a tally of the earlier ones, are each rightly one short.
+        let source = trial.harness.function.listing.source.replace(' ', "");
+        let counts_both_ends = source.contains("+1");
         let is_earlier = |slot: &Slot| {
             let is_given = slot.holder.is_empty() && sketch.table.output.ty == Type::Verdict;
-            slot.kind == Kind::Length && bound.parameters().contains(&slot.name()) && !is_given
+            let is_tally = ["+=", "++"].iter().any(|step| source.contains(&format!(".{}{step}", slot.own_name)));
+            (slot.kind == Kind::Length && !is_given || is_tally) && bound.parameters().contains(&slot.name())
         };
         let is_one_short =
             matches!(bound, InputBinding::Elapsed { .. }) && counts_both_ends || sketch.slots.iter().any(is_earlier);

@@ -75,7 +75,7 @@ pub fn days_from_plain(days: i64) -> CodeValue {
     CodeValue::Instant(PLAIN_INSTANT.saturating_add(days.days()))
 }
 
-fn candidates(harness: &Harness<'_>, slot: &Slot) -> Vec<CodeValue> {
+pub fn candidates(harness: &Harness<'_>, slot: &Slot) -> Vec<CodeValue> {
     let numbers = |numbers: &[i64]| numbers.iter().map(|it| CodeValue::Number((*it).into())).collect_vec();
     // Just past the function's own figures, the nearest first, lie its branches.
     let figures = harness.reach.figures.iter().sorted_by_key(|(_, depth)| **depth).map(|(figure, _)| *figure);

@@ -1,13 +1,13 @@
 //! Binds a rule that gives values, by finding the settings in which the function gives its rows' figures.
 
 use itertools::Itertools;
-use proviso_domain::{Arguments, CodeValue, Decimal, Ground, InputBinding, Observation, OutputBinding};
+use proviso_domain::{Arguments, Binding, CodeValue, Decimal, Ground, InputBinding, Observation, OutputBinding};
 use proviso_rules::{
     Case, Clause, Expected, Expr, Grains, Inputs, NO, OTHER, Outcome, Row, Ruling, Table, Type, Unit, Value, YES,
 };
 
 use super::landmarks::{CLOSE, Landmarks};
-use super::survey::{Survey, overlaid, variations};
+use super::survey::{Survey, overlaid, single, variations};
 use super::{Fit, Sketch, Subject, Trial, slot_scales};
 use crate::harness::{Contrast, Harness, Kind, Output, Slot};
 use crate::names::{Word, named_choices, value_named};
@@ -112,14 +112,17 @@ pub fn forms(sketch: &Sketch<'_>, output: &Output) -> Vec<OutputBinding> {
                 members.iter().filter_map(|member| Some((member.clone(), value_named(member, slot)?))).collect_vec();
             (named.len() >= 2).then(|| OutputBinding::Choices(named.into_iter().collect())).into_iter().collect()
         }
-        (Type::Amount(unit), Some(slot)) => amount_forms(sketch, unit, slot),
+        (Type::Amount(unit), Some(slot)) => amount_forms(sketch, unit, output, slot),
         _ => Vec::new(),
     }
 }
 
-fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, result: &Slot) -> Vec<OutputBinding> {
+fn amount_forms(sketch: &Sketch<'_>, unit: &Unit, output: &Output, result: &Slot) -> Vec<OutputBinding> {
     let mut scales = slot_scales(result, unit);
-    let mut forms = scales.iter().map(|scale| OutputBinding::Scaled { scale: *scale }).collect_vec();
+    // Of a record's many amounts, one may be 40 without being 40%.
+    let is_unlikely = *unit == Unit::Percent && output.is_field() && !result.holds_a_rate();
+    let mut forms =
+        scales.iter().filter(|_| !is_unlikely).map(|scale| OutputBinding::Scaled { scale: *scale }).collect_vec();
     match (unit, &result.kind) {
         (Unit::Time(_), Kind::Instant) => scales = vec![unit.size()],
         (Unit::Percent, Kind::Number { .. }) => scales = vec![Decimal::ONE],
@@ -251,7 +254,7 @@ fn best<'a>(
             one.into_iter().for_each(|value| *value = CodeValue::Number(level.into()));
         }
         sketch.binding.output = form;
-        attempts.push(attempt(sketch, examples, survey));
+        attempts.extend(Some(attempt(sketch, examples, survey)).filter(|it| it.follows_its_whole(examples, survey)));
     }
     attempts.into_iter().min_by_key(|attempt| {
         (std::cmp::Reverse((attempt.count(Sighting::Figure), attempt.seen.len())), attempt.changes)
@@ -375,6 +378,18 @@ impl<'a> Attempt<'a> {
         }
         self.changes += setting.len();
         self.seen.push((example.row, expected, sighting));
+    }
+
+    /// One sum can come out right by chance. It must do so again with twice the amount that it is added to.
+    fn follows_its_whole(&self, examples: &[Example<'a>], survey: &mut Survey<'_>) -> bool {
+        let Binding { output, defaults, .. } = &self.sketch.binding;
+        let doubled =
+            output.whole().first().and_then(|name| Some((name, defaults.get(name)?.amount()? * Decimal::TWO)));
+        let Some((name, doubled)) = doubled.filter(|_| self.seen.len() == 1) else { return true };
+        let setting = [single(name, CodeValue::Number(doubled))];
+        let mut own = examples.iter().filter(|example| example.row.label == self.seen[0].0.label);
+        matches!(output, OutputBinding::ShareOf { .. })
+            || own.any(|it| look(&self.sketch, it, &setting, survey)[0].is_some())
     }
 
     /// How many different answers of this sort were seen.

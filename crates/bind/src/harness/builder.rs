@@ -96,7 +96,7 @@ impl<'a> Builder<'a> {
 
     fn fields(&mut self, owner: &Symbol, fields: &[Variable], depth: usize) -> Vec<(Expr, Expr)> {
         let is_local = owner.package == self.function.symbol.package;
-        let mut set = Vec::new();
+        let (mut set, first) = (Vec::new(), self.slots.len());
         let visible = || fields.iter().filter(|field| field.public || is_local);
         for field in visible().filter(|field| self.is_read(field)).collect_vec() {
             match self.operand(field, &field.ty, &owner.name, depth + 1) {
@@ -106,8 +106,13 @@ impl<'a> Builder<'a> {
                 value => set.push((Expr::name(&field.name), self.optional(field, value, &owner.name).into())),
             }
         }
+        // Someone with a role also belongs somewhere, which a check of permissions may have forgotten.
+        let has_role = self.slots[first..].iter().any(|slot| slot.is_option() && !slot.is_flag());
+        let is_actor = has_role && self.holders.len() == 1 && !self.is_draft && self.gives_a_verdict();
+        let is_place =
+            |field: &Variable| is_actor && self.index.underlying(&field.ty) == &CodeType::Text && self.is_unread(field);
         // Deep in a service, nearly every field is unread, and for good reason.
-        for field in visible().filter(|field| !self.has_fakes && self.is_overlooked(field)).collect_vec() {
+        for field in visible().filter(|it| !self.has_fakes && self.is_overlooked(it) || is_place(it)).collect_vec() {
             let slot = self.slot(field, &field.ty, &owner.name).filter(|_| self.slots.len() < MAX_SLOTS);
             set.extend(slot.map(|slot| (Expr::name(&field.name), self.add(Slot { unread: true, ..slot }).into())));
         }
@@ -127,16 +132,25 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn gives_a_verdict(&self) -> bool {
+        self.function.can_refuse() || self.function.results.iter().all(|result| result.ty == CodeType::Bool)
+    }
+
     fn is_read(&self, field: &Variable) -> bool {
         let is_embedded = matches!(&field.ty, CodeType::Named(own) if own.name == field.name)
             && matches!(self.index.shape(&field.ty), Some(Shape::Struct(_)));
         is_embedded || self.reach.fields.contains(field.name.as_str())
     }
 
-    /// A switch that neither the function nor any of its callers looks at.
+    /// A switch that nothing looks at.
     fn is_overlooked(&self, field: &Variable) -> bool {
         (field.ty == CodeType::Bool || matches!(self.index.shape(&field.ty), Some(Shape::Enum(_))))
-            && !self.reach.fields.contains(field.name.as_str())
-            && !self.callers.iter().any(|caller| caller.uses.fields.contains(&field.name))
+            && self.is_unread(field)
+    }
+
+    /// By the function, and by its callers too.
+    fn is_unread(&self, field: &Variable) -> bool {
+        !self.reach.fields.contains(field.name.as_str())
+            && !self.callers.iter().any(|it| it.uses.fields.contains(&field.name))
     }
 }

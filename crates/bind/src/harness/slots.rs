@@ -89,6 +89,11 @@ impl Slot {
         self.words.iter().any(|word| money.contains(&word.as_str()))
     }
 
+    pub fn holds_a_rate(&self) -> bool {
+        let rates = ["rate", "percent", "percentage", "pct", "bps", "share", "ratio", "factor", "fraction"];
+        self.words.iter().any(|word| rates.contains(&word.as_str()))
+    }
+
     /// The same field in the rest of a list.
     pub fn twin(&self) -> Self {
         let name = camel_case(&format!("{} of rest", self.name()));

@@ -128,15 +128,6 @@ fn fit_claim(
     let rigs_in_turn = rigs.iter().enumerate().filter_map(|(at, rig)| Some((at, rig, &rig.as_ref().ok()?.0)));
     for (at, rig, approach) in rigs_in_turn.sorted_by_key(|(.., approach)| approach.turn) {
         let attempt = try_rig(&open.subject, rig, bench)?;
-        if std::env::var("TRACE").is_ok() && (rig.is_ok() || rig.as_ref().is_err_and(|it| !it.is_empty())) {
-            eprintln!(
-                "CLAIM {} | {:?} | {} => {:?}",
-                open.subject.table.to_string().replace('\n', " ¦"),
-                gist,
-                open.leads[at].function.id,
-                attempt.as_ref().map(|it| it.departs)
-            );
-        } // TRACE
         let Some(fit) = attempt.ok().filter(|fit| approach.is_likeliest || !fit.departs) else { continue };
         if fit.departs || !tested.has(open.subject.table, &fit.binding) {
             links.push(link(open, at));
@@ -146,14 +137,6 @@ fn fit_claim(
             break;
         }
     }
-    if std::env::var("TRACE").is_ok() && rigs.iter().all(|it| it.is_err()) {
-        eprintln!(
-            "CLAIM {} | {:?} | NONE of {}",
-            open.subject.table.to_string().replace('\n', " ¦"),
-            gist,
-            open.leads.iter().map(|it| it.function.name()).join(" ")
-        );
-    } // TRACE
     Ok(found)
 }
 
@@ -174,18 +157,7 @@ fn try_rig(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<Re
             Err(message) => Err(format!("its driver does not build: {message}")),
             Ok(probe) => {
                 let mut prober = BenchProber { bench, probe: *probe, failure: None };
-                let t = std::time::Instant::now(); // TRACE
                 let attempt = fit(subject, harness, &harness.outputs[*output], &mut prober);
-                if std::env::var("TRACE").is_ok() {
-                    eprintln!(
-                        "COST {} {} {} {:.12} {}",
-                        t.elapsed().as_millis(),
-                        CALLS.swap(0, std::sync::atomic::Ordering::Relaxed),
-                        harness.function.name(),
-                        format!("{:?}", subject.gist),
-                        subject.table.name
-                    );
-                } // TRACE
                 prober.failure.map_or(Ok(()), Err)?;
                 attempt
             }
@@ -198,7 +170,6 @@ fn try_rig(subject: &Subject<'_>, rig: &Rig<'_>, bench: &dyn Bench) -> Result<Re
     Ok(fits.into_iter().rev().max_by_key(|fit| fit.rows.len()).ok_or_else(|| obstacles.swap_remove(0)))
 }
 
-static CALLS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0); // TRACE
 struct BenchProber<'b> {
     bench: &'b dyn Bench,
     probe: Probe,
@@ -210,7 +181,6 @@ impl Prober for BenchProber<'_> {
         if self.failure.is_some() {
             return Vec::new();
         }
-        CALLS.fetch_add(calls.len() + 1_000_000, std::sync::atomic::Ordering::Relaxed); // TRACE
         self.bench.observe(self.probe, calls).map_err(|failure| self.failure = Some(failure)).unwrap_or_default()
     }
 }

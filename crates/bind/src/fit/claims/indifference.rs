@@ -1,4 +1,4 @@
-//! Binds what is said to make no difference: "whatever the …", "does not change the …", "only the higher applies".
+//! Binds what is said to make no difference: "whatever the …", "does not change the …".
 
 use itertools::Itertools;
 use proviso_domain::{Arguments, CodeValue, Decimal, Observation};
@@ -9,10 +9,10 @@ use super::super::landmarks::{CLOSE, Landmarks};
 use super::super::survey::{amount, overlaid, single};
 use super::super::{Fit, Trial, slot_scales};
 use super::naming::Wording;
-use super::{Pair, RELATED, ample, differ, flips, number, returns};
+use super::{MAX_PAIRS, Pair, RELATED, ample, differ, flips, number, returns};
 use crate::harness::{Harness, Kind, Output, Slot};
 
-const MAX_PAIRS: usize = 1500;
+const ANYTHING: [&str; 4] = ["else", "other", "otherwise", "anything"];
 const TIME_WORDS: [&str; 10] =
     ["when", "time", "ago", "old", "late", "later", "early", "earlier", "recent", "recently"];
 
@@ -41,13 +41,7 @@ enum Evidence<'h> {
 }
 
 pub fn suits(gist: &Gist, harness: &Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> bool {
-    match gist {
-        Gist::Best { among, nearby } => {
-            output.slot.as_ref().is_some_and(|it| it.values().is_empty() && it.kind != Kind::Text)
-                && !rivals(harness, [among, nearby]).is_empty()
-        }
-        _ => Roles::cast(gist, harness, output, landmarks).is_some(),
-    }
+    Roles::cast(gist, harness, output, landmarks).is_some()
 }
 
 pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
@@ -77,6 +71,16 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
             let undone =
                 |pair: &Pair| flips(slots.iter().filter(|it| pair.subject.contains_key(it.name())), &pair.subject);
             pairs = matters(&undone, pairs);
+            // What the subject is refused for, no factor may excuse.
+            let calls = |pair: &Pair| {
+                let calls = pair.calls().into_iter().cartesian_product(undone(pair));
+                calls.flat_map(|(call, change)| [overlaid(&call, &change), call]).collect()
+            };
+            let is_barred = |seen: &[Observation]| matches!(seen, [Observation::Returned(_), Observation::Refused(_)]);
+            let barred = trial.survey.filter(pairs.clone(), calls, |_, seen| seen.chunks(2).any(is_barred));
+            if trial.output.slot.is_none() && !trial.harness.has_fakes && !barred.is_empty() {
+                return trial.fit_pairs(barred, differ);
+            }
         }
         Evidence::Date(date) => {
             pairs = matters(&|_| [-14_600, 800].map(|days| single(date.name(), days_from_plain(days))).into(), pairs);
@@ -106,46 +110,6 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
     trial.fit_pairs(pairs, |seen| seen.iter().all(returns) && differ(seen))
 }
 
-/// Finds two switches that each move the result the same way, and holds the function to the one that moves it more.
-pub(super) fn fit_best(trial: &mut Trial<'_, '_>, texts: [&str; 2]) -> Option<Fit> {
-    let (mut pairs, rivals) = (Vec::new(), rivals(trial.harness, texts));
-    let ample = ample(trial.harness, &[]);
-    let plain = trial.harness.plain_arguments();
-    let others = trial.harness.slots.iter().filter(|it| rivals.iter().flatten().all(|own| own.name() != it.name()));
-    let settings = [Arguments::new()].into_iter().chain(flips(others, &plain));
-    for setting in settings.map(|flip| overlaid(&overlaid(&plain, &ample), &flip)) {
-        for [one, other] in &rivals {
-            let changes = flips([*one], &setting).into_iter().cartesian_product(flips([*other], &setting));
-            let both_ways = changes.flat_map(|(a, b)| [(a.clone(), b.clone()), (b, a)]);
-            pairs.extend(both_ways.map(|(subject, lesser)| Pair {
-                setting: setting.clone(),
-                subject,
-                sides: [Arguments::new(), lesser],
-            }));
-        }
-    }
-    let alone =
-        |pair: &Pair| [&pair.sides[0], &pair.subject, &pair.sides[1]].map(|it| overlaid(&pair.setting, it)).into();
-    let is_ordered = |_: &Pair, seen: &[Observation]| match seen.iter().filter(|it| returns(it)).collect_array() {
-        Some([neither, greater, lesser]) => {
-            neither < lesser && lesser <= greater || neither > lesser && lesser >= greater
-        }
-        None => false,
-    };
-    let pairs = trial.survey.filter(pairs.into_iter().take(MAX_PAIRS), alone, is_ordered);
-    trial.fit_pairs(pairs, |seen| seen.iter().all(returns) && differ(seen))
-}
-
-/// The pairs of switches of which each text names one.
-fn rivals<'h>(harness: &'h Harness<'_>, texts: [&str; 2]) -> Vec<[&'h Slot; 2]> {
-    let [among, nearby] = texts.map(Wording::new);
-    let switches = harness.slots.iter().filter(|slot| slot.is_option() && slot.list.is_none()).collect_vec();
-    // In a function of two yes/nos, naming one is enough.
-    let are_alone = switches.len() == 2 && switches.iter().all(|slot| slot.is_flag());
-    let named = switches.into_iter().filter(|slot| are_alone || !nearby.values(slot).is_empty());
-    named.array_combinations().filter(|pair: &[&Slot; 2]| pair.iter().any(|it| !among.values(it).is_empty())).collect()
-}
-
 impl<'h> Roles<'h> {
     fn cast(gist: &Gist, harness: &'h Harness<'_>, output: &Output, landmarks: &Landmarks<'_>) -> Option<Self> {
         let Gist::Indifference { subject, factor, result, figures } = gist else { return None };
@@ -172,11 +136,19 @@ impl<'h> Roles<'h> {
             slot.is_flag() && slot.is_option() && !cast.map(|it| it.name()).contains(slot.name())
         };
         let spare = slots.iter().filter(is_spare).collect_vec();
+        let is_other = |slot: &&Slot| conditions.iter().all(|(own, _)| own.name() != slot.name());
+        let others = slots.iter().filter(|it| it.is_option() || it.is_presence).filter(is_other).collect_vec();
         let is_result = output.slot.as_ref().is_some_and(|it| Wording::new(result).covers(&it.own_name));
         let mut subjects = Vec::new();
         match (&spare[..], factors.is_empty(), conditions.is_empty()) {
+            // "Whatever else applies" is every other switch.
+            (_, true, false) if factor.has_any(&ANYTHING) && !shown.is_empty() => factors.extend(others),
             // With a figure to go by, the only yes/no that is left is the word that no name matches.
-            ([only], true, false) if !shown.is_empty() => factors.push(only),
+            ([only], true, false) if shown.iter().any(|it| *it != Decimal::ONE) => factors.push(only),
+            // So are as many switches as the sentence lists, in a function that has nothing else.
+            (_, true, false) if others.len() == factor.listed() && others.len() + 1 == slots.len() => {
+                factors.extend(others)
+            }
             ([only], false, true)
                 if !is_result
                     && (!shown.is_empty()
@@ -221,7 +193,9 @@ impl<'h> Roles<'h> {
 
 /// The results that would be one of the sentence's figures.
 fn shown(figures: &[Mention], output: &Output, landmarks: &Landmarks<'_>) -> Vec<Decimal> {
-    let held = figures.iter().map(|it| &it.figure).filter(|figure| figure.base.is_zero() || landmarks.has(figure));
+    // A result may well lie beyond a floor or short of a ceiling.
+    let values = figures.iter().filter(|it| it.operator != Some(Operator::AtLeast)).map(|it| &it.figure);
+    let held = values.filter(|figure| figure.base.is_zero() || landmarks.has(figure));
     let scaled = |(figure, slot): (&Quantity, &Slot)| {
         let scales = if figure.base.is_zero() && slot.is_number() {
             vec![Decimal::ONE]

@@ -11,6 +11,7 @@ use super::naming::Wording;
 use super::{Pair, differ, flips, number};
 use crate::harness::{Harness, Output, Slot};
 use crate::mentions::Stated;
+use crate::units::announced_scale;
 
 const MAX_SETTINGS: usize = 12;
 /// An amount that any limit holds back, and a limit to hold it.
@@ -47,7 +48,13 @@ pub(super) fn fit_bound(trial: &mut Trial<'_, '_>, before: Option<&str>, after: 
         };
         amount(&seen[0]).is_some_and(|it| !it.is_zero() && it != bound && (it < bound) == is_floor && !is_own(&it))
     };
-    let changed = at_bound.iter().flat_map(|it| flips(steps.clone(), it).into_iter().map(|flip| overlaid(it, &flip)));
+    // A yes/no that is switched off takes the case out of the bound's reach, as often as not.
+    let further = |setting: &Arguments| {
+        let mut flips = flips(steps.clone(), setting);
+        flips.retain(|flip| before.is_none() || flip.values().all(|it| *it != CodeValue::Bool(false)));
+        flips
+    };
+    let changed = at_bound.iter().flat_map(|it| further(it).into_iter().map(|flip| overlaid(it, &flip)));
     let past = trial.survey.find(changed, |it| vec![it.clone()], |_, seen| is_past(seen));
     let departs = past.is_some();
     let setting = match past {
@@ -58,7 +65,7 @@ pub(super) fn fit_bound(trial: &mut Trial<'_, '_>, before: Option<&str>, after: 
             |_, seen| is_past(seen),
         ),
         // With all that could take it past, so that the test notices if that comes to pass.
-        None => flips(steps, &at_bound[0]).iter().fold(at_bound[0].clone(), |setting, flip| {
+        None => further(&at_bound[0]).iter().fold(at_bound[0].clone(), |setting, flip| {
             let harder = [overlaid(&setting, flip)];
             trial
                 .survey
@@ -114,11 +121,6 @@ pub(super) fn fit_last(trial: &mut Trial<'_, '_>, limit: Option<&str>, before: &
         amounts.iter().tuples().all(is_held)
             && (bound.is_none() || results.contains(&bound) && !results.into_iter().flatten().any(is_another))
     };
-    if std::env::var("TRACE").is_ok() {
-        for p in pairs.iter().filter(|p| p.subject.contains_key("costNew")).take(3) {
-            eprintln!("PAIR {:?} {:?} {:?}", p.subject, p.sides[1], trial.survey.observe(&around(p)));
-        }
-    } // TRACE
     let held = trial.survey.filter(pairs, around, is_held);
     trial.fit_pairs(held, differ)
 }
@@ -152,9 +154,12 @@ fn reaching(trial: &mut Trial<'_, '_>, figure: &Quantity) -> Option<(Decimal, Ve
     };
     let settings = explored.iter().cloned().chain(explored.iter().take(2 * MAX_SETTINGS).flat_map(sized)).collect_vec();
     let observed = trial.survey.observe(&settings).iter().map(amount).collect_vec();
-    let scales = slot_scales(trial.output.slot.as_ref()?, &figure.unit);
+    let result = trial.output.slot.as_ref()?;
+    let scales = slot_scales(result, &figure.unit);
     scales.into_iter().filter(|_| !observed.iter().flatten().all_equal()).find_map(|scale| {
-        let bound = figure.amount().checked_mul(scale);
+        // Results of 1 and 2 come about by chance, unless a name says what they count.
+        let is_told = |it: &Decimal| *it > Decimal::TWO || announced_scale(&figure.unit, &result.words).is_some();
+        let bound = Some(figure.amount().checked_mul(scale).filter(is_told)?);
         let is_copied = |setting: &Arguments| setting.values().any(|it| it.amount() == bound);
         let at_bound = settings.iter().zip(&observed).filter(|(setting, seen)| **seen == bound && !is_copied(setting));
         let at_bound = at_bound.map(|(setting, _)| setting.clone()).unique().take(MAX_SETTINGS).collect_vec();

@@ -4,6 +4,8 @@
 //! defaults are the hardest setting that was found, and not the plainest.
 
 mod bans;
+mod calendar;
+mod checklists;
 mod exclusions;
 mod figures;
 mod indifference;
@@ -11,6 +13,9 @@ mod levels;
 mod limits;
 mod naming;
 mod ownership;
+mod precedence;
+mod rounding;
+mod sightings;
 
 use std::rc::Rc;
 
@@ -27,6 +32,7 @@ use crate::translate::{ACCEPTED, REJECTED, same};
 
 /// Functions that are probed for one claim.
 const MAX_APPROACHES: usize = 3;
+const MAX_PAIRS: usize = 1500;
 const MAX_SERVICE_OUTPUTS: usize = 2;
 /// With fewer words in common, a function is about something else.
 const RELATED: usize = 2;
@@ -85,11 +91,15 @@ fn outputs(
         // Each output of a service costs a search of its own, and most of its result's amounts are only copied.
         Gist::Threshold | Gist::Total if harness.has_fakes && output.is_field() && output.is_number() => false,
         Gist::Threshold | Gist::Total => edges::suits(subject, harness, output, landmarks).is_ok(),
-        Gist::Indifference { .. } | Gist::Best { .. } => indifference::suits(gist, harness, output, landmarks),
+        Gist::Indifference { .. } => indifference::suits(gist, harness, output, landmarks),
+        Gist::Best { among, nearby, .. } => precedence::suits([among, nearby], harness, output, landmarks),
         Gist::Exclusion { record } => !exclusions::marks(record, harness, landmarks).is_empty(),
         Gist::Edge | Gist::Margin { .. } => levels::suits(subject, harness, output, landmarks),
         _ if landmarks.kinship() < RELATED => false,
         Gist::Bound { .. } | Gist::Limit { .. } => limits::suits(subject, harness, output, landmarks),
+        Gist::Calendar(edge) => calendar::suits(edge, harness),
+        Gist::Rounding { figures } => rounding::suits(figures, harness, output, landmarks),
+        Gist::Checklist { conditions, .. } => checklists::suits(conditions, harness, output, landmarks),
         Gist::Ban { .. } => bans::suits(subject, harness, output),
         Gist::OwnOnly { .. } | Gist::SelfDealing => ownership::suits(gist, harness, output),
     };
@@ -109,10 +119,13 @@ pub(super) fn fit(trial: &mut Trial<'_, '_>, gist: &Gist) -> Option<Fit> {
         Gist::Bound { before, after } => limits::fit_bound(trial, before.as_deref(), after),
         Gist::Limit { limit, before, after } => limits::fit_last(trial, limit.as_deref(), before, after),
         Gist::Indifference { .. } => indifference::fit(trial, gist),
-        Gist::Best { among, nearby } => indifference::fit_best(trial, [among, nearby]),
+        Gist::Best { among, nearby, .. } => precedence::fit(trial, [among, nearby]),
         Gist::Exclusion { record } => exclusions::fit(trial, record),
+        Gist::Calendar(edge) => calendar::fit(trial, edge),
+        Gist::Rounding { figures } => rounding::fit(trial, figures),
+        Gist::Checklist { conditions, needed } => checklists::fit(trial, conditions, *needed),
         Gist::Ban { permitted } => bans::fit(trial, permitted),
-        Gist::OwnOnly { who } => ownership::fit_own_only(trial, who),
+        Gist::OwnOnly { who, free, figures } => ownership::fit_own_only(trial, who, free.as_deref(), figures),
         Gist::SelfDealing => ownership::fit_self_dealing(trial),
         Gist::Edge => levels::fit_edge(trial),
         Gist::Margin { .. } => levels::fit_margin(trial),

@@ -41,6 +41,15 @@ impl Wording {
         self.words.iter().any(|word| words.contains(&word.as_str()))
     }
 
+    pub fn is_negative(&self) -> bool {
+        self.has_any(&NEGATIONS)
+    }
+
+    /// How many things it lists with "and" and "or".
+    pub fn listed(&self) -> usize {
+        1 + self.words.iter().filter(|word| ["and", "or"].contains(&word.as_str())).count()
+    }
+
     /// Whether it names the slot itself, or one of its values.
     pub fn mentions(&self, slot: &Slot) -> bool {
         self.names(&slot.own_name) || !self.values(slot).is_empty()
@@ -65,7 +74,7 @@ impl Wording {
         if slot.is_flag() {
             let is_named = |name: &&String| if slot.is_presence { self.covers(name) } else { self.names(name) };
             let name = [&slot.own_name, &slot.comment].into_iter().find(is_named);
-            let is_negative = Self::new(&slot.own_name).has_any(&NEGATIONS);
+            let is_negative = Self::new(&slot.own_name).is_negative();
             return name.map(|name| CodeValue::Bool(self.denies(name) == is_negative)).into_iter().collect();
         }
         let scored =

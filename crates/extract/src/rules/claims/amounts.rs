@@ -27,6 +27,14 @@ const LIMITING: [&str; 5] = [
     "up to the|its|their|what|whatever",
 ];
 
+const STARTED: [&str; 3] =
+    ["or part|fraction of|thereof", "or any part|fraction", "any|each|every started|begun|commenced"];
+/// With one of each, a sentence says the same.
+const PART_AS_WHOLE: [&str; 2] =
+    ["part|partial|fraction|started", "count|counts|counting|charged|billed as a whole|full"];
+const DROPPED: [&str; 2] =
+    ["drop|drops|dropping|dropped|ignored|ignoring|disregarded|disregarding|down|lost", "not count|counted|charged"];
+
 pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
     let mut claims = Vec::new();
     for (cell, at, stated) in reader.sentence().figures().filter(|(.., it)| it.quantity.base > Decimal::ZERO) {
@@ -50,7 +58,7 @@ pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
             Some(_) => {}
         }
     }
-    claims.extend(limit_by_input(reader).into_iter().chain(margin(reader)));
+    claims.extend(limit_by_input(reader).into_iter().chain(margin(reader)).chain(rounding(reader)));
     claims
 }
 
@@ -69,7 +77,10 @@ fn value(reader: &Reader<'_>, figure: &Figure) -> (Gist, Table) {
 fn of_figure(reader: &Reader<'_>, (cell, at): (usize, usize), figure: &Figure) -> Vec<(Gist, Table)> {
     let Role::Bound { operator, clear, .. } = figure.role else { return Vec::new() };
     let (sentence, is_amended) = (reader.sentence(), reader.amended.contains_key(&(reader.at, cell, at)));
-    if !clear && !is_amended {
+    // "Less than $5 is charged as $5" is a floor, and nothing changes at it.
+    let is_repeated = |(.., other): (_, _, &Figure)| other.quantity == figure.quantity && other.role == Role::Value;
+    let is_a_floor = has_any(reader.prose(), &["as"]) && sentence.figures().any(is_repeated);
+    if !clear && !is_amended || is_a_floor {
         return Vec::new();
     }
     let title = sentence.statement.header.and_then(|header| name(&crate::tokens::split(&header.get(cell)?.text)));
@@ -135,10 +146,23 @@ fn margin(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     Some((Gist::Margin { figure: Unit::Plain.of(count) }, table))
 }
 
+/// "For each hour or part of one".
+fn rounding(reader: &Reader<'_>) -> Option<(Gist, Table)> {
+    let (tokens, figures) = (reader.prose(), reader.figures());
+    let table = reader.unchanged_by("a started step counts in full", "only started", Type::Any);
+    let is_said = has_any(tokens, &STARTED) || PART_AS_WHOLE.iter().all(|cue| has_any(tokens, &[cue]));
+    (is_said && !has_any(tokens, &DROPPED)).then_some((Gist::Rounding { figures }, table))
+}
+
 /// The figure as a floor or a ceiling on a result.
 fn bounds(reader: &Reader<'_>, at: usize, figure: &Figure, operator: Operator) -> Vec<(Gist, Table)> {
     let (tokens, unit) = (reader.prose(), &figure.quantity.unit);
-    if tokens.is_empty() || *unit == Unit::Clock || tokens.iter().any(|token| token.is(EXCEPTIONS)) {
+    // "By at most" limits a change, and not the result.
+    if tokens.is_empty()
+        || tokens[..at].last().is_some_and(|it| it.is("by"))
+        || *unit == Unit::Clock
+        || tokens.iter().any(|token| token.is(EXCEPTIONS))
+    {
         return Vec::new();
     }
     let is_negated = tokens[..at].iter().any(|token| token.is("not|never|no|nobody|nothing"));

@@ -1,6 +1,8 @@
 //! Reads claims: the least that each sentence says, with no attempt at its conditions.
 
 mod amounts;
+mod calendar;
+mod checklists;
 mod permissions;
 mod relations;
 
@@ -8,7 +10,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use proviso_domain::{RequirementId, Review, Rule, RuleId, Term};
-use proviso_rules::{APPLIES, Claim, Expr, Field, Gist, Outcome, Table, Type, Unit};
+use proviso_rules::{APPLIES, Claim, Expr, Field, Gist, Outcome, Quantity, Table, Type, Unit};
 use proviso_words::is_chinese;
 
 use super::draft::{Condition, Draft, DraftRow};
@@ -41,11 +43,14 @@ pub fn read(sentences: &[Sentence<'_>], amendments: &[Amendment], glossary: &[Te
     let (mut claims, mut copies) = (Vec::new(), Copies::default());
     for (at, _) in sentences.iter().enumerate().filter(is_read) {
         let reader = Reader { sentences, at, lexicon, amended };
-        let own = [amounts::read(&reader), relations::read(&reader), permissions::read(&reader)];
+        let own = [
+            amounts::read(&reader),
+            relations::read(&reader),
+            calendar::read(&reader),
+            checklists::read(&reader),
+            permissions::read(&reader),
+        ];
         for (gist, table) in own.into_iter().flatten() {
-            if let Err(e) = table.to_string().parse::<Table>() {
-                eprintln!("BAD {e}\n{table}");
-            } // TRACE
             let Ok(table) = table.to_string().parse::<Table>() else { continue };
             let [source, copy] = copies.next(format!("{} {}", reader.id(), kind(&gist)));
             let (id, review) = (RuleId::derive(["claim", &source, &copy]), Review::proposed_by_engine());
@@ -68,6 +73,9 @@ fn kind(gist: &Gist) -> &'static str {
         Gist::Limit { .. } => "limit",
         Gist::Indifference { .. } => "indifference",
         Gist::Best { .. } => "precedence",
+        Gist::Calendar(_) => "calendar",
+        Gist::Rounding { .. } => "rounding",
+        Gist::Checklist { .. } => "checklist",
         Gist::Exclusion { .. } => "exclusion",
         Gist::Ban { .. } => "permissions",
         Gist::SelfDealing => "self-dealing",
@@ -86,6 +94,10 @@ impl<'r> Reader<'r> {
     /// None for a table's row.
     fn prose(&self) -> &'r [Token] {
         if self.sentence().is_row() { &[] } else { &self.sentence().cells[0] }
+    }
+
+    fn figures(&self) -> Vec<Quantity> {
+        self.sentence().figures().map(|(.., it)| it.quantity.clone()).collect()
     }
 
     /// The sentences before it in its section, the nearest first.

@@ -14,11 +14,18 @@ pattern!(FORBIDDEN, r"(?i)^\W*(no|n|never|nothing|none|denied|not (permitted|all
 pattern!(GRANTED, r"(?i)^\W*(yes|y|any|all|allowed|permitted|unlimited|no limit|without limit)\b|[✓✔✅]");
 pattern!(
     FOR_OWNERS,
-    r"(?i)\b(their|its|his|her) own\b|^own\b|\btheirs\b|\b(where|which|that) they (work|manage|run|own)\b|\bwho owns\b"
+    r"(?i)(\b(their|its|his|her)|[’']s) own\b|^own\b|\btheirs\b|\bthey (work|manage|run|own|lead|head)\b|\bwho owns\b"
 );
+pattern!(
+    TIED,
+    r"(?i)\b(of|at|for) (the|that) (same \w+|\w+( \w+)? (that|which|where|whose)\b)|\b(that|who) \w+ it\b|\b(of|at|for) (the|that) \w+[’']s own\b"
+);
+pattern!(ALTERNATIVE, r"(?i),? or |[,;] ");
 pattern!(OTHERWISE, r"(?i)\b(or|plus|and any)\b");
 
 const MAX_CELLS: usize = 200;
+const MAX_CELL_WORDS: usize = 8;
+const ROLE_WORDS: usize = 3;
 const ONESELF: [&str; 4] =
     ["their|his|her own", "themselves|themself|himself|herself", "the person who", "the same person"];
 
@@ -39,19 +46,42 @@ fn self_dealing(reader: &Reader<'_>) -> Option<(Gist, Table)> {
 fn own_only(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     let (own, tokens) = (reader.sentence(), reader.prose());
     let who = if own.is_row() {
-        let is_for_owners = |cell: &str| FOR_OWNERS.is_match(cell) && !OTHERWISE.is_match(cell);
+        let is_for_owners =
+            |cell: &str| FOR_OWNERS.is_match(cell) && !OTHERWISE.is_match(cell) && words(cell).len() <= MAX_CELL_WORDS;
         // With a column for each action, the function's name would have to say which it is.
         let is_one = own.statement.cells().all(|cell| !is_forbidden(cell));
         own.statement.cells().next().filter(|_| is_one && own.statement.cells().skip(1).any(is_for_owners))?.into()
     } else {
-        let is_limited = has_any(tokens, &["only"]) && FOR_OWNERS.is_match(&own.requirement.quote);
+        if let Some(gist) = tied_alternatives(reader) {
+            return Some(only_their_own(reader, gist));
+        }
+        let is_granted = has_any(tokens, &["may|can"]) && !has_any(tokens, &["nobody|never|not|no|any|also"]);
+        let is_limited = (is_granted || has_any(tokens, &["only"])) && FOR_OWNERS.is_match(&own.requirement.quote);
         let end = tokens.windows(2).position(|pair| pair[0].is(",|;") && pair[1].is("or|and|but|while"));
         let before = reader.previous().filter(|_| tokens.first().is_some_and(|it| it.is("both|they|either|neither")));
         is_limited
             .then(|| format!("{} {}", quotes(before.into_iter()), text(&tokens[..end.unwrap_or(tokens.len())])))?
     };
+    Some(only_their_own(reader, Gist::OwnOnly { who, free: None, figures: reader.figures() }))
+}
+
+/// Of those whom a sentence permits, the ones that it ties to the thing: "or by an editor of the journal that took it".
+fn tied_alternatives(reader: &Reader<'_>) -> Option<Gist> {
+    let (tokens, quote) = (reader.prose(), &reader.sentence().requirement.quote);
+    let role = |text: &str| words(text).into_iter().rev().take(ROLE_WORDS).rev().join(" ");
+    let (tied, free): (Vec<_>, Vec<_>) = ALTERNATIVE.split(quote).partition(|part| TIED.is_match(part));
+    let who = tied.iter().filter_map(|part| Some(role(&part[..TIED.find(part)?.start()]))).join(" ");
+    let free = has_any(tokens, &["only", "nobody|one else"]).then(|| free.into_iter().map(role).join(" "));
+    (!who.is_empty() && has_any(tokens, &["may|can|allowed|permitted"])).then_some(Gist::OwnOnly {
+        who,
+        free,
+        figures: reader.figures(),
+    })
+}
+
+fn only_their_own(reader: &Reader<'_>, gist: Gist) -> (Gist, Table) {
     let row = (vec![Condition::Flag(OWN.into(), false)], Outcome::Rejected(None));
-    Some((Gist::OwnOnly { who }, reader.table("only their own", Type::Verdict, vec![row])))
+    (gist, reader.table("only their own", Type::Verdict, vec![row]))
 }
 
 fn is_forbidden(cell: &str) -> bool {

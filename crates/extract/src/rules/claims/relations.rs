@@ -38,16 +38,17 @@ const LEFT_OUT: [&str; 6] = [
 ];
 const LEAVING_OUT: [&str; 3] = ["leaving out", "excluding|ignoring|skipping|disregarding", "not counting|including"];
 const ONLY_THE_BEST: [&str; 7] = [
-    "get|gets|receive|receives the earlier|earliest|longer|longest|higher|better|larger|cheaper|lower",
+    "get|gets|receive|receives the earlier|earliest|longer|longest|higher|better|larger|cheaper|lower|bigger|biggest|largest",
     "the highest|higher|best|better|greatest|greater|largest|larger one|single|of|applies|that",
     "never|not add|added|stack|stacked|combine|combined|cumulative",
     "not be added|stacked|combined",
     "not both",
     "not get|receive both",
-    "only the highest|higher|best|better|greatest|greater|largest|larger",
+    "only the highest|higher|best|better|greatest|greater|largest|larger|biggest|bigger",
 ];
 const EFFECTS: &str =
     "changes|affects|alters|extends|restarts|resets|reduces|increases|raises|lowers|shortens|overrides";
+const GOVERNING: &str = "with|for|of|by|to|on|from|in|at|and|or|plus|less|is|pay|pays|charge|keep|keeps|get|gets";
 const PRONOUNS: &str = "it|this|that|they|these|those|which";
 
 pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
@@ -55,7 +56,9 @@ pub fn read(reader: &Reader<'_>) -> Vec<(Gist, Table)> {
 }
 
 fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
-    let tokens = reader.prose();
+    // What stands beyond a semicolon is about another case, unless this part points back at it.
+    let is_own = |part: &&[Token]| cue(part, &WHATEVER).is_some_and(|it| it.start > 1) && !part[0].is(PRONOUNS);
+    let tokens = reader.prose().split(|token| token.is(";")).find(is_own).unwrap_or(reader.prose());
     let (factor, aside, result) = match (cue(tokens, &NO_EFFECT), cue(tokens, &WHATEVER)) {
         // "No coupon reduces it."
         _ if let Some(at) = (0..tokens.len())
@@ -68,9 +71,11 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
             let factor = subject_of(tokens, &cue)?;
             (factor.clone(), factor.start..cue.end, result)
         }
-        (_, Some(cue)) => {
+        // "With whatever is left" names a thing, and concedes nothing.
+        (_, Some(cue)) if !tokens[..cue.start].last().is_some_and(|it| it.is(GOVERNING)) => {
             let end = clause_end(tokens, cue.end);
-            (cue.start..end, cue.start..end, &[][..])
+            let start = if tokens[cue.start].is("even") { cue.end } else { cue.start };
+            (start..end, cue.start..end, &[][..])
         }
         _ => return None,
     };
@@ -82,7 +87,9 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     if rest.iter().any(|token| token.is("unless|except")) {
         return None;
     }
-    let figures = rest.iter().filter_map(mention).collect();
+    let is_nil = has_any(&rest, &["pay|pays|owe|owes|charged|carries|attracts no", "no charge|fee|cost"]);
+    let nil = is_nil.then(|| Mention { figure: Unit::Plain.of(Decimal::ZERO), operator: None });
+    let figures = rest.iter().filter_map(mention).chain(nil).collect();
     // "The count" and "that" are what the sentence before was about.
     let points_back = !result.is_empty() && result.len() <= 2 && result[0].is("the|that|it|this");
     let earlier = reader.previous().filter(|_| points_back).and_then(|it| name(&it.cells[0])).unwrap_or_default();
@@ -124,9 +131,14 @@ fn best(reader: &Reader<'_>) -> Option<(Gist, Table)> {
     cue(reader.prose(), &ONLY_THE_BEST)?;
     let own = reader.sentence();
     let before = reader.earlier().take_while(|it| it.paragraph + 1 >= own.paragraph || it.is_row());
-    let among = quotes(before.chain([own]));
+    let among = before.chain([own]).collect_vec();
+    let figures = among.iter().flat_map(|it| it.figures()).map(|(.., it)| it.quantity.clone()).collect();
+    let among = quotes(among.into_iter());
     let nearby = quotes(reader.sentences[..=reader.at].iter().rev().take(2 * NEIGHBOURS));
-    Some((Gist::Best { among, nearby }, reader.unchanged_by("only the greater counts", "the lesser too", Type::Any)))
+    Some((
+        Gist::Best { among, nearby, figures },
+        reader.unchanged_by("only the greater counts", "the lesser too", Type::Any),
+    ))
 }
 
 fn cue(tokens: &[Token], cues: &[&str]) -> Option<Range<usize>> {
