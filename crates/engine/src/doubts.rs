@@ -87,7 +87,7 @@ impl Judge<'_> {
         let index = plan.translator().index;
         let has = |figure| has_figure(index, index.functions.get(&plan.binding.driver.function)?, figure);
         match &row.clause.then {
-            Outcome::Is(Expr::Literal(figure)) if row.overrides.is_empty() && has(figure)? => Some(format!(
+            Outcome::Is(Expr::Literal(figure)) if row.clause.when.is_none() && has(figure)? => Some(format!(
                 "The code has {figure} but never gives it, so the sentence may mean something else by it."
             )),
             Outcome::ChangesWith(_) if row.clauses().flat_map(Clause::figures).all(|it| has(it) == Some(false)) => {

@@ -31,7 +31,7 @@ fn all_read_back_and_build(repository: &Path) {
     let index = index_code(&code).unwrap().parts.remove(0);
     let mut drivers = Vec::new();
     for function in index.functions.values() {
-        for harness in [Harness::new(&index, function), Harness::lenient(&index, function)].into_iter().flatten() {
+        for harness in [Harness::new(&index, function, &[]), Harness::lenient(&index, function)].into_iter().flatten() {
             for driver in harness.outputs.iter().map(|output| harness.driver(output)) {
                 let (text, DriverBody::Plan(steps)) = (driver_text(&driver), &driver.body) else { panic!("a plan") };
                 assert_eq!(print_steps(&parse_steps(steps).unwrap()), *steps);

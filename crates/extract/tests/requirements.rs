@@ -107,3 +107,11 @@ fn a_figure_is_the_same_however_it_is_written() {
     assert_eq!(proviso_extract::ambiguous_number("It costs €1.250."), Some("€1.250"));
     assert_eq!(proviso_extract::ambiguous_number("It costs €0.250, or €1.250,00."), None);
 }
+
+#[test]
+fn a_heading_that_sounds_like_background_does_not_hide_the_body_of_a_document() {
+    let answers = |count: usize| (0..count).map(|at| format!("### Bay {at}\n\nBay {at} can hold 2 cars.\n\n")).join("");
+    let found =
+        |count| extracted("prd.md", &format!("# Car park\n\n## Questions from drivers\n\n{}", answers(count))).0.len();
+    assert_eq!((found(2), found(6)), (0, 6));
+}

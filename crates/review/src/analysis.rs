@@ -75,13 +75,22 @@ pub fn analyse(documents: &[Document], previous: &Knowledge) -> Result<Knowledge
     Ok(knowledge)
 }
 
-/// What the documents claim, but for the sentences that a person or a model has written a rule for.
+/// What the documents claim, but for the sentences whose rule a person or a model has written or rejected.
 pub fn claims(documents: &[Document], knowledge: &Knowledge) -> Vec<Claim> {
+    // A team that has set every one of the engine's rules aside wants no more of them.
+    let proposed = knowledge.rules.iter().filter(|rule| rule.review.is_by_engine() && !rule.is_claim);
+    if proposed.map(|rule| rule.review.is_rejected()).all_equal_value() == Ok(true) {
+        return Vec::new();
+    }
     let documents = &knowledge.described(documents);
     let (mut corpus, known) = (Corpus::new(documents), by_id(&knowledge.requirements));
     corpus.use_glossary(&knowledge.glossary);
     let cites = |rule: &Rule| rule.text.parse::<Table>().map(|table| table.cites()).unwrap_or_default();
-    let written = knowledge.rules.iter().filter(|rule| !rule.review.is_by_engine() && !rule.review.is_rejected());
+    let is_settled = |rule: &&Rule| match rule.review.is_by_engine() {
+        true => rule.review.is_rejected() && !rule.is_claim,
+        false => !rule.review.is_rejected(),
+    };
+    let written = knowledge.rules.iter().filter(is_settled);
     let taken: HashSet<_> = written.flat_map(cites).collect();
     let mut claims = corpus.claims(&knowledge.requirements);
     claims.retain(|claim| cites(&claim.rule).iter().all(|id| !taken.contains(id)));

@@ -202,10 +202,13 @@ impl Step<'_> {
         let is_elsewhere =
             |it: &Mention| ladder.rank != Rank::Stated || it.operator.is_none_or(|it| !ladder.has_edge_of(it));
         // Days that count both ends, and a list or a tally of the earlier ones, are each rightly one short.
-        let source = trial.harness.function.listing.source.replace(' ', "");
+        let function = trial.harness.function;
+        let source = function.listing.source.replace(' ', "");
         let counts_both_ends = source.contains("+1");
         let is_earlier = |slot: &Slot| {
-            let is_given = slot.holder.is_empty() && sketch.table.output.ty == Type::Verdict;
+            // With no second argument, there is no new one to come on top.
+            let is_whole = function.parameters.len() + function.receiver.iter().len() == 1 && !trial.harness.has_fakes;
+            let is_given = (slot.holder.is_empty() || is_whole) && sketch.table.output.ty == Type::Verdict;
             let is_tally = ["+=", "++"].iter().any(|step| source.contains(&format!(".{}{step}", slot.own_name)));
             (slot.kind == Kind::Length && !is_given || is_tally) && bound.parameters().contains(&slot.name())
         };

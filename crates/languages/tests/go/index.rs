@@ -222,7 +222,7 @@ func texts(kind string) bool { switch kind { case "van": panic("no") }; return k
             type arm struct()
             const Width = 4
             const limit = 9
-            func app.byName(gate Gate) (); calls lot.arm.Lift
+            func app.byName(gate Gate) (); calls lot.arm.Lift; fields Lift
             func app.foreign(at Instant) (); figures 1 259200s
             func app.literal() (Opaque("any")); constants limit; figures 9
             func app.promoted() (); calls lot.Bay.Size lot.Find; fields Next

@@ -2,6 +2,7 @@
 
 mod fixture;
 mod index;
+mod kept;
 mod mistakes;
 mod plans;
 mod prepare;

@@ -222,7 +222,8 @@ impl Trial<'_, '_> {
         // Only its switches: the amounts are what keep it a case of the claim.
         let mut plain = self.harness.plain_arguments();
         let is_paired = |name: &str| self.harness.slots.iter().any(|it| it.is_twin && it.name().starts_with(name));
-        plain.retain(|name, value| value.amount().is_none() && !is_paired(name));
+        let is_varied = |name: &str| pair.sides.iter().any(|side| side.contains_key(name));
+        plain.retain(|name, value| value.amount().is_none() && !is_paired(name) && !is_varied(name));
         let answers = self.survey.observe(&pair.calls());
         let setting =
             self.survey.simplest(pair.setting.clone(), &plain, |it| pair.calls_in(it), |_, seen| seen == answers);

@@ -80,8 +80,11 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
         _ => return None,
     };
     // "However," and "whichever is lower" concede nothing.
-    let label =
-        name(&tokens[factor.clone()]).filter(|_| position(&tokens[factor.clone()], "whichever is").is_none())?;
+    let label = match has_any(&tokens[factor.clone()], &["else"]) {
+        true => Some("anything besides".into()),
+        false => name(&tokens[factor.clone()]),
+    };
+    let label = label.filter(|_| position(&tokens[factor.clone()], "whichever is").is_none())?;
     let is_own = |at: &usize| !factor.contains(at) && !(aside.contains(at) && factor.end + 4 >= aside.end);
     let rest = (0..tokens.len()).filter(is_own).map(|at| tokens[at].clone()).collect_vec();
     if rest.iter().any(|token| token.is("unless|except")) {

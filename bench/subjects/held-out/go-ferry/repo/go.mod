@@ -1,0 +1,3 @@
+module skerrowsound.example/crossings
+
+go 1.22

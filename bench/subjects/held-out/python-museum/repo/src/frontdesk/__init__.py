@@ -1,0 +1,1 @@
+"""Business rules for visitor services at the Tallgrass Museum."""
