@@ -55,7 +55,7 @@ fn what_holds_whatever_else_applies_beats_every_other_switch() {
             return 400
         }",
         ["if ambulance {", "if ambulance && !rush {"],
-        "lot.toll: anything besides = yes, applies = yes gives 600 against 0",
+        "lot.toll: applies = yes, anything besides = yes gives 600 against 0",
     );
 }
 
@@ -80,7 +80,7 @@ fn a_condition_that_the_code_never_reads_is_missed() {
         "type Attendant struct{ Licensed, Trained, Suspended bool }
         func mayDriveCar(a Attendant) bool { return a.Licensed && a.Trained && !a.Suspended }",
         [" && !a.Suspended", ""],
-        "lot.mayDriveCar: another condition = yes, applies = yes gives true against false",
+        "lot.mayDriveCar: applies = yes, another condition = yes gives true against false",
     );
 }
 
