@@ -11,8 +11,9 @@ use proviso_languages::{LanguageError, Repositories, Setup};
 use proviso_retrieval::Meanings;
 use proviso_review::{Rulebook, identifiers, rename};
 
-use crate::check::{Testing, open};
+use crate::check::open;
 use crate::reach::Reach;
+use crate::testing::Testing;
 
 /// The project as it was before a change.
 pub struct Base {

@@ -15,10 +15,12 @@ mod impact;
 mod oracles;
 mod plan;
 mod probing;
+mod problems;
 mod reach;
 mod scenarios;
 mod sheets;
 mod strength;
+mod testing;
 mod trial;
 
 pub use aides::Aides;

@@ -153,9 +153,11 @@ impl Evolving {
         let mut seeds = if self.options.without_own_tests { Vec::new() } else { arena.own_seeds()? };
         let index = around.code.parts.iter().find(|it| it.files.iter().any(|it| it == file));
         if let Some((author, index)) = around.aides.author.as_ref().zip(index) {
-            let source =
-                TestFile { path: file.into(), text: fs::read_to_string(index.path_of(file)).unwrap_or_default() };
-            match author.seed_tests(index, &source, &arena.sample()) {
+            let written = fs::read_to_string(index.path_of(file)).map_err(|cause| cause.to_string()).and_then(|text| {
+                let source = TestFile { path: file.into(), text };
+                author.seed_tests(index, &source, &arena.sample()).map_err(|cause| cause.to_string())
+            });
+            match written {
                 Ok(texts) => texts.iter().try_for_each(|it| arena.seeds_in(it).map(|own| seeds.extend(own)))?,
                 Err(cause) => self.warnings.push(format!("{file} was searched without the model's seeds: {cause}")),
             }
