@@ -34,7 +34,7 @@ def time_class(clock: str, rule: list[str]) -> str:
 
 
 def as_test(case: Json, rule: list[str]) -> Fields:
-    """The case in the scenarios' notation. README.md lists these translations."""
+    """The case in the scenarios' notation. docs/figures.md lists these translations."""
     fields = [(RESULT, VERDICTS[value]) for value in case["expected"].values() if value in VERDICTS]
     for key, value in case["inputs"].items():
         if value == "yes":

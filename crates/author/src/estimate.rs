@@ -10,7 +10,7 @@ use crate::code::{INTENTS, Unread, is_worth_reading};
 use crate::documents::{FIGURES, FUNCTIONALITIES};
 use crate::tasks::{Step, Task};
 
-/// Tokens in and out for each token of unread text, fitted to the runs in docs/accuracy.md. Text costs more when there
+/// Tokens in and out for each token of unread text, fitted to the runs in docs/figures.md. Text costs more when there
 /// is code, because each of its rules needs a driver.
 const TO_READ: u64 = 5;
 const TO_BIND: u64 = 10;

@@ -21,20 +21,25 @@ struct Stated {
     cases: Vec<Planned>,
 }
 
+/// Those of each part. The plan's cases and every candidate's are observed together, since each batch may cost a process.
 pub fn candidates(
     plan: &Plan<'_>,
-    part: &Part<'_>,
     bench: &dyn Bench,
     seen: &mut Observations,
-) -> Result<Vec<Candidate>, LanguageError> {
-    let stated = stated(plan, part);
-    seen.gather(bench, stated.iter().flat_map(|stated| &stated.cases).map(|planned| &planned.call))?;
+) -> Result<Vec<Vec<Candidate>>, LanguageError> {
+    let stated = plan.parts.iter().map(|part| stated(plan, part)).collect_vec();
+    let theirs = stated.iter().flatten().flat_map(|stated| &stated.cases);
+    seen.gather(bench, plan.all_cases().chain(theirs).map(|planned| &planned.call))?;
+    Ok(plan.parts.iter().zip(&stated).map(|(part, stated)| offered(plan, part, stated, seen)).collect())
+}
+
+fn offered(plan: &Plan<'_>, part: &Part<'_>, stated: &[Stated], seen: &Observations) -> Vec<Candidate> {
     let documented = &stated[0];
     let disputed = documented.cases.iter().find(|planned| !seen.satisfy(&planned.call));
-    let Some(witness) = disputed.or(documented.cases.first()) else { return Ok(Vec::new()) };
+    let Some(witness) = disputed.or(documented.cases.first()) else { return Vec::new() };
 
     let mut candidates = Vec::new();
-    for candidate in &stated {
+    for candidate in stated {
         // The input on which the code disagrees, if it also tells this candidate from the document.
         let examples =
             [witness].into_iter().chain(&documented.cases).chain(&candidate.cases).map(|planned| &planned.case.inputs);
@@ -79,7 +84,7 @@ pub fn candidates(
             agrees: cases.iter().all(|planned| seen.satisfy(&planned.call)),
         });
     }
-    Ok(candidates)
+    candidates
 }
 
 /// What a planned case expects, in the rule's words with the code's value beside them.

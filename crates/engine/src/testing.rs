@@ -176,8 +176,7 @@ fn probe<'a>(
         monitor.emit(RunEvent::Advanced { stage: Stage::Probe, done, total: expanded.len() });
         let (Ok(probe), Some(own)) = (probe, by_binding.get(&binding.id)) else { continue };
         let (plan, mut seen) = (Plan::new(translator.index, book, binding, space, own), Observations::new(*probe));
-        seen.gather(bench, plan.all_cases().map(|planned| &planned.call))?;
-        let candidates = plan.parts.iter().map(|part| candidates(&plan, part, bench, &mut seen)).try_collect()?;
+        let candidates = candidates(&plan, bench, &mut seen)?;
         if !plan.parts.is_empty() {
             all.push(Probed { plan, seen, candidates });
         }

@@ -254,8 +254,9 @@ impl Bench for CommonBench {
         self.run_whole(files, patience)
     }
 
-    fn formatted(&self, _: &FunctionId, file: TestFile) -> Result<TestFile, LanguageError> {
-        self.format(file)
+    fn formatted(&self, _: &FunctionId, mut file: TestFile) -> Result<TestFile, LanguageError> {
+        self.format([&mut file])?;
+        Ok(file)
     }
 
     fn arena(&mut self, folder: &str, file: &str, drivers: &[Driver]) -> Opened<'_> {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use proviso_domain::TestFile;
+use rayon::prelude::*;
 
 use super::bench::CommonBench;
 use super::worker::Reply;
@@ -13,22 +14,22 @@ use super::{Placement, Results};
 use crate::{Fault, FilesRun, LanguageError, Written};
 
 impl CommonBench {
-    /// As it was, if the repository has no formatter or that fails.
-    pub(crate) fn format(&self, mut file: TestFile) -> Result<TestFile, LanguageError> {
-        let named = self
-            .workshop
-            .options
-            .format
-            .as_ref()
-            .map(|script| script.instead_of(self.workshop.shell("").variable("FILE", &file.path)));
-        if let Some(mut job) = named.or_else(|| self.kit.formatter(&self.workshop, &file)) {
+    /// A file stays as it was if the repository has no formatter or that fails.
+    pub(crate) fn format<'f>(&self, files: impl IntoIterator<Item = &'f mut TestFile>) -> Result<(), LanguageError> {
+        let workshop = &self.workshop;
+        let formatter = |file: &TestFile| match &workshop.options.format {
+            Some(script) => Some(script.instead_of(workshop.shell("").variable("FILE", &file.path))),
+            None => self.kit.formatter(workshop, file),
+        };
+        let jobs = files.into_iter().filter_map(|file| Some((formatter(file)?, file))).collect_vec();
+        jobs.into_par_iter().try_for_each(|(mut job, file)| {
             job.input = file.text.clone().into();
-            let outcome = self.workshop.run(&job)?;
+            let outcome = workshop.run(&job)?;
             if outcome.succeeded() && !outcome.stdout.trim().is_empty() {
                 file.text = outcome.stdout;
             }
-        }
-        Ok(file)
+            Ok(())
+        })
     }
 
     pub(crate) fn run_whole(&mut self, files: &[Written], patience: Duration) -> Result<FilesRun, LanguageError> {

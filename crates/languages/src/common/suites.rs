@@ -30,8 +30,9 @@ impl CommonBench {
             }
         }
         let mut names = HashSet::new();
-        let drafts: Vec<_> =
-            by_file.values().map(|own| self.file(suites, own, &mut outcomes, &mut names)).try_collect()?;
+        let mut drafts = by_file.values().map(|own| self.file(suites, own, &mut outcomes, &mut names)).collect_vec();
+        self.format(drafts.iter_mut().map(|draft| &mut draft.file))?;
+        drafts.iter().try_for_each(|draft| self.workshop.write(&draft.file))?;
         let mut files = Vec::new();
         for (unit, drafts) in drafts.iter().into_group_map_by(|draft| &draft.placement.unit) {
             let errors = self.kit.compile(&self.workshop, unit, &drafts.iter().map(|it| &it.file).collect_vec())?;
@@ -103,7 +104,7 @@ impl CommonBench {
         own: &[usize],
         outcomes: &mut [Vec<TestOutcome>],
         names: &mut HashSet<String>,
-    ) -> Result<Draft, LanguageError> {
+    ) -> Draft {
         let function = |at: usize| self.function(&all[at].driver).expect("its probe was built");
         let (placement, dialect) = (self.place(function(own[0])), self.kit.dialect(function(own[0])));
         let mut w = Writer::new(&self.catalog, &*dialect, function(own[0]), &placement.file);
@@ -139,10 +140,8 @@ impl CommonBench {
             "Tests of {}, written by Proviso from the requirements that they quote.",
             function(own[0]).listing.file
         );
-        let file =
-            self.format(TestFile { path: placement.file.clone(), text: dialect.file(&mut w, &about, &suites) })?;
-        self.workshop.write(&file)?;
-        Ok(Draft { placement, file, tests: running })
+        let file = TestFile { path: placement.file.clone(), text: dialect.file(&mut w, &about, &suites) };
+        Draft { placement, file, tests: running }
     }
 
     /// Nothing for a test that did not run.

@@ -43,7 +43,7 @@ impl Session<'_> {
         // Without one test, another may start from a different state.
         for _ in 0..if tests.is_empty() { 0 } else { EXPORT_ROUNDS } {
             let mut written = self.write(&tests);
-            written.file = self.bench.format(written.file)?;
+            self.bench.format([&mut written.file])?;
             let run = self.bench.run_whole(std::slice::from_ref(&written), LOAD_TIME)?;
             let before = tests.len();
             tests.retain(|(name, _)| run.results.get(name) == Some(&None));
