@@ -32,6 +32,8 @@ pub struct Harness<'a> {
     pub(crate) reach: Reach<'a>,
     /// The figures that stand in the same file.
     pub(crate) neighbours: Vec<&'a CodeValue>,
+    /// The stems of the function's names, each with its weight.
+    pub(crate) vocabulary: OnceCell<Vec<(String, usize)>>,
     names: Names<'a>,
     receiver: Option<Expr>,
     arguments: Vec<Expr>,
@@ -82,6 +84,7 @@ impl<'a> Harness<'a> {
             has_hung: Cell::new(false),
             reach,
             neighbours: Vec::new(),
+            vocabulary: OnceCell::new(),
             names,
             receiver,
             arguments,

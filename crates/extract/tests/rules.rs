@@ -101,6 +101,21 @@ fn a_higher_tier_overrides_the_lower() {
 }
 
 #[test]
+fn nothing_has_to_change_where_a_scale_starts() {
+    check(
+        "A stay over 0 hours and up to 2 hours costs $3. A stay over 2 hours and up to 5 hours costs $7.",
+        expect![[r#"
+            rule Price
+              inputs  stay: yes/no, duration: duration in hours
+              output  price: money in $
+              a: when stay and duration > 0 hours and duration <= 2 hours then price = $3  # L1
+              b: when stay and duration > 2 hours and duration <= 5 hours then price = $7  # L1
+              c: when stay and duration <= 5 hours then price changes with duration  # L1
+        "#]],
+    );
+}
+
+#[test]
 fn exceptions_and_precedence_carry_across_sentences() {
     check(
         "Drivers have ten minutes to leave, and residents have twenty. For lorries it is five minutes, and residents do not \

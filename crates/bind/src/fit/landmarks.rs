@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::mem::discriminant;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use proviso_domain::{CodeValue, Decimal, Ground, RequirementId};
@@ -17,8 +18,11 @@ use crate::reach::Reach;
 use crate::units::{is_everyday, read_as, spellings};
 
 /// Words in a name that say what sort of thing it is, not what it is about.
-const UNTOPICAL: &str =
-    "get calc calculate compute check validate valid max min limit threshold cents bps percent days hours minutes";
+static UNTOPICAL: LazyLock<Vec<String>> = LazyLock::new(|| {
+    stems(
+        "get calc calculate compute check validate valid max min limit threshold cents bps percent days hours minutes",
+    )
+});
 
 /// An affinity at which the words alone make the function a likely home of the rule.
 pub const CLOSE: usize = 4;
@@ -27,8 +31,7 @@ pub struct Landmarks<'a> {
     subject: &'a Subject<'a>,
     reach: &'a Reach<'a>,
     neighbours: &'a [&'a CodeValue],
-    /// The stems of the function's names, each with its weight.
-    vocabulary: Vec<(String, usize)>,
+    vocabulary: &'a [(String, usize)],
     /// The function's own figures that no document mentions, each with whether a name ties it to this rule.
     strays: Vec<(&'a CodeValue, bool)>,
     /// How many words the rule and the function have in common. One in the function's name counts double.
@@ -41,8 +44,7 @@ impl<'a> Landmarks<'a> {
     pub fn new(subject: &'a Subject<'a>, harness: &'a Harness<'a>) -> Self {
         let (function, reach) = (harness.function, &harness.reach);
         let prose = stems(&format!("{} {}", subject.table.name, subject.prose));
-        let untopical = stems(UNTOPICAL);
-        let topic = |name: &str| stems(name).into_iter().filter(|word| !untopical.contains(word)).collect_vec();
+        let topic = |name: &str| stems(name).into_iter().filter(|word| !UNTOPICAL.contains(word)).collect_vec();
         let is_about_rule = |names: &[&str]| {
             let topics = names.iter().map(|name| topic(name)).filter(|topic| covers(&prose, topic));
             topics.flatten().unique().count() >= 2
@@ -61,10 +63,12 @@ impl<'a> Landmarks<'a> {
             let constants = reach.constants.iter().filter(holds_it).map(|symbol| symbol.name.as_str());
             (*figure, is_about_rule(&constants.chain([function.symbol.name.as_str()]).collect_vec()))
         });
-        let title = stems(&function.symbol.name);
-        let weighed = |word: String| (word.clone(), 1 + usize::from(title.contains(&word)));
-        let vocabulary = vocabulary(subject.index, function).into_iter().map(weighed).collect_vec();
-        let affinity = affinity(&vocabulary, &prose);
+        let vocabulary = harness.vocabulary.get_or_init(|| {
+            let title = stems(&function.symbol.name);
+            let weighed = |word: String| (word.clone(), 1 + usize::from(title.contains(&word)));
+            vocabulary(subject.index, function).into_iter().map(weighed).collect()
+        });
+        let affinity = affinity(vocabulary, &prose);
         let mut strays = strays.collect_vec();
         // In a function that the words alone point at, the only unexplained figure needs no name of its own.
         if let ([(_, named)], true) =
@@ -88,7 +92,7 @@ impl<'a> Landmarks<'a> {
 
     /// Whether another sentence has the figure too, in a way that `is_rival` picks, and suits the function as well.
     pub fn is_rivalled(&self, figure: &Quantity, is_rival: impl Fn(&Mention) -> bool) -> bool {
-        let kinship = |it: &Stated<'_>| affinity(&self.vocabulary, &it.topic) + self.beside(it.requirement);
+        let kinship = |it: &Stated<'_>| affinity(self.vocabulary, &it.topic) + self.beside(it.requirement);
         let own = self.kinship();
         self.others_with(figure).any(|it| is_rival(&it.mention) && kinship(it) >= own)
     }

@@ -255,6 +255,10 @@ fn best<'a>(
         }
         sketch.binding.output = form;
         attempts.extend(Some(attempt(sketch, examples, survey)).filter(|it| it.follows_its_whole(examples, survey)));
+        // There may be hundreds more, and each costs a process.
+        if attempts.last().is_some_and(|attempt| attempt.is_flawless(examples)) {
+            break;
+        }
     }
     attempts.into_iter().min_by_key(|attempt| {
         (std::cmp::Reverse((attempt.count(Sighting::Figure), attempt.seen.len())), attempt.changes)
@@ -390,6 +394,16 @@ impl<'a> Attempt<'a> {
         let mut own = examples.iter().filter(|example| example.row.label == self.seen[0].0.label);
         matches!(output, OutputBinding::ShareOf { .. })
             || own.any(|it| look(&self.sketch, it, &setting, survey)[0].is_some())
+    }
+
+    /// Every row's own value was seen with the plainest arguments, so no other attempt could do better.
+    fn is_flawless(&self, examples: &[Example<'a>]) -> bool {
+        let stated = self
+            .seen
+            .iter()
+            .filter(|(row, _, it)| !row.clause.is_relation() && matches!(it, Sighting::Figure | Sighting::Blank));
+        let wanted = examples.iter().filter(|example| !example.row.clause.is_relation()).count();
+        self.changes == 0 && wanted > 0 && stated.count() == wanted
     }
 
     /// How many different answers of this sort were seen.

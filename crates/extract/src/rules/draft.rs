@@ -128,7 +128,13 @@ impl Draft {
         let gives_something =
             |row: &DraftRow| !matches!(&row.outcome, Outcome::Is(Expr::Literal(value)) if value.base.is_zero());
         for row in self.rows.clone().into_iter().filter(gives_something) {
-            for bound in row.conditions.iter().filter(|condition| matches!(condition, Condition::Bound { .. })) {
+            let bounds = row.conditions.iter().filter(|condition| matches!(condition, Condition::Bound { .. }));
+            // The first band of a scale starts at zero for want of anything lower.
+            let opens_a_scale = |bound: &Condition| {
+                matches!(bound, Condition::Bound { figure, .. } if figure.base.is_zero())
+                    && bounds.clone().any(|other| other != bound && other.input() == bound.input())
+            };
+            for bound in bounds.clone().filter(|bound| !opens_a_scale(bound)) {
                 let conditions =
                     row.conditions.iter().filter(|other| *other == bound || other.input() != bound.input());
                 let edge = Outcome::ChangesWith(bound.input().into());
