@@ -22,11 +22,11 @@ PLAIN_SCREENS = (
 )
 
 
-def section(number: int, name: str) -> tuple[str, str, str]:
+def section(number: int, name: str, bands: int = BANDS) -> tuple[str, str, str]:
     """A tariff as a part of a PRD, as a sheet and as code. One in twenty has a bug."""
     prose, rows, code = [], [], []
-    for band in range(BANDS):
-        low, high, price, cite = band * 10, band * 10 + 10, number % 90 + band + 1, f"FR-{number * BANDS + band + 1}"
+    for band in range(bands):
+        low, high, price, cite = band * 10, band * 10 + 10, number % 90 + band + 1, f"FR-{number * bands + band + 1}"
         prose.append(f"{cite}: Each {name} parcel over {low} kg and up to {high} kg must cost ${price}.")
         rows.append(
             f"  r{band}: when weight > {low} kg and weight <= {high} kg and parcels >= 1 and parcels <= 50"

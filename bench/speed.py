@@ -144,9 +144,10 @@ def analysing(binary: str, tokens: int, scratch: Path) -> Cost:
 
 
 def first_check(binary: str, functions: int, scratch: Path) -> Cost:
-    """Each function has a section of the PRD, which the engine reads, binds and tests."""
+    """Each function has a requirement of its own, which the engine reads, binds and tests."""
     folder, names = scratch / str(functions), map("".join, itertools.product(SYLLABLES, repeat=4))
-    prose, _, code = zip(*itertools.starmap(section, enumerate(itertools.islice(names, functions))), strict=True)
+    sections = (section(number, name, bands=1) for number, name in zip(range(functions), names, strict=False))
+    prose, _, code = zip(*sections, strict=True)
     files = {"prd.md": "\n\n".join(["# Tariffs", *prose]), "repo/go.mod": "module example.com/tariffs\n\ngo 1.22"}
     for first in range(0, functions, FUNCTIONS_IN_A_PACKAGE):
         own = code[first : first + FUNCTIONS_IN_A_PACKAGE]
@@ -156,7 +157,9 @@ def first_check(binary: str, functions: int, scratch: Path) -> Cost:
         (folder / path).write_text(text + "\n", encoding="utf-8")
     check = [binary, "check", "--docs", "../prd.md", "--repo", ".", "--out", "../out"]
     sources = [Path(path).relative_to("repo") for path in files if path.endswith(".go")]
-    return median(lambda: after_a_commit(check, folder / "repo", sources), rounds=1)
+    # It takes minutes, so it is timed once, and a cheaper command fills the caches.
+    cost([binary, "doctor", "--repo", "."], folder / "repo")
+    return after_a_commit(check, folder / "repo", sources)
 
 
 def shown(own: Cost) -> list[str]:
