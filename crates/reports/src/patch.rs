@@ -3,18 +3,14 @@
 use itertools::Itertools;
 use proviso_domain::TestFile;
 
-/// Creates each file under `git apply`.
+/// Creates each file under `git apply`. With git's own header, it would skip them all when run in a subfolder.
 pub fn patch(tests: &[TestFile]) -> String {
-    tests.iter().map(new_file).collect()
+    tests.iter().filter(|test| !test.text.is_empty()).map(new_file).collect()
 }
 
 fn new_file(TestFile { path, text }: &TestFile) -> String {
-    let (old, new) = (quoted(&format!("a/{path}")), quoted(&format!("b/{path}")));
-    let mut diff = format!("diff --git {old} {new}\nnew file mode 100644\n");
-    let lines = text.split_inclusive('\n').collect_vec();
-    if !lines.is_empty() {
-        diff += &format!("--- /dev/null\n+++ {new}\n@@ -0,0 +1,{} @@\n+{}", lines.len(), lines.join("+"));
-    }
+    let (new, lines) = (quoted(&format!("b/{path}")), text.split_inclusive('\n').collect_vec());
+    let mut diff = format!("--- /dev/null\n+++ {new}\n@@ -0,0 +1,{} @@\n+{}", lines.len(), lines.join("+"));
     if !diff.ends_with('\n') {
         diff += "\n\\ No newline at end of file\n";
     }

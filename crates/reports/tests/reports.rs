@@ -114,12 +114,16 @@ fn control_characters_do_not_reach_the_terminal() {
 }
 
 #[test]
-fn git_applies_the_patch() {
+fn git_applies_the_patch_at_its_top_and_in_a_subfolder() {
     let files = [("lot/a_test.go", "one\n\n+two\n"), ("é \"x\"/b_test.go", "no line end")];
     let folder = tempdir().unwrap();
-    fs::write(folder.path().join("tests.patch"), patch(&checked(&files).tests)).unwrap();
-    assert!(Command::new("git").args(["apply", "tests.patch"]).current_dir(&folder).status().unwrap().success());
-    assert_eq!(files.map(|(path, _)| read(folder.path(), path).unwrap()), files.map(|(_, text)| text));
+    assert!(Command::new("git").args(["init", "--quiet"]).current_dir(&folder).status().unwrap().success());
+    for repo in [folder.path().to_owned(), folder.path().join("service")] {
+        fs::create_dir_all(&repo).unwrap();
+        fs::write(repo.join("tests.patch"), patch(&checked(&files).tests)).unwrap();
+        assert!(Command::new("git").args(["apply", "tests.patch"]).current_dir(&repo).status().unwrap().success());
+        assert_eq!(files.map(|(path, _)| read(&repo, path).unwrap()), files.map(|(_, text)| text));
+    }
 }
 
 #[test]

@@ -142,3 +142,11 @@ fn stale_and_unreadable_rules_are_noted() {
         "{notes}"
     );
 }
+
+#[test]
+fn a_claim_gives_no_cases() {
+    let mut knowledge = knowledge(&[PARKING]);
+    assert!(!acceptance(&knowledge, Combine::Pairwise).cases.is_empty());
+    knowledge.rules[0].is_claim = true;
+    assert!(acceptance(&knowledge, Combine::Pairwise).cases.is_empty());
+}
