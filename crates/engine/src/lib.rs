@@ -17,6 +17,7 @@ mod plan;
 mod probing;
 mod problems;
 mod reach;
+mod repeats;
 mod scenarios;
 mod sheets;
 mod strength;

@@ -33,7 +33,7 @@ pub(crate) fn note_lost_tests(
 }
 
 /// A test that a person relies on and that gave no answer makes the run an error; any other is a warning.
-pub(crate) fn note_problems(report: &mut Report, bound: &[Bound], book: &Rulebook<'_>, scenarios: &[Scenario]) {
+pub(crate) fn note_problems(report: &mut Report, bound: &[&Bound], book: &Rulebook<'_>, scenarios: &[Scenario]) {
     let by_binding = scenarios.iter().into_group_map_by(|scenario| &scenario.binding);
     let verdicts: HashMap<_, _> =
         report.scenarios.iter().map(|result| (result.scenario.clone(), result.verdict)).collect();

@@ -24,12 +24,13 @@ use crate::oracles::{candidates, show_actual, show_assertion};
 use crate::plan::{Departure, Expanded, Plan};
 use crate::probing::Observations;
 use crate::problems::{note_lost_tests, note_problems};
+use crate::repeats::repeating_claims;
 use crate::{scenarios, strength};
 
 /// A plan, with what its driver did and each of its scenarios' candidates.
-struct Probed<'a> {
-    plan: Plan<'a>,
-    seen: Observations,
+pub(crate) struct Probed<'a> {
+    pub plan: Plan<'a>,
+    pub seen: Observations,
     candidates: Vec<Vec<Candidate>>,
 }
 
@@ -64,7 +65,7 @@ impl Testing<'_> {
         let new = claims.iter().map(|claim| &claim.rule).filter(|rule| !known.contains(&rule.id));
         let knowledge = &Knowledge { rules: knowledge.rules.iter().chain(new).cloned().collect(), ..knowledge.clone() };
         let book = Rulebook::new(knowledge);
-        let Bindings { bound, links, tried } = stage(monitor, Stage::Bind, || {
+        let Bindings { bound, mut links, tried } = stage(monitor, Stage::Bind, || {
             let mut found = Binder { code, knowledge, book: &book, claims, meanings, focus, monitor }.bind(bench)?;
             for Bound { binding, .. } in &mut found.bound {
                 let function = code.function(&binding.driver.function);
@@ -82,10 +83,15 @@ impl Testing<'_> {
         });
         let expanded = spaces.collect_vec();
         let scenarios = all_scenarios(knowledge, &book, &expanded, &explore(&expanded, bench)?);
-        let mut probed = stage(monitor, Stage::Probe, || {
-            let probed = probe(&book, &expanded, &scenarios, bench, monitor)?;
-            Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), probed))
+        let (mut probed, repeating) = stage(monitor, Stage::Probe, || {
+            let mut probed = probe(&book, &expanded, &scenarios, bench, monitor)?;
+            let repeating = repeating_claims(&mut probed, &book, knowledge, bench)?;
+            probed.retain(|probed| !repeating.contains(&probed.plan.binding.id));
+            Ok((counted(probed.iter().map(|probed| probed.plan.parts.len()).sum(), "scenario"), (probed, repeating)))
         })?;
+        let (repeats, bound): (Vec<_>, Vec<_>) = bound.iter().partition(|it| repeating.contains(&it.binding.id));
+        let repeats: HashSet<_> = repeats.iter().map(|it| (&it.binding.rule, &it.binding.driver.function)).collect();
+        links.retain(|link| !repeats.contains(&(&link.rule, &link.function)));
 
         let warnings = code.parts.iter().flat_map(|index| index.warnings.clone()).collect();
         let mut report = Report { format: REPORT_FORMAT, links, warnings, ..Report::default() };
@@ -121,7 +127,8 @@ impl Testing<'_> {
             knowledge.bindings.iter().filter(|it| !used.contains(&it.id)).partition(|it| focus.has(it, code));
         note_lost_tests(&mut report, &dropped, code, &book, &knowledge.scenarios);
         let untouched: HashSet<_> = skipped.iter().map(|it| &it.id).collect();
-        let scenarios = scenarios.iter().filter(|it| !untouched.contains(&it.binding));
+        let scenarios =
+            scenarios.iter().filter(|it| !untouched.contains(&it.binding) && !repeating.contains(&it.binding));
         let scenarios = scenarios.chain(knowledge.scenarios.iter().filter(|it| untouched.contains(&it.binding)));
         let resting = dropped.iter().filter(|it| it.review.is_kept()).chain(&skipped).copied();
         let bindings = bound.iter().map(|bound| &bound.binding).chain(resting).cloned().sorted_by(order).collect_vec();
@@ -184,7 +191,7 @@ fn probe<'a>(
     Ok(all)
 }
 
-fn judge(
+pub(crate) fn judge(
     probed: &mut Probed<'_>,
     outcomes: Vec<TestOutcome>,
     book: &Rulebook<'_>,
@@ -195,7 +202,7 @@ fn judge(
     let Probed { plan, seen, candidates } = probed;
     let mut outcomes = outcomes.into_iter();
     let mut results = Vec::new();
-    for (part, candidates) in plan.parts.iter().zip(candidates.drain(..)) {
+    for (part, candidates) in plan.parts.iter().zip(candidates.iter().cloned()) {
         let cases = part.cases.iter().zip(outcomes.by_ref()).map(|(planned, outcome)| CaseResult {
             test: outcome.test,
             inputs: plan.documented.show_inputs(&planned.case.inputs),

@@ -1,6 +1,7 @@
 //! Each kind of claim: it binds to correct code and passes, and with no earlier knowledge it finds a planted bug.
 
-use proviso_domain::Conclusion;
+use itertools::Itertools;
+use proviso_domain::{Conclusion, Edit};
 
 use crate::project::{Project, findings};
 
@@ -155,4 +156,19 @@ fn a_claim_that_finds_no_function_leaves_no_rule_and_is_not_tried_again() {
 
     project.write("func parkingCharge(minutes int) int { return minutes / 20 * 70 }");
     assert_eq!(project.run().report.findings.len(), 1);
+}
+
+#[test]
+fn a_claim_leaves_a_dispute_to_the_rule_of_its_sentence() {
+    let mut project = Project::new(
+        "Drivers must be at least 18 years old to rent a space.",
+        "func canRentSpace(ageYears int) bool { return ageYears > 18 }",
+    );
+    let first = project.run();
+    let disputed = first.report.scenarios.iter().filter(|it| it.is_disputed()).exactly_one().ok().unwrap();
+    let oracle = disputed.candidates.iter().find(|it| it.agrees).map(|it| it.oracle.clone());
+    assert_eq!(first.report.findings.len(), 1);
+
+    project.edit(Edit::ChooseOracle { scenario: disputed.scenario.clone(), oracle });
+    assert_eq!(project.run().report.conclusion(), Conclusion::Clean);
 }

@@ -70,7 +70,7 @@ fn sides(table: &Table, harness: &Harness<'_>) -> Option<[Side; 2]> {
     let first = (0..2).rev().max_by_key(|at| best(&members[*at], &Vec::new()).map(|side| side.len()))?;
     let named = best(&members[first], &Vec::new())?;
     let other = best(&members[1 - first], &named).unwrap_or_else(|| by_flag_or_function(&members[1 - first], harness));
-    (!other.is_empty()).then(|| if first == 0 { [named, other] } else { [other, named] })
+    (!other.is_empty()).then_some(if first == 0 { [named, other] } else { [other, named] })
 }
 
 /// The closest matches are made first, and one that is tied is not made.

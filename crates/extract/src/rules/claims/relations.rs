@@ -85,7 +85,7 @@ fn indifference(reader: &Reader<'_>) -> Option<(Gist, Table)> {
         false => name(&tokens[factor.clone()]),
     };
     let label = label.filter(|_| position(&tokens[factor.clone()], "whichever is").is_none())?;
-    let is_own = |at: &usize| !factor.contains(at) && !(aside.contains(at) && factor.end + 4 >= aside.end);
+    let is_own = |at: &usize| !(factor.contains(at) || aside.contains(at) && factor.end + 4 >= aside.end);
     let rest = (0..tokens.len()).filter(is_own).map(|at| tokens[at].clone()).collect_vec();
     if rest.iter().any(|token| token.is("unless|except")) {
         return None;
