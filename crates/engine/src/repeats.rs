@@ -7,6 +7,7 @@ use proviso_domain::{BindingId, Knowledge, Oracle, Quote, Report, TestName, Verd
 use proviso_languages::{Bench, LanguageError, TestOutcome};
 use proviso_review::Rulebook;
 
+use crate::plan::Part;
 use crate::testing::{Probed, judge};
 
 /// Those that fail in a function where a rule of their sentence has a confirmed finding, or another oracle.
@@ -47,6 +48,14 @@ fn disputed_quotes(
     });
     let (foreseen, mut report) = (foreseen.collect(), Report::default());
     judge(rule, foreseen, book, knowledge, bench, &mut report)?;
-    let settled = rule.plan.parts.iter().filter(|part| *part.scenario.chosen_oracle() != Oracle::Documented);
-    Ok(report.findings.into_iter().flat_map(|it| it.quotes).chain(settled.flat_map(|it| it.quotes.clone())).collect())
+    let is_disputed = |part: &&Part<'_>| {
+        *part.scenario.chosen_oracle() != Oracle::Documented
+            || report.findings.iter().any(|finding| finding.scenarios.contains(&part.scenario.id))
+    };
+    let disputed = rule.plan.parts.iter().filter(is_disputed).collect_vec();
+    // Two rows state the edge between them, and a claim may come from either's sentence.
+    let figures = disputed.iter().flat_map(|part| part.row.clause.figures()).collect_vec();
+    let shares_a_figure = |part: &&Part<'_>| part.row.clause.figures().into_iter().any(|it| figures.contains(&it));
+    let neighbours = rule.plan.parts.iter().filter(shares_a_figure);
+    Ok(neighbours.chain(disputed).flat_map(|part| part.quotes.clone()).collect())
 }
