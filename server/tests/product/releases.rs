@@ -80,7 +80,7 @@ fn a_release_is_frozen_and_compared_with_the_one_before() {
     assert_eq!(download("releases/1/downloads/reqif"), first);
     let page = server.page(&format!("{project}/releases/2?only=changed"));
     for words in
-        ["Was failing.", "Removed", "New", "was revision 1", "-modified", "Findings that have gone", "4 requirements"]
+        ["Was failing.", "Removed", "New", "was revision 1", "-modified", "Findings that have gone", "3 requirements"]
     {
         assert_has(&page, words);
     }

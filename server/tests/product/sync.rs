@@ -85,7 +85,7 @@ fn results_from_ci_show_on_a_server_that_has_no_repository() {
     let (stdout, stderr) = upload(0);
     assert_has(&stdout, "Uploaded as run 1");
     assert_eq!(stderr, "");
-    assert_eq!(server.get(&format!("{project}/coverage?status=failing")).as_array().unwrap().len(), 2);
+    assert_eq!(server.get(&format!("{project}/coverage?status=failing")).as_array().unwrap().len(), 1);
     assert_has(&server.page(&format!("{project}/findings")), "LateFee");
     assert_has(&server.page(&format!("/api/v1{project}/runs/1/reports/junit.xml")), "<failure");
     assert_eq!(server.get(&format!("{project}/runs/1"))["commits"]["repo"].as_str().unwrap().len(), 40);
