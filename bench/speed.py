@@ -45,9 +45,9 @@ def cost(command: Sequence[str | Path], folder: Path) -> Cost:
     return Cost(seconds, usage.ru_maxrss / 1024)
 
 
-def median(measure: Callable[[], Cost], rounds: int = ROUNDS) -> Cost:
+def median(measure: Callable[[], Cost]) -> Cost:
     """After one round that fills the caches."""
-    _, *costs = [measure() for _ in range(rounds + 1)]
+    _, *costs = [measure() for _ in range(ROUNDS + 1)]
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use proviso_domain::{
     Acceptance, AcceptanceCase, Answer, BusinessScenario, CaseId, CaseNote, CaseStep, Combine, Knowledge, OpenQuestion,
-    Origin, QuestionKind, Rule, ScenarioStatus, StepRole,
+    Origin, QuestionKind, ScenarioStatus, StepRole,
 };
 use proviso_review::Rulebook;
 use proviso_rules::{Solver, Table};
@@ -35,7 +35,8 @@ pub fn acceptance_with(knowledge: &Knowledge, options: Options<'_>) -> Acceptanc
     let book = Rulebook::new(knowledge);
     let origins = Origins::new(knowledge, &book);
     let mut room = Some(options.limit);
-    let rules = stated(&book).sorted_by_cached_key(|(rule, table)| origins.rank(&origins.of_rule(&rule.id, table)));
+    let rules =
+        book.without_claims().sorted_by_cached_key(|(rule, table)| origins.rank(&origins.of_rule(&rule.id, table)));
     let expansions = rules.map(|(rule, table)| {
         let rows = table.rows.iter().filter(|row| book.is_in_force(row));
         expand(rule, table, &rows.sorted_by_key(|row| row.clause.when.is_none()).collect_vec(), &options, &mut room)
@@ -143,11 +144,6 @@ impl Assembly {
     }
 }
 
-/// A claim says too little for a person to test by, and the cases should not depend on whether code was checked.
-fn stated<'b>(book: &'b Rulebook<'_>) -> impl Iterator<Item = &'b (&'b Rule, Table)> {
-    book.rules.iter().filter(|(rule, _)| !rule.is_claim)
-}
-
 fn unreadable_rules(knowledge: &Knowledge) -> impl Iterator<Item = CaseNote> {
     knowledge.rules.iter().filter(|rule| !rule.review.is_rejected()).filter_map(|rule| {
         let text = format!("It has no case, because it cannot be read: {}", rule.text.parse::<Table>().err()?);
@@ -199,7 +195,7 @@ fn add_what_is_open(whole: &mut Acceptance, knowledge: &Knowledge, book: &Rulebo
         whole.questions.push(OpenQuestion { id, kind, text, example, origin });
     }
 
-    let cited: HashSet<_> = stated(book).flat_map(|(_, table)| table.cites()).collect();
+    let cited: HashSet<_> = book.without_claims().flat_map(|(_, table)| table.cites()).collect();
     for requirement in &knowledge.requirements {
         let id = &requirement.id;
         if !cited.contains(id) && !book.is_set_aside(id) && requirement.superseded_by.is_none() {

@@ -42,6 +42,11 @@ impl<'a> Rulebook<'a> {
         book
     }
 
+    /// A claim leaves nearly everything open on purpose, so it gives people neither questions nor cases.
+    pub fn without_claims(&self) -> impl Iterator<Item = &(&'a Rule, Table)> {
+        self.rules.iter().filter(|(rule, _)| !rule.is_claim)
+    }
+
     pub fn get(&self, id: &RuleId) -> Option<&(&'a Rule, Table)> {
         self.rules.get(self.position(id)?)
     }

@@ -35,12 +35,7 @@ pub fn questions(knowledge: &Knowledge) -> Vec<Question> {
 }
 
 pub fn open<'a>(knowledge: &'a Knowledge, book: &'a Rulebook<'a>) -> Vec<Open<'a>> {
-    // A claim leaves nearly everything open on purpose.
-    let within = book
-        .rules
-        .iter()
-        .filter(|(rule, _)| !rule.is_claim)
-        .flat_map(|(rule, table)| within::points(book, &rule.id, table));
+    let within = book.without_claims().flat_map(|(rule, table)| within::points(book, &rule.id, table));
     let mut open = within.chain(across::contradictions(book, &knowledge.glossary)).collect_vec();
     open.sort_by_cached_key(|open| book.position(open.question.rule.as_ref()?));
     open.extend(vague::wording(knowledge, book));
